@@ -1,0 +1,54 @@
+//! `reads`: what a host must load.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::Settings;
+use crate::Result;
+use crate::kube::Json;
+use crate::plan::{Query, Snapshot, Target};
+
+/// Asks what one pass of a reconciler needs.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ReadsRequest {
+    /// The reconciler, such as `worker.reconcile`.
+    pub op: String,
+    /// The object to reconcile.
+    pub target: Target,
+    /// The objects loaded so far.
+    #[serde(default)]
+    pub objects: Vec<Json>,
+    /// The settings of the reconciler's area.
+    pub settings: Option<Json>,
+}
+
+impl ReadsRequest {
+    /// The first question: nothing is loaded yet.
+    pub fn new(op: impl Into<String>, target: Target) -> Self {
+        Self { op: op.into(), target, objects: Vec::new(), settings: None }
+    }
+}
+
+/// What to load.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Reads {
+    /// Sorted and without repeats. Those that were given before are given again.
+    pub queries: Vec<Query>,
+}
+
+/// Says which objects a pass reads. That depends on the objects themselves, so a host runs the queries and
+/// asks again until none is new. Secrets go in without their `data`.
+pub fn reads(request: &ReadsRequest) -> Result<Reads> {
+    let settings = Settings::for_op(Some(&request.op), request.settings.as_ref())?;
+    let mut queries = settings.controller(&request.op)?.reads(&Snapshot::new(&request.objects)?, &request.target)?;
+    // A reference without a name finds nothing, and an API server would refuse to look.
+    queries.retain(|query| query.name.as_deref() != Some(""));
+    queries.sort();
+    queries.dedup();
+    Ok(Reads { queries })
+}

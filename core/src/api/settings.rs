@@ -1,0 +1,137 @@
+//! The settings of all areas, and their controllers with those settings bound.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::kube::error::At;
+use crate::kube::{Json, Kind, Reference, quoted};
+use crate::plan::{Area, Change, Controller, Draft, Object, Plan, Query, Snapshot, Target};
+use crate::{Error, Result, bootstrap, hpa, latency, upgrade, worker};
+
+/// Settings keyed by area.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Gardener's workers.
+    pub worker: worker::Settings,
+    /// Kubermatic's initial MachineDeployment.
+    pub bootstrap: bootstrap::Settings,
+    /// OpenShift's latency profiles.
+    pub latency: latency::Settings,
+    /// APPUiO's upgrades.
+    pub upgrade: upgrade::Settings,
+    /// Ottoscalr's autoscaler tuning.
+    pub hpa: hpa::Settings,
+}
+
+impl Settings {
+    pub(super) fn areas(&self) -> [&dyn AnyArea; 5] {
+        [&self.worker, &self.bootstrap, &self.latency, &self.upgrade, &self.hpa]
+    }
+
+    fn areas_mut(&mut self) -> [&mut dyn AnyArea; 5] {
+        [&mut self.worker, &mut self.bootstrap, &mut self.latency, &mut self.upgrade, &mut self.hpa]
+    }
+
+    pub(super) fn controllers(&self) -> impl Iterator<Item = Box<dyn AnyController + '_>> {
+        self.areas().into_iter().flat_map(AnyArea::controllers)
+    }
+
+    /// Reads a request's `settings`, which are those of one area where it names a reconciler.
+    pub(super) fn for_op(op: Option<&str>, given: Option<&Json>) -> Result<Self> {
+        let Some(given) = given else {
+            return Ok(Self::default());
+        };
+        let Some(op) = op else {
+            return given.decode().at("settings");
+        };
+        let mut settings = Self::default();
+        for area in settings.areas_mut() {
+            if area.controllers().iter().any(|controller| controller.op() == op) {
+                area.read_settings(given).at("settings")?;
+            }
+        }
+        Ok(settings)
+    }
+
+    pub(super) fn controller(&self, op: &str) -> Result<Box<dyn AnyController + '_>> {
+        self.controllers().find(|controller| controller.op() == op).ok_or_else(|| {
+            let known: Vec<_> = self.controllers().map(|controller| controller.op()).collect();
+            Error::invalid(format!("must be a reconciler ({}), got {}", known.join(", "), quoted(op))).at("op")
+        })
+    }
+}
+
+/// An [`Area`] without its type.
+pub(super) trait AnyArea {
+    fn read_settings(&mut self, given: &Json) -> Result<()>;
+    fn controllers(&self) -> Vec<Box<dyn AnyController + '_>>;
+    fn kinds(&self) -> &'static [Kind<'static>];
+    fn is_present(&self, world: &Snapshot) -> bool;
+    fn home(&self, kind: Kind<'_>, objects: &[Object]) -> Option<String>;
+}
+
+impl<A: Area> AnyArea for A {
+    fn read_settings(&mut self, given: &Json) -> Result<()> {
+        *self = given.decode()?;
+        Ok(())
+    }
+
+    fn controllers(&self) -> Vec<Box<dyn AnyController + '_>> {
+        A::CONTROLLERS.iter().map(|controller| Box::new(Bound { controller, settings: self }) as _).collect()
+    }
+
+    fn kinds(&self) -> &'static [Kind<'static>] {
+        A::KINDS
+    }
+
+    fn is_present(&self, world: &Snapshot) -> bool {
+        Area::is_present(self, world)
+    }
+
+    fn home(&self, kind: Kind<'_>, objects: &[Object]) -> Option<String> {
+        Area::home(self, kind, objects)
+    }
+}
+
+/// A [`Controller`] together with its settings.
+pub(super) trait AnyController {
+    fn op(&self) -> &'static str;
+    fn reads(&self, world: &Snapshot, target: &Target) -> Result<Vec<Query>>;
+    fn woken(&self, change: &Change, world: &Snapshot) -> Result<Vec<Target>>;
+    /// The objects that the whole plan runs it on.
+    fn targets(&self, world: &Snapshot) -> Vec<Reference>;
+    fn pass(&self, draft: Draft<'_>, target: &Reference) -> Result<Plan>;
+}
+
+struct Bound<'a, A: 'static> {
+    controller: &'static Controller<A>,
+    settings: &'a A,
+}
+
+impl<A: Area> AnyController for Bound<'_, A> {
+    fn op(&self) -> &'static str {
+        self.controller.op
+    }
+
+    fn reads(&self, world: &Snapshot, target: &Target) -> Result<Vec<Query>> {
+        (self.controller.reads)(world, target, self.settings)
+    }
+
+    fn woken(&self, change: &Change, world: &Snapshot) -> Result<Vec<Target>> {
+        (self.controller.woken)(change, world, self.settings)
+    }
+
+    fn targets(&self, world: &Snapshot) -> Vec<Reference> {
+        let kinds = self.controller.planned.iter().flat_map(|planned| (planned.kinds)(self.settings));
+        kinds.flat_map(|kind| world.objects(kind, None)).map(|object| object.reference().clone()).collect()
+    }
+
+    fn pass(&self, draft: Draft<'_>, target: &Reference) -> Result<Plan> {
+        let Some(planned) = &self.controller.planned else {
+            return Ok(Plan::default());
+        };
+        draft.run(A::STAMPS, |draft| (planned.pass)(draft, target, self.settings))
+    }
+}

@@ -1,0 +1,15 @@
+//! The `hpa` area.
+
+mod kubernetes;
+mod settings;
+
+pub use kubernetes::*;
+pub use settings::Settings;
+
+use crate::kube::Kind;
+use crate::plan::{Area, Controller};
+
+impl Area for Settings {
+    const CONTROLLERS: &'static [Controller<Self>] = &[];
+    const KINDS: &'static [Kind<'static>] = &[];
+}

@@ -1,0 +1,118 @@
+//! JSON merge patches (RFC 7386), on text, so that untouched parts are copied and not rewritten.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Json, Raw, Shape, encode};
+
+/// The text of an object, built member by member.
+#[derive(Default)]
+struct ObjectText(String);
+
+impl ObjectText {
+    fn push(&mut self, key: &str, value: &str) {
+        self.0.extend([if self.0.is_empty() { "{" } else { "," }, &encode(key), ":", value]);
+    }
+
+    /// `None` if there is no member.
+    fn finish(self) -> Option<String> {
+        (!self.0.is_empty()).then(|| self.0 + "}")
+    }
+}
+
+/// An object of these members.
+pub(crate) fn object_of<'a>(members: impl IntoIterator<Item = (impl AsRef<str>, Raw<'a>)>) -> Json {
+    let mut object = ObjectText::default();
+    for (key, value) in members {
+        object.push(key.as_ref(), value.text());
+    }
+    Json(object.finish().as_deref().unwrap_or("{}").into())
+}
+
+pub(super) fn apply(base: Raw<'_>, patch: Raw<'_>) -> Json {
+    Json(merge(base, patch).into())
+}
+
+fn merge(base: Raw<'_>, patch: Raw<'_>) -> String {
+    if patch.shape() != Shape::Object {
+        return patch.text().into();
+    }
+    let (mut changes, mut merged) = (patch.members(), ObjectText::default());
+    for (key, old) in base.members() {
+        match changes.remove(&key) {
+            None => merged.push(&key, old.text()),
+            Some(change) if change.is_null() => {}
+            Some(change) => merged.push(&key, &merge(old, change)),
+        }
+    }
+    for (key, change) in changes.into_iter().filter(|(_, change)| !change.is_null()) {
+        merged.push(&key, &merge(Raw::NULL, change));
+    }
+    merged.finish().unwrap_or_else(|| "{}".into())
+}
+
+/// The patch from `before` to `after`; `None` if they mean the same. Null is absent.
+///
+/// `before` may be a typed reading of `stored` that lacks or respells fields. A patch replaces a list
+/// whole, so the elements that did not change are taken from `stored`.
+pub(crate) fn diff(before: Raw<'_>, after: Raw<'_>, stored: Raw<'_>) -> Option<Json> {
+    change("", before, after, stored).map(|text| Json(text.into()))
+}
+
+fn change(key: &str, before: Raw<'_>, after: Raw<'_>, stored: Raw<'_>) -> Option<String> {
+    if before.text() == after.text() {
+        return None;
+    }
+    match (before.shape(), after.shape()) {
+        (Shape::Object, Shape::Object) => changed_members(before, after, stored),
+        // Others write to these maps too, so the last key goes by name and not with the whole map.
+        (Shape::Object, Shape::Null) if matches!(key, "labels" | "annotations") => {
+            changed_members(before, after, stored)
+        }
+        _ if before == after => None,
+        (Shape::List, Shape::List) => Some(changed_list(before, after, stored)),
+        _ => Some(after.text().into()),
+    }
+}
+
+fn changed_members(before: Raw<'_>, after: Raw<'_>, stored: Raw<'_>) -> Option<String> {
+    let sides = [before, after, stored].map(Raw::members);
+    let keys: BTreeSet<&str> = sides.iter().take(2).flat_map(BTreeMap::keys).map(AsRef::as_ref).collect();
+    let mut patch = ObjectText::default();
+    for key in keys {
+        let [before, after, stored] = sides.each_ref().map(|side| side.get(key).copied().unwrap_or(Raw::NULL));
+        if let Some(text) = change(key, before, after, stored) {
+            patch.push(key, &text);
+        }
+    }
+    patch.finish()
+}
+
+fn changed_list(before: Raw<'_>, after: Raw<'_>, stored: Raw<'_>) -> String {
+    // Two elements can read the same and differ in what we do not model, so each is used once, in order.
+    let pairs: Vec<_> = before.items().zip(stored.items()).collect();
+    let mut originals: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for (read, original) in pairs.into_iter().rev() {
+        originals.entry(read.text()).or_default().push(original.text());
+    }
+    let original = |item| originals.get_mut(item).and_then(Vec::pop).unwrap_or(item);
+    format!("[{}]", after.items().map(Raw::text).map(original).collect::<Vec<_>>().join(","))
+}
+
+/// Whether two values mean the same once the members with these keys are left out, at any depth.
+pub(crate) fn same_apart_from(a: Raw<'_>, b: Raw<'_>, keys: &[&str]) -> bool {
+    match (a.shape(), b.shape()) {
+        _ if a.text() == b.text() => true,
+        (Shape::Object, Shape::Object) => {
+            let [a, b] = [a, b].map(|side| {
+                let mut members = side.members();
+                members.retain(|key, value| !value.is_null() && !keys.contains(&key.as_ref()));
+                members
+            });
+            a.keys().eq(b.keys()) && a.into_values().zip(b.into_values()).all(|(a, b)| same_apart_from(a, b, keys))
+        }
+        (Shape::List, Shape::List) => {
+            a.items().count() == b.items().count() && a.items().zip(b.items()).all(|(a, b)| same_apart_from(a, b, keys))
+        }
+        _ => a == b,
+    }
+}

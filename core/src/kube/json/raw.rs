@@ -1,0 +1,233 @@
+//! Walks checked JSON text in place.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::iter;
+
+use serde::Deserialize;
+
+use super::decode::Decoder;
+use crate::Result;
+
+/// The text of one value that has passed [`super::check`], without white space around it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Raw<'a>(&'a str);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Null,
+    Bool,
+    Number,
+    String,
+    List,
+    Object,
+}
+
+impl Shape {
+    pub(crate) fn describe(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool => "true or false",
+            Self::Number => "a number",
+            Self::String => "a string",
+            Self::List => "a list",
+            Self::Object => "an object",
+        }
+    }
+}
+
+impl<'a> Raw<'a> {
+    pub(crate) const NULL: Self = Self("null");
+
+    pub(super) fn checked(text: &'a str) -> Self {
+        Self(text)
+    }
+
+    pub(crate) fn text(self) -> &'a str {
+        self.0
+    }
+
+    pub(crate) fn shape(self) -> Shape {
+        Cursor::new(self).shape()
+    }
+
+    pub(crate) fn is_null(self) -> bool {
+        self.shape() == Shape::Null
+    }
+
+    pub(crate) fn decode<T: Deserialize<'a>>(self) -> Result<T> {
+        T::deserialize(&mut Decoder(Cursor::new(self)))
+    }
+
+    pub(crate) fn as_str(self) -> Option<Cow<'a, str>> {
+        let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
+        if inner.bytes().any(|byte| byte == b'\\') {
+            serde_json::from_str::<String>(self.0).ok().map(Cow::Owned)
+        } else {
+            Some(Cow::Borrowed(inner))
+        }
+    }
+
+    /// An integer literal that fits 64 bits. Go reads any other number as a float.
+    pub(crate) fn as_i64(self) -> Option<i64> {
+        self.0.parse().ok()
+    }
+
+    pub(crate) fn as_f64(self) -> Option<f64> {
+        self.0.parse().ok()
+    }
+
+    /// An object's members as written; none for any other value.
+    pub(crate) fn entries(self) -> impl Iterator<Item = (Cow<'a, str>, Self)> {
+        let mut cursor = Cursor::inside(self, Shape::Object);
+        iter::from_fn(move || cursor.advance().then(|| (cursor.key(), cursor.value()))).fuse()
+    }
+
+    /// An object's members by key. Of repeated keys the last counts.
+    pub(crate) fn members(self) -> BTreeMap<Cow<'a, str>, Self> {
+        self.entries().collect()
+    }
+
+    /// The first member with this key, unless it is null.
+    pub(crate) fn get(self, key: &str) -> Option<Self> {
+        self.entries().find(|(name, value)| name == key && !value.is_null()).map(|(_, value)| value)
+    }
+
+    /// A list's elements; none for any other value.
+    pub(crate) fn items(self) -> impl Iterator<Item = Self> {
+        let mut cursor = Cursor::inside(self, Shape::List);
+        iter::from_fn(move || cursor.advance().then(|| cursor.value())).fuse()
+    }
+}
+
+/// Equal in meaning: the order of keys and the spelling of strings and numbers play no part.
+impl PartialEq for Raw<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+            || match (self.shape(), other.shape()) {
+                (Shape::Object, Shape::Object) => self.members() == other.members(),
+                (Shape::List, Shape::List) => self.items().eq(other.items()),
+                (Shape::String, Shape::String) => self.as_str() == other.as_str(),
+                (Shape::Number, Shape::Number) => match (self.as_i64(), other.as_i64()) {
+                    (Some(a), Some(b)) => a == b,
+                    _ => self.as_f64() == other.as_f64(),
+                },
+                _ => false,
+            }
+    }
+}
+
+/// A position in checked text, always at the start of a value, a key, a comma or a closing bracket.
+pub(super) struct Cursor<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(raw: Raw<'a>) -> Self {
+        Self { text: raw.0, at: 0 }
+    }
+
+    fn inside(raw: Raw<'a>, shape: Shape) -> Self {
+        let mut cursor = Self::new(if raw.shape() == shape { raw } else { Raw("[]") });
+        cursor.step();
+        cursor
+    }
+
+    #[inline]
+    fn byte(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.at).copied()
+    }
+
+    #[inline]
+    pub(super) fn shape(&self) -> Shape {
+        match self.byte() {
+            Some(b'{') => Shape::Object,
+            Some(b'[') => Shape::List,
+            Some(b'"') => Shape::String,
+            Some(b't' | b'f') => Shape::Bool,
+            Some(b'n') | None => Shape::Null,
+            Some(_) => Shape::Number,
+        }
+    }
+
+    /// Passes one bracket, comma or colon.
+    #[inline]
+    pub(super) fn step(&mut self) {
+        self.at += 1;
+        self.pass_space();
+    }
+
+    #[inline]
+    fn pass_space(&mut self) {
+        while self.byte().is_some_and(|byte| byte <= b' ') {
+            self.at += 1;
+        }
+    }
+
+    /// Moves to the next element or member. If there is none, passes the closing bracket.
+    #[inline]
+    pub(super) fn advance(&mut self) -> bool {
+        let byte = self.byte();
+        if matches!(byte, Some(b',' | b']' | b'}')) {
+            self.step();
+        }
+        !matches!(byte, Some(b']' | b'}') | None)
+    }
+
+    /// Passes a member's key and colon.
+    #[inline]
+    pub(super) fn key(&mut self) -> Cow<'a, str> {
+        let key = self.value().as_str().unwrap_or_default();
+        self.step();
+        key
+    }
+
+    /// Passes one whole value.
+    #[inline]
+    pub(super) fn value(&mut self) -> Raw<'a> {
+        let (bytes, start) = (self.text.as_bytes(), self.at);
+        self.at = match self.shape() {
+            Shape::String => end_of_string(bytes, start),
+            Shape::List | Shape::Object => end_of_container(bytes, start),
+            _ => end_of_scalar(bytes, start),
+        };
+        let raw = self.text.get(start..self.at).map_or(Raw::NULL, Raw);
+        self.pass_space();
+        raw
+    }
+}
+
+fn end_of_scalar(bytes: &[u8], mut at: usize) -> usize {
+    while bytes.get(at).is_some_and(|byte| !matches!(byte, b',' | b']' | b'}' | ..=b' ')) {
+        at += 1;
+    }
+    at
+}
+
+#[inline]
+fn end_of_string(bytes: &[u8], quote: usize) -> usize {
+    let mut at = quote + 1;
+    while let Some(offset) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        at += offset;
+        if bytes.get(at) == Some(&b'"') {
+            return at + 1;
+        }
+        at += 2;
+    }
+    bytes.len()
+}
+
+fn end_of_container(bytes: &[u8], mut at: usize) -> usize {
+    let mut depth = 0usize;
+    while let Some(byte) = bytes.get(at) {
+        at = if *byte == b'"' { end_of_string(bytes, at) } else { at + 1 };
+        match byte {
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' if depth <= 1 => break,
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+    }
+    at
+}

@@ -1,0 +1,99 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::*;
+use crate::ErrorCode;
+
+fn json(text: &str) -> Json {
+    text.parse().unwrap()
+}
+
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Sample {
+    count: i32,
+    children: Vec<Sample>,
+    opaque: Option<Json>,
+}
+
+fn refusal(text: &str) -> String {
+    json(text).decode::<Sample>().unwrap_err().to_string()
+}
+
+#[test]
+fn a_null_field_is_absent_except_in_opaque_values() {
+    let sample: Sample = json(r#"{"count": null, "children": null, "opaque": {"a": null}}"#).decode().unwrap();
+    assert_eq!(sample, Sample { opaque: Some(json(r#"{"a":null}"#)), ..Sample::default() });
+}
+
+#[test]
+fn errors_name_the_field_and_the_cause() {
+    assert_eq!(refusal("[1]"), "must be an object, got a list");
+    assert_eq!(
+        refusal(r#"{"children": [{}, {"count": "3"}]}"#),
+        "children[1].count: must be a whole number, got a string"
+    );
+    assert_eq!(refusal(r#"{"count": 1.5}"#), "count: must be a whole number from -2147483648 to 2147483647, got 1.5");
+    assert_eq!(refusal(r#"{"cuont": 1}"#), "cuont: is not a known field (known here: count, children, opaque)");
+    assert_eq!(refusal(r#"{"count": 1, "count": 2}"#), "count: is given twice");
+}
+
+#[test]
+fn text_is_checked_for_syntax_range_and_depth() {
+    let code = |text: &[u8]| check(text).map(|_| ()).map_err(|error| error.code());
+    for text in [&b"{"[..], b"", b"1 2", b"1e999", b"\"\xff\"", br#""\ud800""#] {
+        assert_eq!(code(text), Err(ErrorCode::InvalidJson));
+    }
+    let nested = |levels| "[".repeat(levels) + &"]".repeat(levels);
+    assert_eq!(code(nested(100).as_bytes()), Ok(()));
+    assert_eq!(code(nested(101).as_bytes()), Err(ErrorCode::LimitExceeded));
+}
+
+#[test]
+fn numbers_and_strings_are_written_as_go_writes_them() {
+    let written = json(r#"[1.0, 1e21, 1e-7, 0.000001, 9007199254740993, "é&\u2028\u0001\b"]"#).to_string();
+    assert_eq!(written, r#"[1,1e+21,1e-7,0.000001,9007199254740993,"é\u0026\u2028\u0001\b"]"#);
+}
+
+#[test]
+fn unchanged_elements_of_a_changed_list_stay_as_stored() {
+    let stored = json(r#"{"list": [{"a": 1, "x": 1}, {"a": 1, "x": 2}]}"#);
+    let (before, after) = (json(r#"{"list":[{"a":1},{"a":1}]}"#), json(r#"{"list":[{"a":0},{"a":1},{"a":1}]}"#));
+    let patch = patch::diff(before.raw(), after.raw(), stored.raw());
+    assert_eq!(patch, Some(json(r#"{"list": [{"a": 0}, {"a": 1, "x": 1}, {"a": 1, "x": 2}]}"#)));
+}
+
+fn values() -> impl Strategy<Value = Value> {
+    let scalar = prop_oneof![
+        any::<bool>().prop_map(Value::from),
+        any::<i64>().prop_map(Value::from),
+        (-1000..1000).prop_map(|n| Value::from(f64::from(n) + 0.5)),
+        r#"[a"\\{}\[\],:<é\n ]{0,6}"#.prop_map(Value::from),
+    ];
+    scalar.prop_recursive(4, 32, 4, |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
+            prop::collection::btree_map(r#"[ab"]{0,2}"#, inner, 0..4).prop_map(Value::from_iter),
+        ]
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn reads_what_serde_json_reads(value in values()) {
+        let pretty = json(&format!("{value:#}"));
+        prop_assert_eq!(&pretty.decode::<Value>().unwrap(), &value);
+        prop_assert_eq!(serde_json::from_str::<Value>(&pretty.to_string()).unwrap(), value);
+    }
+
+    #[test]
+    fn a_diff_patches_one_side_into_the_other(before in values(), after in values()) {
+        let (before, after) = (json(&format!("{before:#}")), json(&after.to_string()));
+        let patch = patch::diff(before.raw(), after.raw(), before.raw());
+        prop_assert_eq!(patch.map_or(before.clone(), |patch| before.patched(&patch)), after);
+    }
+}

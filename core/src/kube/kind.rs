@@ -1,0 +1,91 @@
+//! What an object is, and which one it is.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A kind of object. Objects are found by group and kind; the version is for those that we create or ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Kind<'a> {
+    pub(crate) api_version: &'a str,
+    pub(crate) name: &'a str,
+    pub(crate) namespaced: bool,
+    /// Set where the objects live in another cluster than the reconciled one.
+    pub(crate) cluster: Option<&'a str>,
+}
+
+impl<'a> Kind<'a> {
+    pub(crate) const fn namespaced(api_version: &'a str, name: &'a str) -> Self {
+        Self { api_version, name, namespaced: true, cluster: None }
+    }
+
+    pub(crate) const fn cluster_wide(api_version: &'a str, name: &'a str) -> Self {
+        Self { api_version, name, namespaced: false, cluster: None }
+    }
+
+    pub(crate) const fn in_cluster(self, cluster: &'a str) -> Self {
+        Self { cluster: Some(cluster), ..self }
+    }
+
+    pub(crate) fn group(&self) -> &'a str {
+        group_of(self.api_version)
+    }
+
+    /// Whether this is the kind, in any version.
+    pub(crate) fn is(&self, api_version: &str, kind: &str) -> bool {
+        self.name == kind && self.group() == group_of(api_version)
+    }
+}
+
+impl Kind<'static> {
+    pub(crate) const CONFIG_MAP: Self = Self::namespaced("v1", "ConfigMap");
+    pub(crate) const DAEMON_SET: Self = Self::namespaced("apps/v1", "DaemonSet");
+    pub(crate) const DEPLOYMENT: Self = Self::namespaced("apps/v1", "Deployment");
+    pub(crate) const NAMESPACE: Self = Self::cluster_wide("v1", "Namespace");
+    pub(crate) const NODE: Self = Self::cluster_wide("v1", "Node");
+    pub(crate) const POD: Self = Self::namespaced("v1", "Pod");
+    pub(crate) const SECRET: Self = Self::namespaced("v1", "Secret");
+}
+
+/// The group of an `apiVersion`; empty for the core group.
+pub(crate) fn group_of(api_version: &str) -> &str {
+    api_version.rsplit_once('/').map_or("", |(group, _)| group)
+}
+
+/// Names one Kubernetes object.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Reference {
+    /// The group and version, such as `apps/v1`.
+    pub api_version: String,
+    /// The kind, such as `Deployment`.
+    pub kind: String,
+    /// Empty for an object that has no namespace.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub namespace: String,
+    /// The object's name.
+    pub name: String,
+}
+
+impl Reference {
+    /// The API group; empty for the core group.
+    pub fn group(&self) -> &str {
+        group_of(&self.api_version)
+    }
+
+    pub(crate) fn is(&self, kind: Kind<'_>) -> bool {
+        kind.is(&self.api_version, &self.kind)
+    }
+}
+
+impl fmt::Display for Reference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.namespace.as_str(), self.name.as_str()) {
+            (_, "") => write!(f, "{} without a name", self.kind),
+            ("", name) => write!(f, "{} {name}", self.kind),
+            (namespace, name) => write!(f, "{} {namespace}/{name}", self.kind),
+        }
+    }
+}

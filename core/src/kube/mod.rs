@@ -1,0 +1,31 @@
+//! The Kubernetes vocabulary that every area shares, in the forms that Go reads and writes.
+
+mod condition;
+mod digest;
+mod duration;
+pub(crate) mod error;
+mod int_or_percent;
+pub(crate) mod json;
+mod kind;
+mod meta;
+mod quantity;
+mod selector;
+mod text;
+mod time;
+mod version;
+
+pub use duration::Duration;
+pub use int_or_percent::IntOrPercent;
+pub use json::Json;
+pub use kind::Reference;
+pub use time::Time;
+
+pub(crate) use condition::{Condition, Conditions};
+pub(crate) use digest::sha256_hex;
+pub(crate) use kind::{Kind, group_of};
+pub(crate) use meta::{Labels, Metadata, ObjectMeta, OwnerReference, is_true};
+pub(crate) use quantity::Quantity;
+pub(crate) use selector::{LabelSelector, Selector, is_label_key, is_label_value};
+pub(crate) use text::{quoted, text_form};
+pub(crate) use time::PreciseTime;
+pub(crate) use version::Version;

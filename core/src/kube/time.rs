@@ -1,0 +1,159 @@
+//! Instants, as Kubernetes' `metav1.Time`.
+
+use std::fmt;
+use std::ops::{Add, Sub};
+use std::str::FromStr;
+
+use jiff::Timestamp;
+
+use super::{Duration, quoted, text_form};
+use crate::Error;
+
+/// An instant. It is read from RFC 3339 with any offset and fraction, and written as Kubernetes
+/// writes it: in UTC, cut to whole seconds. Arithmetic saturates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Time(Timestamp);
+
+impl Time {
+    /// The instant so many seconds after 1970 began in UTC, or the nearest one that has a date.
+    pub fn from_unix(seconds: i64) -> Self {
+        Self::from_nanos(i128::from(seconds) * 1_000_000_000)
+    }
+
+    /// Whole seconds since 1970 began in UTC, rounded down.
+    pub fn unix(self) -> i64 {
+        self.0.as_second() - i64::from(self.0.subsec_nanosecond() < 0)
+    }
+
+    pub(crate) fn without_fraction(self) -> Self {
+        Self::from_unix(self.unix())
+    }
+
+    fn from_nanos(nanos: i128) -> Self {
+        let nanos = nanos.clamp(Timestamp::MIN.as_nanosecond(), Timestamp::MAX.as_nanosecond());
+        Self(Timestamp::from_nanosecond(nanos).unwrap_or(Timestamp::MAX))
+    }
+}
+
+impl From<Timestamp> for Time {
+    fn from(timestamp: Timestamp) -> Self {
+        Self(timestamp)
+    }
+}
+
+impl From<Time> for Timestamp {
+    fn from(time: Time) -> Self {
+        time.0
+    }
+}
+
+impl Add<Duration> for Time {
+    type Output = Self;
+
+    fn add(self, duration: Duration) -> Self {
+        Self::from_nanos(self.0.as_nanosecond() + i128::from(duration.nanos()))
+    }
+}
+
+impl Sub<Duration> for Time {
+    type Output = Self;
+
+    fn sub(self, duration: Duration) -> Self {
+        Self::from_nanos(self.0.as_nanosecond() - i128::from(duration.nanos()))
+    }
+}
+
+impl Sub for Time {
+    type Output = Duration;
+
+    fn sub(self, earlier: Self) -> Duration {
+        let nanos = self.0.as_nanosecond() - earlier.0.as_nanosecond();
+        Duration::from_nanos(nanos.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
+    }
+}
+
+impl FromStr for Time {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        // jiff also reads the rest of ISO 8601, which an API server would refuse.
+        let timestamp = has_rfc3339_shape(text.as_bytes()).then(|| text.parse().ok()).flatten();
+        timestamp.map(Self).ok_or_else(|| {
+            Error::invalid(format!("must be an RFC 3339 time such as \"2027-01-05T21:00:00Z\", got {}", quoted(text)))
+        })
+    }
+}
+
+fn has_rfc3339_shape(text: &[u8]) -> bool {
+    let fits = |text: &[u8], shape: &[u8]| {
+        text.len() == shape.len()
+            && text.iter().zip(shape).all(|(byte, wanted)| match wanted {
+                b'0' => byte.is_ascii_digit(),
+                b'5' => (b'0'..=b'5').contains(byte),
+                _ => byte == wanted,
+            })
+    };
+    let Some((clock, rest)) = text.split_at_checked(19) else {
+        return false;
+    };
+    let fraction = match rest {
+        [b'.', digits @ ..] => 1 + digits.iter().take_while(|byte| byte.is_ascii_digit()).count(),
+        _ => 0,
+    };
+    let offset = rest.get(fraction..).unwrap_or_default();
+    fits(clock, b"0000-00-00T00:50:50") && [&b"Z"[..], b"+00:50", b"-00:50"].iter().any(|shape| fits(offset, shape))
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.without_fraction().0)
+    }
+}
+
+text_form!(Time, "date-time", "An instant in RFC 3339 form.");
+
+/// A time that is written with its fraction of a second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct PreciseTime(pub(crate) Time);
+
+impl fmt::Display for PreciseTime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.0.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn is_written_in_utc_and_whole_seconds() {
+        let time: Time = "2027-01-05T22:00:00.250+01:00".parse().unwrap();
+        assert_eq!(time.to_string(), "2027-01-05T21:00:00Z");
+        assert_eq!(PreciseTime(time).to_string(), "2027-01-05T21:00:00.25Z");
+        assert_eq!("1969-12-31T23:59:59.5Z".parse::<Time>().unwrap().unix(), -1);
+    }
+
+    #[test]
+    fn refuses_what_an_api_server_refuses() {
+        for text in [
+            "",
+            "2027-01-05",
+            "2027-01-05 21:00:00Z",
+            "2027-01-05T21:00Z",
+            "2027-01-05T21:00:00",
+            "2027-02-30T00:00:00Z",
+            "2027-01-05T21:00:60Z",
+            "2027-01-05T21:00:00.Z",
+        ] {
+            assert!(text.parse::<Time>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn arithmetic_saturates() {
+        let last = Time::from_unix(i64::MAX);
+        assert_eq!(last + Duration::from_secs(1), last);
+        assert_eq!(last - Time::from_unix(0), Duration::from_nanos(i64::MAX));
+    }
+}

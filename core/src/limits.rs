@@ -1,0 +1,40 @@
+//! How much one call takes on. Past a limit the answer is `LimitExceeded`.
+
+/// Bytes in one request.
+pub const REQUEST_BYTES: usize = 1 << 30;
+
+/// Levels of objects and lists inside one another.
+pub const NESTING: usize = 100;
+
+/// Kubernetes objects in one request.
+pub const OBJECTS: usize = 1_000_000;
+
+/// Passes of one reconciler over one target in the whole `plan`. Reaching it is that step's failure.
+pub const PASSES: usize = 200;
+
+/// Zones of one worker pool.
+pub const ZONES: usize = 1024;
+
+/// Bytes of a Worker's machine state once it is decompressed.
+pub const MACHINE_STATE_BYTES: usize = 64 << 20;
+
+/// Runs that one `upgrade.nextRuns` gives.
+pub const RUNS: usize = 1000;
+
+/// Days that one calendar spans.
+pub const CALENDAR_DAYS: usize = 3660;
+
+/// Windows in one calendar.
+pub const CALENDAR_WINDOWS: usize = 10_000;
+
+/// Bytes of a jq program.
+pub const JQ_BYTES: usize = 4096;
+
+/// Levels of nesting in a jq program.
+pub const JQ_NESTING: usize = 32;
+
+/// Samples in one series: more than a year at 15 seconds.
+pub const SAMPLES: usize = 2_500_000;
+
+/// Replicas of one workload.
+pub const REPLICAS: usize = 100_000;

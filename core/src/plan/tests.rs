@@ -1,0 +1,124 @@
+use serde::{Deserialize, Serialize};
+
+use super::*;
+use crate::Error;
+use crate::kube::{Json, Kind, ObjectMeta, Time};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Widget {
+    metadata: ObjectMeta,
+    spec: Size,
+    status: Size,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Size {
+    size: i32,
+    seen: i32,
+}
+
+impl Resource for Widget {
+    const KIND: Kind<'static> = Kind::namespaced("test/v1", "Widget");
+}
+
+fn json(text: &str) -> Json {
+    text.parse().unwrap()
+}
+
+fn widget(name: &str, rest: &str) -> Json {
+    let header = format!(
+        r#"{{"apiVersion": "test/v1", "kind": "Widget", "metadata": {{"namespace": "ns", "name": "{name}"}}}}"#
+    );
+    json(&header).patched(&json(rest))
+}
+
+fn run(world: &mut Snapshot, pass: impl FnOnce(&mut Draft<'_>) -> Flow) -> crate::Result<Plan> {
+    Draft::new(world, Time::from_unix(0)).run(&["seen"], pass)
+}
+
+fn change(draft: &mut Draft<'_>, name: &str, change: impl FnOnce(&mut Widget)) -> Flow {
+    let mut view = draft.get::<Widget>("ns", name)?.ok_or(Stop::Done)?;
+    draft.edit(&mut view, why("Changed", "changed"), change)?;
+    Ok(())
+}
+
+fn patches(plan: &Plan) -> Vec<String> {
+    plan.actions.iter().map(|action| action.patch.as_ref().unwrap().to_string()).collect()
+}
+
+#[test]
+fn only_adjacent_edits_of_one_object_and_subresource_merge() {
+    let mut world = Snapshot::new(&[widget("a", "{}"), widget("b", "{}")]).unwrap();
+    let plan = run(&mut world, |draft| {
+        change(draft, "a", |a| a.spec.size = 1)?;
+        change(draft, "a", |a| a.spec.size += 1)?;
+        change(draft, "b", |b| (b.spec.size, b.status.size) = (3, 4))?;
+        change(draft, "a", |a| a.spec.size += 3)
+    });
+    let expected =
+        [r#"{"spec":{"size":2}}"#, r#"{"spec":{"size":3}}"#, r#"{"status":{"size":4}}"#, r#"{"spec":{"size":5}}"#];
+    assert_eq!(patches(&plan.unwrap()), expected);
+}
+
+#[test]
+fn the_last_label_goes_by_name() {
+    let mut world = Snapshot::new(&[widget("a", r#"{"metadata": {"labels": {"x": "1"}}}"#)]).unwrap();
+    let plan = run(&mut world, |draft| change(draft, "a", |a| a.metadata.labels.clear()));
+    assert_eq!(patches(&plan.unwrap()), [r#"{"metadata":{"labels":{"x":null}}}"#]);
+}
+
+#[test]
+fn a_change_of_stamps_alone_is_bookkeeping() {
+    let mut world = Snapshot::new(&[widget("a", r#"{"status": {"size": 1}}"#)]).unwrap();
+    let mut is_bookkeeping =
+        |edit: fn(&mut Widget)| run(&mut world, |draft| change(draft, "a", edit)).unwrap().actions[0].bookkeeping;
+    assert!(is_bookkeeping(|a| a.status.seen = 1));
+    assert!(!is_bookkeeping(|a| a.status = Size { size: 2, seen: 2 }));
+}
+
+#[test]
+fn a_deleted_object_stays_until_its_finalizers_go() {
+    let mut world = Snapshot::new(&[widget("a", r#"{"metadata": {"finalizers": ["f"]}}"#)]).unwrap();
+    let plan = run(&mut world, |draft| {
+        let view = draft.get::<Widget>("ns", "a")?.unwrap();
+        draft.delete(view.object(), why("Gone", "gone"));
+        draft.delete(view.object(), why("Gone", "gone"));
+        assert!(draft.get::<Widget>("ns", "a")?.unwrap().metadata.is_deleting());
+        change(draft, "a", |a| a.metadata.remove_finalizer("f"))
+    });
+    assert_eq!(plan.unwrap().actions.iter().map(|action| action.verb).collect::<Vec<_>>(), [Verb::Delete, Verb::Patch]);
+    assert!(!world.has_any(Widget::KIND));
+}
+
+#[test]
+fn an_error_takes_back_the_writes() {
+    let mut world = Snapshot::new(&[widget("a", "{}"), widget("bad", r#"{"spec": []}"#)]).unwrap();
+    let error: Error = run(&mut world, |draft| {
+        change(draft, "a", |a| a.spec.size = 1)?;
+        change(draft, "bad", |_| ())
+    })
+    .unwrap_err();
+    assert_eq!(error.to_string(), "Widget ns/bad: spec: must be an object, got a list");
+    assert_eq!(error.path().unwrap(), "objects[1].spec");
+    assert_eq!(world.get::<Widget>("ns", "a").unwrap().unwrap().spec.size, 0);
+}
+
+#[test]
+fn two_copies_of_an_object_must_agree() {
+    assert!(Snapshot::new(&[widget("a", "{}"), widget("a", "{}")]).is_ok());
+    let error = Snapshot::new(&[widget("a", "{}"), widget("a", r#"{"spec": {}}"#)]).err().unwrap();
+    assert_eq!(error.to_string(), "Widget ns/a: differs from its copy at objects[0]");
+}
+
+#[test]
+fn a_read_goes_stale_only_when_its_answer_could_change() {
+    let mut world = Snapshot::new(&[widget("a", "{}"), widget("b", "{}")]).unwrap();
+    let (_, one) = world.traced(|world| world.get::<Widget>("ns", "a").map(drop));
+    let (_, all) = world.traced(|world| world.list::<Widget>(None).map(drop));
+    let revision = world.revision();
+    run(&mut world, |draft| change(draft, "b", |b| b.spec.size = 1)).unwrap();
+    assert!(!world.has_changed(&one[0], revision));
+    assert!(world.has_changed(&all[0], revision));
+}

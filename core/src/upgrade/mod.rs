@@ -1,0 +1,16 @@
+//! APPUiO's upgrade controller for OpenShift.
+
+mod drain;
+pub(crate) mod jq;
+mod settings;
+
+pub use drain::*;
+pub use settings::Settings;
+
+use crate::kube::Kind;
+use crate::plan::{Area, Controller};
+
+impl Area for Settings {
+    const CONTROLLERS: &'static [Controller<Self>] = &[drain::CONTROLLER];
+    const KINDS: &'static [Kind<'static>] = &[drain::NODE_FORCE_DRAIN, Kind::POD, Kind::DAEMON_SET];
+}

@@ -1,0 +1,11 @@
+//! What the controllers take as flags.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The settings of this area.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[schemars(rename = "WorkerSettings")]
+#[non_exhaustive]
+pub struct Settings {}
