@@ -1,5 +1,9 @@
 //! Forced node drains.
 
+mod nodes;
+
+pub(crate) use nodes::is_draining;
+
 use super::Settings;
 use crate::kube::Kind;
 use crate::plan::Controller;
