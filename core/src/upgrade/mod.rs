@@ -2,9 +2,11 @@
 
 mod drain;
 pub(crate) mod jq;
+mod schedule;
 mod settings;
 
 pub use drain::*;
+pub use schedule::{NextRuns, NextRunsRequest, next_runs, zone_database_release};
 pub use settings::Settings;
 
 use crate::kube::Kind;
