@@ -69,6 +69,13 @@ impl Quantity {
         format!("{}e{}", self.digits, self.exponent).parse().unwrap_or_default()
     }
 
+    /// The float that Kubernetes makes of the canonical form, by multiplying: `410m` is `410 × 0.001`, not 0.41.
+    pub(crate) fn as_approximate_f64(&self) -> f64 {
+        let power = self.exponent.div_euclid(3) * 3;
+        let float = |digits: i128, exponent: i32| Self::new(digits, exponent, self.suffix).as_f64();
+        float(self.digits, self.exponent - power) * float(1, power)
+    }
+
     fn scaled(&self, places: i32) -> i64 {
         let shift = self.exponent + places;
         let (size, factor) = (self.digits.unsigned_abs(), 10u128.saturating_pow(shift.unsigned_abs()));
