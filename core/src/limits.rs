@@ -38,3 +38,6 @@ pub const SAMPLES: usize = 2_500_000;
 
 /// Replicas of one workload.
 pub const REPLICAS: usize = 100_000;
+
+/// Metrics of one HorizontalPodAutoscaler, and policies in each direction of its `behavior`.
+pub const AUTOSCALER_RULES: usize = 100;

@@ -1,1 +1,3 @@
-table! {}
+table! {
+    "hpa.decide" => crate::hpa::decide, "How many replicas Kubernetes' HorizontalPodAutoscaler asks for now, and why";
+}

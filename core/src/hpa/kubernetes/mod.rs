@@ -1,1 +1,20 @@
 //! The decision of Kubernetes' own HorizontalPodAutoscaler.
+
+mod autoscaler;
+mod decide;
+mod decision;
+mod explain;
+mod history;
+mod metrics;
+mod pods;
+mod ratio;
+mod readings;
+mod rules;
+mod settings;
+
+pub use decide::{DecideRequest, decide};
+pub use decision::{Decision, DecisionCondition, MetricWorking, PodCensus, ScaleLimit, ScalingWorking};
+pub use history::{ScaleHistory, ScaleRecord};
+pub use ratio::DeadBand;
+pub use readings::MetricItems;
+pub use settings::{DecisionGates, DecisionSettings};

@@ -1,0 +1,274 @@
+//! The HorizontalPodAutoscaler object, as it is written.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::kube::error::At;
+use crate::kube::{Conditions, Kind, LabelSelector, Quantity};
+use crate::plan::{Resource, Snapshot, Target, View};
+use crate::{Error, Result, limits};
+
+pub(super) const CPU: &str = "cpu";
+const DEFAULT_CPU_UTILIZATION: i32 = 80;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Autoscaler {
+    pub(super) spec: Spec,
+    pub(super) status: Status,
+}
+
+impl Resource for Autoscaler {
+    const KIND: Kind<'static> = Kind::namespaced("autoscaling/v2", "HorizontalPodAutoscaler");
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Spec {
+    pub(super) scale_target_ref: ObjectRef,
+    pub(super) min_replicas: Option<i32>,
+    pub(super) max_replicas: i32,
+    metrics: Vec<Metric>,
+    pub(super) behavior: Option<Behavior>,
+    /// What `autoscaling/v1` has in place of `metrics`.
+    #[serde(rename = "targetCPUUtilizationPercentage")]
+    cpu_utilization: Option<i32>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Status {
+    pub(super) conditions: Conditions,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct ObjectRef {
+    pub(super) api_version: String,
+    pub(super) kind: String,
+    pub(super) name: String,
+}
+
+impl ObjectRef {
+    pub(super) fn kind(&self) -> Kind<'_> {
+        Kind::namespaced(&self.api_version, &self.kind)
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Metric {
+    pub(super) r#type: String,
+    resource: Source,
+    container_resource: Source,
+    pods: Source,
+    object: Source,
+    external: Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum SourceType {
+    Resource,
+    ContainerResource,
+    Pods,
+    Object,
+    External,
+}
+
+/// The fields of all five types of source. Each type reads its own.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Source {
+    pub(super) name: String,
+    pub(super) container: String,
+    pub(super) metric: MetricName,
+    pub(super) described_object: ObjectRef,
+    pub(super) target: MetricTarget,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub(super) struct MetricName {
+    pub(super) name: String,
+    pub(super) selector: LabelSelector,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct MetricTarget {
+    pub(super) r#type: String,
+    pub(super) value: Option<Quantity>,
+    pub(super) average_value: Option<Quantity>,
+    pub(super) average_utilization: Option<i32>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Behavior {
+    pub(super) scale_up: ScalingRules,
+    pub(super) scale_down: ScalingRules,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct ScalingRules {
+    pub(super) stabilization_window_seconds: Option<i32>,
+    pub(super) select_policy: Select,
+    pub(super) policies: Option<Vec<Policy>>,
+    pub(super) tolerance: Option<Quantity>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+pub(super) enum Select {
+    #[default]
+    Max,
+    Min,
+    Disabled,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Policy {
+    pub(super) r#type: PolicyType,
+    pub(super) value: i32,
+    pub(super) period_seconds: i32,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(super) enum PolicyType {
+    Pods,
+    Percent,
+}
+
+impl Autoscaler {
+    /// The autoscaler that a request is about.
+    pub(super) fn find(world: &Snapshot, target: &Target) -> Result<View<Self>> {
+        let Target { namespace, name } = target;
+        let autoscaler = world.get::<Self>(namespace, name)?.ok_or_else(|| {
+            Error::invalid(format!("no HorizontalPodAutoscaler {namespace}/{name} is among the objects")).at("target")
+        })?;
+        autoscaler.spec.check().map_err(|error| autoscaler.object().blame(error.at("spec")))?;
+        Ok(autoscaler)
+    }
+}
+
+impl Spec {
+    pub(super) fn metrics(&self) -> Cow<'_, [Metric]> {
+        if !self.metrics.is_empty() {
+            return Cow::Borrowed(&self.metrics);
+        }
+        let average_utilization = self.cpu_utilization.or(Some(DEFAULT_CPU_UTILIZATION));
+        let target = MetricTarget { average_utilization, ..MetricTarget::default() };
+        let resource = Source { name: CPU.into(), target, ..Source::default() };
+        Cow::Owned(vec![Metric { r#type: "Resource".into(), resource, ..Metric::default() }])
+    }
+
+    /// What an API server refuses and a decision cannot do without.
+    fn check(&self) -> Result<()> {
+        if self.metrics.len() > limits::AUTOSCALER_RULES {
+            return Err(Error::over_limit(limits::AUTOSCALER_RULES, "metrics").at("metrics"));
+        }
+        positive(self.cpu_utilization.map(i64::from)).at("targetCPUUtilizationPercentage")?;
+        for (index, metric) in self.metrics.iter().enumerate() {
+            if let Some((r#type, source)) = metric.source() {
+                source.target.check().at(format_args!("metrics[{index}].{}.target", r#type.field()))?;
+            }
+        }
+        self.directions().try_for_each(|(field, rules)| rules.check().at(format_args!("{field}.policies")))
+    }
+
+    /// What else an API server refuses, for a manifest that has not been through one.
+    pub(super) fn check_manifest(&self) -> Result<()> {
+        let min = self.min_replicas.unwrap_or(1);
+        between(min, 0, i32::MAX).at("minReplicas")?;
+        between(self.max_replicas, min.max(1), i32::MAX).at("maxReplicas")?;
+        for (field, rules) in self.directions() {
+            between(rules.stabilization_window_seconds.unwrap_or(0), 0, 3600)
+                .at(format_args!("{field}.stabilizationWindowSeconds"))?;
+            for (index, policy) in rules.policies.iter().flatten().enumerate() {
+                let checked = between(policy.value, 1, i32::MAX).at("value");
+                checked
+                    .and(between(policy.period_seconds, 1, 1800).at("periodSeconds"))
+                    .at(format_args!("{field}.policies[{index}]"))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn directions(&self) -> impl Iterator<Item = (&'static str, &ScalingRules)> {
+        self.behavior.iter().flat_map(|it| [("behavior.scaleUp", &it.scale_up), ("behavior.scaleDown", &it.scale_down)])
+    }
+}
+
+impl Metric {
+    /// `None` for a type that Kubernetes does not know.
+    pub(super) fn source(&self) -> Option<(SourceType, &Source)> {
+        Some(match self.r#type.as_str() {
+            "Resource" => (SourceType::Resource, &self.resource),
+            "ContainerResource" => (SourceType::ContainerResource, &self.container_resource),
+            "Pods" => (SourceType::Pods, &self.pods),
+            "Object" => (SourceType::Object, &self.object),
+            "External" => (SourceType::External, &self.external),
+            _ => return None,
+        })
+    }
+
+    /// What to call it in a sentence.
+    pub(super) fn title(&self) -> String {
+        let Some((r#type, Source { name, container, metric, described_object: object, .. })) = self.source() else {
+            return format!("metric of type {}", self.r#type);
+        };
+        match r#type {
+            SourceType::Resource => name.clone(),
+            SourceType::ContainerResource => format!("{name} of container {container}"),
+            SourceType::Pods => format!("{} of the pods", metric.name),
+            SourceType::Object => format!("{} of {} {}", metric.name, object.kind, object.name),
+            SourceType::External => format!("external {}", metric.name),
+        }
+    }
+}
+
+impl SourceType {
+    fn field(self) -> &'static str {
+        match self {
+            Self::Resource => "resource",
+            Self::ContainerResource => "containerResource",
+            Self::Pods => "pods",
+            Self::Object => "object",
+            Self::External => "external",
+        }
+    }
+}
+
+impl MetricTarget {
+    fn check(&self) -> Result<()> {
+        positive(self.value.as_ref().map(Quantity::milli)).at("value")?;
+        positive(self.average_value.as_ref().map(Quantity::milli)).at("averageValue")?;
+        positive(self.average_utilization.map(i64::from)).at("averageUtilization")
+    }
+}
+
+impl ScalingRules {
+    fn check(&self) -> Result<()> {
+        match self.policies.as_ref().map(Vec::len) {
+            Some(0) => Err(Error::invalid("must hold at least one policy, or be left out")),
+            Some(count) if count > limits::AUTOSCALER_RULES => {
+                Err(Error::over_limit(limits::AUTOSCALER_RULES, "policies"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn positive(amount: Option<i64>) -> Result<()> {
+    if amount.is_some_and(|amount| amount <= 0) { Err(Error::invalid("must be above 0")) } else { Ok(()) }
+}
+
+fn between(value: i32, least: i32, most: i32) -> Result<()> {
+    match value {
+        _ if value < least => Err(Error::invalid(format!("must be at least {least}, got {value}"))),
+        _ if value > most => Err(Error::invalid(format!("must be at most {most}, got {value}"))),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,294 @@
+//! One pass of Kubernetes' autoscaler controller.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::autoscaler::{Autoscaler, ObjectRef};
+use super::decision::{Decision, DecisionCondition, MetricWorking, ScaleLimit, ScalingWorking};
+use super::explain;
+use super::history::{ScaleHistory, ScaleRecord, inside, store};
+use super::metrics::Observed;
+use super::pods::{POD_METRICS, Pod};
+use super::readings::{MetricItems, Readings};
+use super::rules::{Recent, Rules, Scaled};
+use super::settings::DecisionSettings;
+use crate::Result;
+use crate::kube::{Condition, Conditions, Json, Kind, LabelSelector, ObjectMeta, Time};
+use crate::plan::{Resource, Snapshot, Target, View};
+
+const ABLE: &str = "AbleToScale";
+const ACTIVE: &str = "ScalingActive";
+const LIMITED: &str = "ScalingLimited";
+
+/// One pass over one HorizontalPodAutoscaler.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DecideRequest {
+    /// The autoscaler.
+    pub target: Target,
+    /// The time of the pass.
+    pub now: Time,
+    /// The autoscalers of its namespace, their scale targets, Pods and PodMetrics, in any order.
+    #[serde(default)]
+    pub objects: Vec<Json>,
+    /// Custom and external metrics.
+    #[serde(default)]
+    pub metrics: MetricItems,
+    /// What the previous pass returned.
+    #[serde(default)]
+    pub history: ScaleHistory,
+    /// The controller's flags.
+    #[serde(default)]
+    pub settings: DecisionSettings,
+}
+
+impl DecideRequest {
+    /// A first pass with the default settings.
+    pub fn new(target: Target, now: Time, objects: Vec<Json>) -> Self {
+        let (metrics, history, settings) = Default::default();
+        Self { target, now, objects, metrics, history, settings }
+    }
+}
+
+/// How many replicas Kubernetes' HorizontalPodAutoscaler would ask for now, and why.
+pub fn decide(request: &DecideRequest) -> Result<Decision> {
+    let world = Snapshot::new(&request.objects)?;
+    let autoscaler = Autoscaler::find(&world, &request.target)?;
+    let pass = Pass {
+        request,
+        world: &world,
+        autoscaler: &autoscaler,
+        rules: Rules::new(&autoscaler.spec, &request.settings),
+        conditions: autoscaler.status.conditions.clone(),
+        history: request.history.clone(),
+        metrics: Vec::new(),
+        scaling: None,
+        explanation: Vec::new(),
+    };
+    pass.run()
+}
+
+/// What the scale subresource shows of any workload.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Scale {
+    spec: Replicas,
+    status: Replicas,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Replicas {
+    replicas: Option<i32>,
+    /// Some kinds keep something other than a label selector here.
+    selector: Option<Json>,
+}
+
+impl Scale {
+    fn find(world: &Snapshot, namespace: &str, target: &ObjectRef) -> Result<Option<View<Self>>> {
+        world.get_as(target.kind(), namespace, &target.name)
+    }
+
+    fn current(&self) -> i32 {
+        self.spec.replicas.unwrap_or(1)
+    }
+
+    fn selector(&self) -> Option<LabelSelector> {
+        let selector: LabelSelector = self.spec.selector.as_ref()?.decode().ok()?;
+        (!selector.is_empty() && selector.checked().is_ok()).then_some(selector)
+    }
+}
+
+/// As much of another autoscaler as says which pods it lays claim to.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Rival {
+    spec: RivalSpec,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct RivalSpec {
+    scale_target_ref: ObjectRef,
+    min_replicas: Option<i32>,
+    max_replicas: i32,
+}
+
+struct Pass<'a> {
+    request: &'a DecideRequest,
+    world: &'a Snapshot,
+    autoscaler: &'a View<Autoscaler>,
+    rules: Rules<'a>,
+    conditions: Conditions,
+    history: ScaleHistory,
+    metrics: Vec<MetricWorking>,
+    scaling: Option<ScalingWorking>,
+    explanation: Vec<String>,
+}
+
+impl Pass<'_> {
+    fn run(mut self) -> Result<Decision> {
+        let (target, now) = (&self.autoscaler.spec.scale_target_ref, self.request.now);
+        let Some(scale) = Scale::find(self.world, self.autoscaler.namespace(), target)? else {
+            self.set(ABLE, false, "FailedGetScale");
+            self.explanation.push(format!("the scale target {} {} is not among the objects", target.kind, target.name));
+            return Ok(self.into_decision(None, None));
+        };
+        self.set(ABLE, true, "SucceededGetScale");
+        let current = scale.current();
+        if self.history.recommendations.is_empty() {
+            self.history.recommendations.push(ScaleRecord::new(now, current));
+        }
+
+        let desired = match self.out_of_bounds(current) {
+            Some(bound) => bound,
+            None => self.propose(&scale)?.map_or(current, |proposal| self.restrain(current, proposal)),
+        };
+        if desired == current {
+            self.explanation.push(format!("stays at {}", explain::count(current.into(), "replica")));
+        } else {
+            self.set(ABLE, true, "SucceededRescale");
+            self.rules.remember(current, desired, &mut self.history, now);
+            self.explanation.push(format!("scales from {current} to {}", explain::count(desired.into(), "replica")));
+        }
+        Ok(self.into_decision(Some(current), Some(desired)))
+    }
+
+    /// The result for a count that no metric has a say in.
+    fn out_of_bounds(&mut self, current: i32) -> Option<i32> {
+        let (bound, limit) = match current {
+            0 if self.rules.min != 0 => {
+                self.fail("ScalingDisabled", "scaling is off while the target has 0 replicas".into());
+                return Some(0);
+            }
+            _ if current > self.rules.max => (self.rules.max, ScaleLimit::TooManyReplicas),
+            _ if current < self.rules.min => (self.rules.min, ScaleLimit::TooFewReplicas),
+            _ => return None,
+        };
+        self.explanation.push(explain::limit(limit, bound, &self.rules));
+        Some(bound)
+    }
+
+    /// What the metrics ask for, or `None` if the pass fails.
+    fn propose(&mut self, scale: &Scale) -> Result<Option<i32>> {
+        let Some(selector) = scale.selector() else {
+            self.fail("InvalidSelector", "the target's selector is absent, empty or invalid".into());
+            return Ok(None);
+        };
+        let (namespace, checked) = (self.autoscaler.namespace(), selector.checked()?);
+        let selected = |metadata: &ObjectMeta| checked.matches(&metadata.labels);
+        let pods = self.world.list_where(Kind::POD, Some(namespace), selected)?;
+        if let Some(clash) = self.clash(&pods)? {
+            self.fail("AmbiguousSelector", clash);
+            return Ok(None);
+        }
+        let observed = Observed {
+            now: self.request.now,
+            settings: &self.request.settings,
+            dead_band: self.rules.dead_band,
+            current: scale.current(),
+            existing: scale.status.replicas.unwrap_or(0),
+            pods: &pods,
+            pod_metrics: &self.world.list_where(POD_METRICS, Some(namespace), selected)?,
+            readings: Readings::new(&self.request.metrics, namespace)?,
+        };
+        Ok(self.largest_proposal(&observed))
+    }
+
+    /// Says which other autoscaler selects one of these pods too.
+    fn clash(&self, pods: &[View<Pod>]) -> Result<Option<String>> {
+        let namespace = self.autoscaler.namespace();
+        // A workload's pods have few distinct sets of labels.
+        let label_sets: BTreeSet<_> = pods.iter().map(|pod| &pod.metadata.labels).collect();
+        let others = self.world.objects(Autoscaler::KIND, Some(namespace));
+        for other in others.filter(|other| other.name() != self.autoscaler.name()) {
+            let Rival { spec } = other.decode()?;
+            let bounds = spec.min_replicas.unwrap_or(1)..=spec.max_replicas;
+            let scale = Scale::find(self.world, namespace, &spec.scale_target_ref)?;
+            let selector = scale.filter(|scale| bounds.contains(&scale.current())).and_then(|scale| scale.selector());
+            if selector.is_some_and(|selector| label_sets.iter().any(|labels| selector.matches(labels))) {
+                return Ok(Some(format!("the autoscaler {} selects some of the same pods", other.name())));
+            }
+        }
+        Ok(None)
+    }
+
+    fn largest_proposal(&mut self, observed: &Observed<'_>) -> Option<i32> {
+        let metrics = self.autoscaler.spec.metrics();
+        self.metrics = metrics.iter().map(|metric| observed.work_out(metric)).collect();
+        self.explanation.extend(self.metrics.iter().map(|it| format!("{} {}", it.metric, it.explanation)));
+        let largest = self.metrics.iter().filter_map(|working| working.proposal).max();
+        let failed = metrics.iter().zip(&self.metrics).find(|(_, working)| working.proposal.is_none());
+        if let Some((metric, _)) = failed.filter(|_| largest.is_none_or(|largest| largest < observed.current)) {
+            let reason = metric.source().map(|_| format!("FailedGet{}Metric", metric.r#type));
+            let cause =
+                if largest.is_some() { "there is no scaling down while a metric fails" } else { "no metric works" };
+            self.fail(reason.as_deref().unwrap_or("InvalidMetricSourceType"), cause.into());
+            return None;
+        }
+        self.set(ACTIVE, true, "ValidMetricFound");
+        largest.map(|largest| largest.max(0))
+    }
+
+    /// Takes the proposal through stabilization, the rate limits and the bounds.
+    fn restrain(&mut self, current: i32, proposal: i32) -> i32 {
+        let (rules, now, earlier) = (&self.rules, self.request.now, &mut self.history.recommendations);
+        let recent = Recent {
+            lowest: inside(earlier, now, rules.up_window).fold(proposal, i32::min),
+            highest: inside(earlier, now, rules.down_window).fold(proposal, i32::max),
+        };
+        store(earlier, ScaleRecord::new(now, proposal), rules.up_window.max(rules.down_window));
+        let Scaled { stabilized, rate_limit, desired } = rules.scale(current, recent, &self.history, now);
+
+        let limited_by = match rate_limit {
+            _ if desired == stabilized => None,
+            Some(limit) if desired < stabilized && limit < rules.max => Some(ScaleLimit::ScaleUpLimit),
+            _ if desired < stabilized => Some(ScaleLimit::TooManyReplicas),
+            Some(limit) if limit > rules.min => Some(ScaleLimit::ScaleDownLimit),
+            _ => Some(ScaleLimit::TooFewReplicas),
+        };
+        let readiness = match stabilized {
+            _ if stabilized == proposal => "ReadyForNewScale",
+            _ if rules.has_behavior() && proposal >= current => "ScaleUpStabilized",
+            _ => "ScaleDownStabilized",
+        };
+        let working = ScalingWorking { proposal, stabilized, rate_limit, limited_by };
+        self.explanation.extend(explain::stabilization(&working, rules));
+        self.explanation.extend(limited_by.map(|limit| explain::limit(limit, desired, rules)));
+        self.scaling = Some(working);
+        self.set(ABLE, true, readiness);
+        self.set(LIMITED, limited_by.is_some(), limited_by.map_or("DesiredWithinRange", ScaleLimit::reason));
+        desired
+    }
+
+    fn set(&mut self, r#type: &str, status: bool, reason: &str) {
+        self.conditions.set(Condition::new(r#type, status, reason), self.request.now);
+    }
+
+    fn fail(&mut self, reason: &str, cause: String) {
+        self.set(ACTIVE, false, reason);
+        self.explanation.push(cause);
+    }
+
+    fn into_decision(self, current_replicas: Option<i32>, desired_replicas: Option<i32>) -> Decision {
+        let conditions = [ABLE, ACTIVE, LIMITED].into_iter().filter_map(|r#type| self.conditions.get(r#type));
+        let brief = |condition: &Condition| DecisionCondition {
+            r#type: condition.r#type.clone(),
+            status: condition.status.clone(),
+            reason: condition.reason().into(),
+        };
+        Decision {
+            desired_replicas,
+            current_replicas,
+            conditions: conditions.map(brief).collect(),
+            history: self.history,
+            dead_band: self.rules.dead_band,
+            metrics: self.metrics,
+            scaling: self.scaling,
+            explanation: self.explanation,
+        }
+    }
+}

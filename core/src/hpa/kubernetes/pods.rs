@@ -1,0 +1,180 @@
+//! Pods and their resource metrics: what they request, and whether their samples count.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::settings::DecisionSettings;
+use crate::kube::{Conditions, Duration, Kind, ObjectMeta, Quantity, Time};
+
+pub(super) const POD_METRICS: Kind<'static> = Kind::namespaced("metrics.k8s.io/v1beta1", "PodMetrics");
+
+type Amounts = BTreeMap<String, Quantity>;
+
+fn amount(amounts: &Amounts, resource: &str) -> Option<i128> {
+    amounts.get(resource).map(|quantity| quantity.milli().into())
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Pod {
+    pub(super) metadata: ObjectMeta,
+    pub(super) spec: PodSpec,
+    status: PodStatus,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct PodSpec {
+    pub(super) containers: Vec<Container>,
+    pub(super) init_containers: Vec<Container>,
+    pub(super) resources: Resources,
+    overhead: Amounts,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Container {
+    pub(super) name: String,
+    pub(super) resources: Resources,
+    restart_policy: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Resources {
+    pub(super) requests: Amounts,
+    pub(super) limits: Amounts,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct PodStatus {
+    phase: String,
+    start_time: Option<Time>,
+    conditions: Conditions,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct PodMetrics {
+    timestamp: Option<Time>,
+    window: Duration,
+    containers: Vec<ContainerMetrics>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct ContainerMetrics {
+    name: String,
+    usage: Amounts,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sample {
+    pub(super) value: i128,
+    pub(super) taken: Option<Time>,
+    pub(super) window: Duration,
+}
+
+impl PodMetrics {
+    /// The usage of one container, or with `None` of all.
+    pub(super) fn sample(&self, resource: &str, container: Option<&str>) -> Option<Sample> {
+        let usage = |container: &ContainerMetrics| amount(&container.usage, resource);
+        let value = match container {
+            Some(name) => usage(self.containers.iter().find(|container| container.name == name)?)?,
+            None if self.containers.is_empty() => return None,
+            None => self.containers.iter().map(usage).sum::<Option<_>>()?,
+        };
+        Some(Sample { value, taken: self.timestamp, window: self.window })
+    }
+}
+
+impl Pod {
+    pub(super) fn is_ignored(&self) -> bool {
+        self.metadata.is_deleting() || self.status.phase == "Failed"
+    }
+
+    pub(super) fn is_pending(&self) -> bool {
+        self.status.phase == "Pending"
+    }
+
+    pub(super) fn is_running_and_ready(&self) -> bool {
+        self.status.phase == "Running" && self.status.conditions.is_true("Ready")
+    }
+
+    /// Whether a CPU sample may show the work of starting up, and not load.
+    pub(super) fn is_warming_up(&self, sample: &Sample, now: Time, settings: &DecisionSettings) -> bool {
+        let (Some(ready), Some(started)) = (self.status.conditions.get("Ready"), self.status.start_time) else {
+            return true;
+        };
+        let transition = ready.last_transition_time;
+        if started + settings.cpu_initialization_period > now {
+            ready.is_false() || sample.taken < transition.map(|time| time + sample.window)
+        } else {
+            ready.is_false() && Some(started + settings.initial_readiness_delay) > transition
+        }
+    }
+}
+
+impl Container {
+    fn is_sidecar(&self) -> bool {
+        self.restart_policy == "Always"
+    }
+}
+
+impl Resources {
+    pub(super) fn request(&self, resource: &str) -> Option<i128> {
+        amount(&self.requests, resource)
+    }
+
+    pub(super) fn limit(&self, resource: &str) -> Option<i128> {
+        amount(&self.limits, resource)
+    }
+}
+
+impl PodSpec {
+    /// The containers and sidecars, or only the one called `only`.
+    pub(super) fn running<'a>(&'a self, only: Option<&'a str>) -> impl Iterator<Item = &'a Container> {
+        let all = self.containers.iter().chain(self.init_containers.iter().filter(|init| init.is_sidecar()));
+        all.filter(move |container| only.is_none_or(|name| container.name == name))
+    }
+
+    /// The request that utilization is a share of. The error says who lacks one.
+    pub(super) fn request(
+        &self,
+        resource: &str,
+        container: Option<&str>,
+        settings: &DecisionSettings,
+    ) -> Result<i128, String> {
+        let is_pod_level = |name: &String| name == "cpu" || name == "memory" || name.starts_with("hugepages-");
+        if container.is_none()
+            && settings.feature_gates.pod_level_resources
+            && self.resources.requests.keys().any(is_pod_level)
+        {
+            return self.pod_level_request(resource).ok_or_else(|| format!("nothing requests {resource}"));
+        }
+        let own = |container: &Container| {
+            let request = container.resources.request(resource);
+            request.ok_or_else(|| format!("container {} has no {resource} request", container.name))
+        };
+        self.running(container).map(own).sum()
+    }
+
+    fn pod_level_request(&self, resource: &str) -> Option<i128> {
+        let plus = |a: Option<i128>, b: Option<i128>| a.into_iter().chain(b).reduce(|a, b| a + b);
+        let of_containers = || {
+            let (mut sidecars, mut peak) = (None, None);
+            for init in &self.init_containers {
+                let with_sidecars = plus(sidecars, init.resources.request(resource));
+                if init.is_sidecar() {
+                    sidecars = with_sidecars;
+                } else {
+                    peak = peak.max(with_sidecars);
+                }
+            }
+            self.containers.iter().map(|container| container.resources.request(resource)).fold(sidecars, plus).max(peak)
+        };
+        plus(self.resources.request(resource).or_else(of_containers), amount(&self.overhead, resource))
+    }
+}

@@ -1,0 +1,162 @@
+//! From samples to a proposed count. Amounts are whole thousandths, and the order of float operations is Kubernetes'.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::autoscaler::MetricTarget;
+
+/// The ratios of usage to target, both ends included, at which an autoscaler leaves the count alone.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct DeadBand {
+    /// Below this it scales down.
+    pub low: f64,
+    /// Above this it scales up.
+    pub high: f64,
+}
+
+impl DeadBand {
+    pub(super) fn new(down: f64, up: f64) -> Self {
+        Self { low: 1.0 - down, high: 1.0 + up }
+    }
+
+    pub(super) fn holds(self, ratio: f64) -> bool {
+        self.low <= ratio && ratio <= self.high
+    }
+}
+
+/// What a per-pod metric aims at.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Goal {
+    /// Percent of the pods' requests.
+    Utilization(i32),
+    Average(i64),
+}
+
+impl Goal {
+    /// `averageValue` wins, whatever the target's `type` says.
+    pub(super) fn of(target: &MetricTarget) -> Option<Self> {
+        let average = target.average_value.as_ref().map(|value| Self::Average(value.milli()));
+        average.or(target.average_utilization.map(Self::Utilization))
+    }
+
+    pub(super) fn amount(self) -> i128 {
+        match self {
+            Self::Utilization(percent) => percent.into(),
+            Self::Average(amount) => amount.into(),
+        }
+    }
+
+    /// What a pod without a sample is taken to use before a scale-down.
+    pub(super) fn assumed_usage(self, request: i128) -> i128 {
+        match self {
+            Self::Utilization(percent) => request.saturating_mul(percent.max(100).into()) / 100,
+            Self::Average(amount) => amount.into(),
+        }
+    }
+}
+
+/// Some pods, added up.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Group {
+    pub(super) pods: u32,
+    pub(super) usage: i128,
+    pub(super) requests: i128,
+}
+
+impl Group {
+    /// So many pods that each use and request the same.
+    pub(super) fn of(pods: u32, usage: i128, request: i128) -> Self {
+        Self { pods, usage: usage.saturating_mul(pods.into()), requests: request.saturating_mul(pods.into()) }
+    }
+
+    pub(super) fn and(self, other: Self) -> Self {
+        Self {
+            pods: self.pods.saturating_add(other.pods),
+            usage: self.usage.saturating_add(other.usage),
+            requests: self.requests.saturating_add(other.requests),
+        }
+    }
+}
+
+/// All that the arithmetic needs to know of a workload's pods.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally {
+    pub(super) ready: Group,
+    /// With no usage.
+    pub(super) unready: Group,
+    /// With [`Goal::assumed_usage`].
+    pub(super) missing: Group,
+    /// Samples that name no selected pod.
+    pub(super) strays: Group,
+}
+
+/// A proposed count, and how it came about.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Proposal {
+    /// The metric's value, in the unit of its target.
+    pub(super) level: i128,
+    pub(super) ratio: f64,
+    /// The ratio once the pods without a usable sample are filled in.
+    pub(super) adjusted: Option<f64>,
+    pub(super) basis: Basis,
+    pub(super) replicas: i32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Basis {
+    InDeadBand,
+    /// The ratio times so many pods.
+    Times(u32),
+    /// The value divided by the target.
+    Quotient,
+    /// Filling in turned the direction round, so the count stays.
+    Doubtful,
+}
+
+impl Tally {
+    /// `None` if there is nothing to divide by: no samples, or no requests.
+    pub(super) fn propose(&self, goal: Goal, current: i32, dead_band: DeadBand) -> Option<Proposal> {
+        let ratio_of = |level: i128| level as f64 / goal.amount() as f64;
+        let level = self.level(self.ready, goal)?;
+        let ratio = ratio_of(level);
+        let held = Proposal { level, ratio, adjusted: None, basis: Basis::InDeadBand, replicas: current };
+        if self.missing.pods == 0 && (self.unready.pods == 0 || ratio <= 1.0) {
+            return Some(if dead_band.holds(ratio) { held } else { held.times(self.ready.pods) });
+        }
+
+        // Assume of the pods that say nothing whatever speaks against the move.
+        let filled = match ratio {
+            _ if ratio > 1.0 => self.ready.and(self.unready).and(Group { usage: 0, ..self.missing }),
+            _ if ratio < 1.0 => self.ready.and(self.missing),
+            _ => self.ready,
+        };
+        let adjusted = ratio_of(self.level(filled, goal)?);
+        let held = Proposal { adjusted: Some(adjusted), ..held };
+        if dead_band.holds(adjusted) {
+            return Some(held);
+        }
+        let moved = held.times(filled.and(self.strays).pods);
+        let doubtful = (adjusted < 1.0 && (ratio > 1.0 || moved.replicas > current))
+            || (adjusted > 1.0 && (ratio < 1.0 || moved.replicas < current));
+        Some(if doubtful { Proposal { basis: Basis::Doubtful, ..held } } else { moved })
+    }
+
+    fn level(&self, counted: Group, goal: Goal) -> Option<i128> {
+        match goal {
+            Goal::Utilization(_) => counted.usage.saturating_mul(100).checked_div(counted.requests),
+            Goal::Average(_) => {
+                let all = counted.and(self.strays);
+                all.usage.checked_div(all.pods.into())
+            }
+        }
+    }
+}
+
+impl Proposal {
+    /// Scales `pods` by the ratio. The cast saturates, where Kubernetes' wraps.
+    pub(super) fn times(self, pods: u32) -> Self {
+        let replicas = (self.adjusted.unwrap_or(self.ratio) * f64::from(pods)).ceil() as i32;
+        Self { basis: Basis::Times(pods), replicas, ..self }
+    }
+}

@@ -1,0 +1,154 @@
+//! From what the metrics propose to what is written: stabilization, rate limits and bounds.
+
+use std::cmp::Ordering;
+
+use super::autoscaler::{Policy, PolicyType, ScalingRules, Select, Spec};
+use super::history::{ScaleHistory, ScaleRecord, store};
+use super::ratio::DeadBand;
+use super::settings::DecisionSettings;
+use crate::kube::{Duration, Quantity, Time};
+
+const DOUBLING: Policy = Policy { r#type: PolicyType::Percent, value: 100, period_seconds: 15 };
+const DEFAULT_UP: &[Policy] = &[Policy { r#type: PolicyType::Pods, value: 4, period_seconds: 15 }, DOUBLING];
+const DEFAULT_DOWN: &[Policy] = &[DOUBLING];
+
+/// An autoscaler's spec with every default filled in.
+pub(super) struct Rules<'a> {
+    pub(super) min: i32,
+    pub(super) max: i32,
+    pub(super) dead_band: DeadBand,
+    pub(super) up_window: Duration,
+    pub(super) down_window: Duration,
+    /// Absent without `behavior`, which selects another algorithm and not just other numbers.
+    rates: Option<Rates<'a>>,
+}
+
+struct Rates<'a> {
+    up: Rate<'a>,
+    down: Rate<'a>,
+}
+
+struct Rate<'a> {
+    select: Select,
+    policies: &'a [Policy],
+}
+
+/// The least recommendation of the up window and the greatest of the down window, the new proposal included.
+#[derive(Clone, Copy)]
+pub(super) struct Recent {
+    pub(super) lowest: i32,
+    pub(super) highest: i32,
+}
+
+pub(super) struct Scaled {
+    pub(super) stabilized: i32,
+    /// How far the rate allows this pass to go, in the direction that it wants to go.
+    pub(super) rate_limit: Option<i32>,
+    pub(super) desired: i32,
+}
+
+impl<'a> Rules<'a> {
+    pub(super) fn new(spec: &'a Spec, settings: &DecisionSettings) -> Self {
+        let plain = Self {
+            min: spec.min_replicas.unwrap_or(1),
+            max: spec.max_replicas,
+            dead_band: DeadBand::new(settings.tolerance, settings.tolerance),
+            up_window: Duration::ZERO,
+            down_window: settings.downscale_stabilization,
+            rates: None,
+        };
+        let Some(behavior) = &spec.behavior else {
+            return plain;
+        };
+        let (up, down) = (&behavior.scale_up, &behavior.scale_down);
+        let tolerance = |rules: &ScalingRules| {
+            let own = rules.tolerance.as_ref().filter(|_| settings.feature_gates.configurable_tolerance);
+            own.map_or(settings.tolerance, Quantity::as_approximate_f64)
+        };
+        let window = |rules: &ScalingRules, default: Duration| {
+            Duration::from_secs(rules.stabilization_window_seconds.map_or(default.whole_secs(), i64::from))
+        };
+        Self {
+            dead_band: DeadBand::new(tolerance(down), tolerance(up)),
+            up_window: window(up, plain.up_window),
+            down_window: window(down, plain.down_window),
+            rates: Some(Rates { up: Rate::new(up, DEFAULT_UP), down: Rate::new(down, DEFAULT_DOWN) }),
+            ..plain
+        }
+    }
+
+    pub(super) fn has_behavior(&self) -> bool {
+        self.rates.is_some()
+    }
+
+    pub(super) fn scale(&self, current: i32, recent: Recent, history: &ScaleHistory, now: Time) -> Scaled {
+        let Some(rates) = &self.rates else {
+            // Not capped at `current`: an old peak keeps driving a scale-up.
+            let (stabilized, limit) = (recent.highest, current.saturating_mul(2).max(4));
+            let desired = if stabilized < self.min { self.min } else { stabilized.min(limit).min(self.max) };
+            return Scaled { stabilized, rate_limit: (stabilized > current).then_some(limit), desired };
+        };
+        let stabilized = current.max(recent.lowest).min(recent.highest);
+        let start = |policy: &Policy| i64::from(current) - history.net_change(now, policy.period());
+        let (rate_limit, desired) = match stabilized.cmp(&current) {
+            Ordering::Equal => (None, current),
+            Ordering::Greater => {
+                let limit = rates.up.limit(current, 1, start);
+                (Some(limit), stabilized.min(limit).min(self.max))
+            }
+            Ordering::Less => {
+                let limit = rates.down.limit(current, -1, start);
+                (Some(limit), stabilized.max(limit).max(self.min))
+            }
+        };
+        Scaled { stabilized, rate_limit, desired }
+    }
+
+    /// Stores a change of scale, for the policies of later passes.
+    pub(super) fn remember(&self, from: i32, to: i32, history: &mut ScaleHistory, now: Time) {
+        let (rate, events, change) = match (&self.rates, to.cmp(&from)) {
+            (None, _) | (_, Ordering::Equal) => return,
+            (Some(rates), Ordering::Greater) => (&rates.up, &mut history.scale_up_events, to.saturating_sub(from)),
+            (Some(rates), Ordering::Less) => (&rates.down, &mut history.scale_down_events, from.saturating_sub(to)),
+        };
+        let longest = rate.policies.iter().map(Policy::period).max().unwrap_or_default();
+        store(events, ScaleRecord::new(now, change), longest);
+    }
+}
+
+impl<'a> Rate<'a> {
+    fn new(rules: &'a ScalingRules, default: &'a [Policy]) -> Self {
+        Self { select: rules.select_policy, policies: rules.policies.as_deref().unwrap_or(default) }
+    }
+
+    /// `sign` is 1 going up and -1 going down. `start` gives the count at the start of a policy's period.
+    fn limit(&self, current: i32, sign: i64, start: impl Fn(&Policy) -> i64) -> i32 {
+        let current = i64::from(current);
+        let room = self.policies.iter().map(|policy| (i64::from(policy.reach(start(policy), sign)) - current) * sign);
+        let chosen = match self.select {
+            Select::Max => room.max(),
+            Select::Min => room.min(),
+            Select::Disabled => None,
+        };
+        saturated(current + chosen.unwrap_or(0).max(0) * sign)
+    }
+}
+
+impl Policy {
+    fn period(&self) -> Duration {
+        Duration::from_secs(self.period_seconds.into())
+    }
+
+    fn reach(&self, start: i64, sign: i64) -> i32 {
+        let share = f64::from(self.value) / 100.0;
+        match self.r#type {
+            PolicyType::Pods => saturated(start + sign * i64::from(self.value)),
+            PolicyType::Percent if sign > 0 => (start as f64 * (1.0 + share)).ceil() as i32,
+            PolicyType::Percent => (start as f64 * (1.0 - share)) as i32,
+        }
+    }
+}
+
+fn saturated(count: i64) -> i32 {
+    count.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+}
