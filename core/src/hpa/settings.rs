@@ -1,11 +1,112 @@
-//! What the controllers take as flags.
+//! What Ottoscalr takes from its config file.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The settings of this area.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+use crate::kube::Duration;
+
+/// Ottoscalr's settings. The defaults are those of its Helm chart.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 #[schemars(rename = "HpaSettings")]
 #[non_exhaustive]
-pub struct Settings {}
+pub struct Settings {
+    /// How the minimum and the target are looked for.
+    pub search: Search,
+    /// The share of the ready pods' CPU above which usage is a breach.
+    pub red_line: f64,
+    /// How often breaches are checked for, and how far each check looks back.
+    pub breach_interval: Duration,
+    /// How much history a recommendation rests on.
+    pub window: Duration,
+    /// The least share of the window that the samples must span.
+    pub min_coverage_percent: i32,
+    /// The lowest CPU target to try, in percent.
+    pub min_target: i32,
+    /// The highest CPU target to try, in percent.
+    pub max_target: i32,
+    /// The reconciler raises a recommended minimum to this, if the maximum allows. 0 means 3.
+    pub min_required_replicas: i32,
+    /// How long a workload stays on one rung of the policy ladder.
+    pub policy_expiry_age: Duration,
+    /// How often every recommendation is made anew.
+    pub periodic_interval: Duration,
+    /// A config is enforced only if its minimum and maximum are above this.
+    pub enforcer_min_replicas: i32,
+    /// Whether workloads opt in to enforcement, rather than out of it.
+    pub whitelist_mode: bool,
+    /// Whether enforcement stops short of writing an autoscaler. It still withdraws its own.
+    pub dry_run: bool,
+    /// The kind of autoscaler that enforcement writes.
+    pub autoscaler: AutoscalerApi,
+    /// Whether a ScaledObject also gets a `scheduled-event` trigger.
+    pub event_autoscaler: bool,
+    /// Whether Argo Rollouts count as workloads.
+    pub argo_rollouts: bool,
+    /// If not empty, the only namespaces whose workloads are registered.
+    pub registrar_included_namespaces: Vec<String>,
+    /// Otherwise, the namespaces whose workloads are not.
+    pub registrar_excluded_namespaces: Vec<String>,
+    /// If not empty, the only namespaces in which recommendations are enforced.
+    pub enforcer_included_namespaces: Vec<String>,
+    /// Otherwise, the namespaces in which they are not.
+    pub enforcer_excluded_namespaces: Vec<String>,
+}
+
+/// How a recommendation is looked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Search {
+    /// Ottoscalr's answer: for each minimum the target is bisected, and the last probe is scored.
+    #[default]
+    Ottoscalr,
+    /// The pair of minimum and target that saves the most without a breach.
+    Exact,
+}
+
+/// A kind of autoscaler.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub enum AutoscalerApi {
+    /// A HorizontalPodAutoscaler of `autoscaling/v2`.
+    #[default]
+    #[serde(rename = "hpa/v2")]
+    HpaV2,
+    /// A HorizontalPodAutoscaler of `autoscaling/v1`.
+    #[serde(rename = "hpa/v1")]
+    HpaV1,
+    /// KEDA's ScaledObject.
+    #[serde(rename = "keda")]
+    Keda,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        const HOUR: i64 = 3600;
+        Self {
+            search: Search::default(),
+            red_line: 0.75,
+            breach_interval: Duration::from_secs(5 * 60),
+            window: Duration::from_secs(28 * 24 * HOUR),
+            min_coverage_percent: 25,
+            min_target: 5,
+            max_target: 60,
+            min_required_replicas: 3,
+            policy_expiry_age: Duration::from_secs(3 * HOUR),
+            periodic_interval: Duration::from_secs(3 * HOUR),
+            enforcer_min_replicas: 2,
+            whitelist_mode: true,
+            dry_run: false,
+            autoscaler: AutoscalerApi::default(),
+            event_autoscaler: false,
+            argo_rollouts: false,
+            registrar_included_namespaces: Vec::new(),
+            registrar_excluded_namespaces: ["kube-system", "monitoring", "gatekeeper-system", "webhook"]
+                .map(Into::into)
+                .into(),
+            enforcer_included_namespaces: Vec::new(),
+            enforcer_excluded_namespaces: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Ottoscalr's model of an autoscaler: it wants pods at once, gets them after a lag, and gives them up at once.
+//!
+//! The order of the float operations is the original's. Their last bits decide whether pods that are
+//! on their way get cancelled, so none may be rearranged.
+
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+
+use super::series::LARGEST;
+use crate::kube::Duration;
+use crate::{Error, ErrorCode, Result, limits};
+
+/// The targets whose aim is from 1 to 100 percent.
+pub(super) const TARGETS: RangeInclusive<i64> = 1..=91;
+
+/// What is given of a workload, whatever its autoscaler's minimum and target.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Model {
+    pub(super) pod_cpu: f64,
+    pub(super) red_line: f64,
+    /// In steps, at least one.
+    pub(super) lag: usize,
+    pub(super) max: i64,
+}
+
+impl Model {
+    /// The cores of the most pods that there may be.
+    pub(super) fn full(&self) -> f64 {
+        self.max as f64 * self.pod_cpu
+    }
+
+    pub(super) fn capacity(&self, ready: f64) -> f64 {
+        ready * self.red_line
+    }
+
+    /// The share of [`Self::full`] that is not paid for, in percent, given the ready cores at each sample.
+    pub(super) fn savings(&self, ready: &[f64]) -> f64 {
+        let full = self.full();
+        let saved = ready.iter().fold(0.0, |saved, ready| saved + (full - self.capacity(*ready) / self.red_line));
+        saved / full / ready.len() as f64 * 100.0
+    }
+
+    pub(super) fn scaler(&self, min: i64, target: i64) -> Result<Scaler> {
+        if !TARGETS.contains(&target) {
+            let (lowest, highest) = TARGETS.into_inner();
+            let cause = format!("must be from {lowest} to {highest}, as the model aims a tenth higher, got {target}");
+            return Err(Error::invalid(cause));
+        }
+        Ok(Scaler { model: *self, min: min as f64, aim: (target as f64 * 1.1).floor() })
+    }
+}
+
+/// Refuses a factor that is not positive, or so extreme that the arithmetic would leave the range of a float.
+pub(super) fn check_factor(factor: f64) -> Result<()> {
+    match factor {
+        _ if (1.0 / LARGEST..=LARGEST).contains(&factor) => Ok(()),
+        ..=0.0 => Err(Error::invalid(format!("must be above 0, got {}", ryu_js::Buffer::new().format(factor)))),
+        _ => Err(Error::invalid(format!("must be from {:e} to {LARGEST:e}, got {factor:e}", 1.0 / LARGEST))),
+    }
+}
+
+pub(super) fn check_lag(lag: Duration) -> Result<()> {
+    if lag < Duration::ZERO { Err(Error::invalid(format!("must not be negative, got {lag}"))) } else { Ok(()) }
+}
+
+/// The model with one minimum and one target.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Scaler {
+    pub(super) model: Model,
+    pub(super) min: f64,
+    /// The utilisation that is aimed at, in percent.
+    pub(super) aim: f64,
+}
+
+impl Scaler {
+    pub(super) fn with_min(self, min: i64) -> Self {
+        Self { min: min as f64, ..self }
+    }
+
+    /// The pods that this usage calls for. It never falls as the usage rises.
+    pub(super) fn need(&self, usage: f64) -> f64 {
+        (usage * 100.0 / self.aim / self.model.pod_cpu).ceil()
+    }
+
+    /// The need within the minimum and the maximum, of which the maximum wins.
+    pub(super) fn pods(&self, usage: f64) -> f64 {
+        self.need(usage).max(self.min).min(self.model.max as f64)
+    }
+
+    /// The cores that are wanted at this usage.
+    pub(super) fn want(&self, usage: f64) -> f64 {
+        self.pods(usage) * self.model.pod_cpu
+    }
+
+    /// The cores that are ready at each sample.
+    pub(super) fn run(&self, usage: &[f64], fleet: &mut Fleet) -> Result<Vec<f64>> {
+        fleet.restart();
+        usage.iter().map(|usage| fleet.step(self.want(*usage))).collect()
+    }
+}
+
+/// The pods that are ready and those on their way. It also keeps count of the work of all its runs.
+pub(super) struct Fleet {
+    lag: usize,
+    sample: usize,
+    ready: f64,
+    orders: VecDeque<Order>,
+    steps: u64,
+}
+
+struct Order {
+    due: usize,
+    cores: f64,
+}
+
+impl Fleet {
+    pub(super) fn new(model: &Model) -> Self {
+        Self { lag: model.lag, sample: 0, ready: f64::INFINITY, orders: VecDeque::new(), steps: 0 }
+    }
+
+    /// The next step will have all that it wants, as the first sample does.
+    pub(super) fn restart(&mut self) {
+        (self.sample, self.ready) = (0, f64::INFINITY);
+    }
+
+    /// Moves on by one sample, and gives the cores that are ready then: never more than are wanted.
+    #[inline]
+    pub(super) fn step(&mut self, want: f64) -> Result<f64> {
+        self.sample += 1;
+        // There is at most one order a sample, so at most one is due.
+        if let Some(order) = self.orders.pop_front_if(|order| order.due <= self.sample) {
+            self.ready += order.cores;
+        }
+        if want > self.ready {
+            let cores = self.orders.iter().fold(want - self.ready, |missing, order| missing - order.cores);
+            if cores > 0.0 {
+                self.orders.push_back(Order { due: self.sample + self.lag, cores });
+            }
+        } else {
+            self.ready = want;
+            self.orders.clear();
+        }
+        self.spend(1 + self.orders.len())?;
+        Ok(self.ready)
+    }
+
+    /// Counts work against [`limits::SIMULATION_STEPS`].
+    #[inline]
+    pub(super) fn spend(&mut self, steps: usize) -> Result<()> {
+        self.steps += steps as u64;
+        if self.steps > limits::SIMULATION_STEPS { Err(too_much_work()) } else { Ok(()) }
+    }
+}
+
+#[cold]
+fn too_much_work() -> Error {
+    let limit = limits::SIMULATION_STEPS;
+    let cause = format!("takes more than the limit of {limit} steps to simulate; use fewer samples or a shorter lag");
+    Error::new(ErrorCode::LimitExceeded, cause).at("usage")
+}
