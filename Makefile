@@ -1,0 +1,87 @@
+# `make demo` needs only Rust. `make test` also needs Go and a C compiler, and fetches the rest into .tools.
+
+export CARGO_TARGET_DIR := $(CURDIR)/target
+
+CFLAGS ?= -O2
+C_CHECKS := -std=c11 -Wall -Wextra -Wpedantic -Werror
+# What Rust's standard library needs from the system when it is linked statically.
+SYSTEM_LIBS := -lpthread -ldl -lm
+
+GO_MODULES := $(dir $(wildcard bindings/go/go.mod bindings/go/*/go.mod tests/go/go.mod examples/*/go.mod))
+GO_NATIVE := bindings/go/internal/native
+GO_WASM := bindings/go/internal/wasm/module
+
+# Runs a command in every Go module.
+in_go_modules = for module in $(GO_MODULES); do (cd $$module && $(1)) || exit; done
+
+.PHONY: build wasm go-libraries demo drivers header test test-rust test-c test-go memcheck lint bench clean
+
+## Building. Cargo and Go know what is stale, so these targets always ask them.
+
+# The command and the C libraries, in target/release. One invocation, so that the core is compiled once.
+build:
+	cargo build --locked --release -p reckon-cli -p reckon-ffi
+	cp target/release/libreckon.a $(GO_NATIVE)/
+	@# Go's build cache sees a package's headers but not its libraries, so the header carries the library's checksum.
+	{ cat ffi/include/reckon.h; echo "/* $$(cksum < target/release/libreckon.a) */"; } > $(GO_NATIVE)/reckon.h
+
+wasm:
+	wasm/with-toolchain cargo build --locked --profile wasm --target wasm32-unknown-unknown -p reckon-wasm
+	mkdir -p dist
+	cp target/wasm32-unknown-unknown/wasm/reckon_wasm.wasm dist/reckon.wasm
+	cp dist/reckon.wasm $(GO_WASM)/
+
+# Both back ends of the Go module.
+go-libraries: build wasm
+
+demo:
+	cargo run --locked --quiet -p reckon-cli -- plan -f examples/worker --now 2027-01-05T21:00:00Z
+
+# One program for each surface, all speaking the line protocol of `reckon call --lines`.
+drivers: go-libraries
+	mkdir -p target/drivers
+	$(CC) $(CFLAGS) $(C_CHECKS) -Iffi/include -o target/drivers/c tests/drivers/driver.c \
+		target/release/libreckon.a $(SYSTEM_LIBS)
+	CGO_ENABLED=1 go build -C tests/go -o ../../target/drivers/go-cgo ./driver
+	CGO_ENABLED=0 go build -C tests/go -o ../../target/drivers/go-wasm ./driver
+
+header:
+	RECKON_UPDATE=1 cargo test --locked -p reckon-ffi --test header
+
+clean:
+	rm -rf target dist $(GO_NATIVE)/libreckon.a $(GO_NATIVE)/reckon.h $(GO_WASM)/reckon.wasm
+
+## Checking
+
+test: test-rust test-c test-go
+
+test-rust: drivers
+	cargo test --locked --workspace
+
+test-c: build
+	$(CC) $(CFLAGS) $(C_CHECKS) -Iffi/include -o target/abi-test ffi/tests/abi.c \
+		-Ltarget/release -lreckon -Wl,-rpath,"$(CURDIR)/target/release" -lpthread
+	target/abi-test
+
+test-go: go-libraries
+	$(call in_go_modules,go test -race ./...)
+	go test -C bindings/go -race -tags reckon_wasm .
+
+# Needs valgrind. A line of the corpus is also a line of the drivers' protocol.
+memcheck: VALGRIND := valgrind --quiet --error-exitcode=1 --leak-check=full
+memcheck: test-c drivers
+	$(VALGRIND) target/abi-test
+	gzip -dc tests/corpus/*.jsonl.gz > target/corpus.jsonl
+	$(VALGRIND) target/drivers/c < target/corpus.jsonl > /dev/null
+
+lint:
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	@unformatted=$$(gofmt -l $(GO_MODULES)) && [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
+	$(call in_go_modules,go vet ./...)
+	go vet -C bindings/go -tags reckon_wasm .
+
+# `make bench ONLY=worker` measures the rows whose name holds that text.
+bench: go-libraries
+	CGO_ENABLED=1 go run -C tests/go ./bench -only '$(ONLY)'
+	CGO_ENABLED=0 go run -C tests/go ./bench -only '$(ONLY)'

@@ -1,0 +1,40 @@
+//go:build !cgo || reckon_wasm
+
+package reckon
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"reckon/internal/wasm"
+)
+
+// Backend is how this build reaches the core: "cgo" or "wasm".
+const Backend = "wasm"
+
+// The module is compiled by the first call, so that a program that never calls pays nothing.
+var pool = sync.OnceValue(func() *wasm.Pool { return wasm.NewPool(wasm.Embedded) })
+
+func call(ctx context.Context, op string, request []byte) ([]byte, error) {
+	response, err := pool().Call(ctx, op, request)
+	return response, classify(ctx, op, err)
+}
+
+func release(ctx context.Context) (string, error) {
+	version, err := pool().Version(ctx)
+	return version, classify(ctx, "", err)
+}
+
+func classify(ctx context.Context, op string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, wasm.ErrTooLarge):
+		return &Error{Op: op, Code: LimitExceeded, Message: err.Error()}
+	default:
+		return &Error{Op: op, Code: Internal, Message: err.Error()}
+	}
+}

@@ -1,0 +1,118 @@
+//! Every surface gives the core's bytes: for each call that the corpus makes, and for input that the corpus lacks.
+//!
+//! The programs come from `make drivers`. One that is missing fails its test.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::{LazyLock, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use reckon_core::{api, limits};
+use reckon_tests::case::all_cases;
+use serde_json::json;
+
+/// Only there so that a program that never flushes fails instead of hanging.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+struct Exchange {
+    name: String,
+    line: String,
+    response: String,
+}
+
+impl Exchange {
+    fn new(name: &str, op: &str, request: &str) -> Self {
+        let line = format!("{{\"op\": \"{op}\", \"request\": {request}}}\n");
+        Self { name: name.into(), line, response: api::call(op, request.as_bytes()) }
+    }
+}
+
+static EXCHANGES: LazyLock<Vec<Exchange>> = LazyLock::new(|| corpus().into_iter().chain(oddities()).collect());
+
+/// Every call of every case, a reconciler's later passes included.
+fn corpus() -> Vec<Exchange> {
+    let mut exchanges = Vec::new();
+    for case in all_cases() {
+        let outcome = case.check(&mut |op, request| {
+            let exchange = Exchange::new(&case.name, op, &request.to_string());
+            let response = serde_json::from_str(&exchange.response).expect("a response is JSON");
+            exchanges.push(exchange);
+            response
+        });
+        assert_eq!(outcome, Ok(()), "{}", case.name);
+        if case.is_reconciler() {
+            let request = json!({"objects": case.request["objects"], "now": "2027-01-05T21:00:00Z"});
+            exchanges.push(Exchange::new(&format!("the whole plan of {}", case.name), "plan", &request.to_string()));
+        }
+    }
+    assert!(!exchanges.is_empty(), "the corpus is empty");
+    exchanges
+}
+
+fn oddities() -> Vec<Exchange> {
+    let nested = |levels| format!("{}{}", "[".repeat(levels), "]".repeat(levels));
+    let world = |data: &str| {
+        let object = format!(r#"{{"apiVersion":"v1","kind":"ConfigMap","metadata":{{"name":"a"}},"data":{data}}}"#);
+        format!(r#"{{"now":"2027-01-05T21:00:00Z","objects":[{object}]}}"#)
+    };
+    let reordered = Exchange {
+        line: "{\"request\":{\"op\":\"}\"} ,\t\"op\":\"plan\"}\r\n".into(),
+        ..Exchange::new("members in another order", "plan", r#"{"op":"}"}"#)
+    };
+    let mut exchanges = vec![
+        reordered,
+        Exchange::new("an unknown operation", "worker.größe", "{}"),
+        Exchange::new("escapes", "plan", r#"{"a\"\\\u0000\n,]}é😀\\": 1}"#),
+        Exchange::new("a number out of range", "plan", &world("1e999")),
+        Exchange::new("nesting within the limit", "plan", &world(&nested(limits::NESTING - 3))),
+        Exchange::new("nesting far past the limit", "plan", &world(&nested(100_000))),
+        Exchange::new("a long line", "plan", &world(&format!("\"{}\"", "x".repeat(4 << 20)))),
+    ];
+    for operation in api::operations() {
+        exchanges.extend(["{}", "[]", "7"].map(|request| Exchange::new(operation.name, operation.name, request)));
+    }
+    exchanges
+}
+
+fn assert_same_bytes(program: &str, arguments: &[&str]) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../target").join(program);
+    let started = Command::new(path).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let mut child = started.unwrap_or_else(|error| panic!("target/{program}: {error}; `make drivers` builds it"));
+    let (mut input, output) = (child.stdin.take().expect("a pipe"), child.stdout.take().expect("a pipe"));
+    let (sender, responses) = mpsc::channel();
+    thread::spawn(move || {
+        BufReader::new(output).split(b'\n').map_while(Result::ok).try_for_each(|line| sender.send(line))
+    });
+
+    for Exchange { name, line, response } in EXCHANGES.iter() {
+        input.write_all(line.as_bytes()).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let got = responses.recv_timeout(PATIENCE).unwrap_or_else(|error| panic!("{name}: no response: {error}"));
+        assert_eq!(str::from_utf8(&got), Ok(response.as_str()), "{name} (is `make drivers` due?)");
+    }
+    drop(input);
+    assert!(child.wait().expect("an exit status").success());
+    assert_eq!(responses.iter().count(), 0, "more responses than requests");
+    println!("{program}: {} responses", EXCHANGES.len());
+}
+
+#[test]
+fn the_command() {
+    assert_same_bytes("release/reckon", &["call", "--lines"]);
+}
+
+#[test]
+fn c() {
+    assert_same_bytes("drivers/c", &[]);
+}
+
+#[test]
+fn go_over_cgo() {
+    assert_same_bytes("drivers/go-cgo", &[]);
+}
+
+#[test]
+fn go_over_wasm() {
+    assert_same_bytes("drivers/go-wasm", &[]);
+}
