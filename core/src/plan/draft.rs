@@ -66,7 +66,8 @@ impl<'a> Draft<'a> {
         View::read(&self.create_as(T::KIND, value, why)?, T::KIND.cluster)
     }
 
-    /// Creates `value` with the kind's `apiVersion` and `kind`, and without its status. The name must be free.
+    /// Creates `value` with the kind's `apiVersion` and `kind`, and without its status. The name must be free,
+    /// unless the kind lives in another cluster: each target of the whole plan has its own, and the newest is kept.
     pub(crate) fn create_as(&mut self, kind: Kind<'_>, value: &impl Serialize, why: Why) -> Result<Object> {
         #[derive(Serialize)]
         #[serde(rename_all = "camelCase")]
@@ -78,7 +79,7 @@ impl<'a> Draft<'a> {
         let json =
             Json::of(value).patched(&Json::of(&Header { api_version: kind.api_version, kind: kind.name, status: () }));
         let object = Object::new(&json)?;
-        if self.world.stored(object.reference()).is_some() {
+        if kind.cluster.is_none() && self.world.stored(object.reference()).is_some() {
             return Err(Error::new(ErrorCode::Internal, format!("{} would be created twice", object.reference())));
         }
         self.journal.record(Action { object: Some(json), ..Action::new(Verb::Create, why, kind.cluster) });
