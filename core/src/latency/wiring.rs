@@ -1,0 +1,66 @@
+//! What the controller reads, what wakes it, and how the whole plan runs it.
+
+use super::objects::{CLUSTER, NodeConfig, Operator, operator_kind};
+use super::profiles::{Profiles, non_empty};
+use super::revisions::{config_map_name, is_day_zero};
+use super::{BuiltInOperator, Settings, reconciler};
+use crate::Result;
+use crate::kube::{Kind, Reference};
+use crate::plan::{Area, Change, Controller, Draft, Flow, Planned, Query, Resource, Snapshot, Target};
+
+impl Area for Settings {
+    const CONTROLLERS: &'static [Controller<Self>] =
+        &[Controller { op: "latency.reconcile", reads, woken, planned: Some(Planned { kinds, pass }) }];
+
+    const KINDS: &'static [Kind<'static>] = &[
+        NodeConfig::KIND,
+        BuiltInOperator::KubeApiserver.table().kind,
+        BuiltInOperator::KubeControllerManager.table().kind,
+        Kind::CONFIG_MAP,
+    ];
+}
+
+fn reads(world: &Snapshot, _: &Target, settings: &Settings) -> Result<Vec<Query>> {
+    let profiles = Profiles::of(settings)?;
+    let kind = profiles.operator_kind()?;
+    let mut queries = vec![Query::get(kind, "", CLUSTER), Query::get(NodeConfig::KIND, "", CLUSTER)];
+    let operator = world.get_as::<Operator>(kind, "", CLUSTER)?;
+    let revisions = operator.map(|operator| operator.status.active_revisions()).unwrap_or_default();
+    if !is_day_zero(&revisions) {
+        let config_map = |revision| Query::get(Kind::CONFIG_MAP, profiles.namespace, &config_map_name(revision));
+        queries.extend(revisions.into_iter().map(config_map));
+    }
+    Ok(queries)
+}
+
+fn woken(change: &Change, _: &Snapshot, settings: &Settings) -> Result<Vec<Target>> {
+    let concerns = |kind: Kind<'_>, namespace: &str| {
+        change.is(NodeConfig::KIND)
+            || change.is(kind)
+            || (change.is(Kind::CONFIG_MAP) && change.object().namespace() == namespace)
+    };
+    let wakes = if settings.names_a_table() {
+        let profiles = Profiles::of(settings)?;
+        concerns(profiles.operator_kind()?, profiles.namespace)
+    } else {
+        BuiltInOperator::ALL.map(BuiltInOperator::table).iter().any(|table| concerns(table.kind, table.namespace))
+    };
+    Ok(wakes.then(|| Target::new("", CLUSTER)).into_iter().collect())
+}
+
+fn kinds(settings: &Settings) -> Vec<Kind<'_>> {
+    match (non_empty(&settings.operator_kind), settings.operator) {
+        (Some(kind), _) => vec![operator_kind(kind)],
+        (None, Some(operator)) => vec![operator.table().kind],
+        (None, None) => BuiltInOperator::ALL.map(|operator| operator.table().kind).into(),
+    }
+}
+
+/// Where the settings name no table, the kind of the operator object picks it.
+fn pass(draft: &mut Draft<'_>, target: &Reference, settings: &Settings) -> Flow {
+    if settings.names_a_table() {
+        return reconciler::pass(draft, &target.name, settings);
+    }
+    let operator = BuiltInOperator::ALL.into_iter().find(|operator| target.is(operator.table().kind));
+    reconciler::pass(draft, &target.name, &Settings { operator, ..settings.clone() })
+}
