@@ -1,0 +1,158 @@
+//! The controller that turns a Cluster's request into its first MachineDeployment.
+
+use super::completion::Completion;
+use super::deployment::MachineDeployment;
+use super::objects::{Cluster, ClusterCondition, REQUEST, Seed, SshKey, Webhook};
+use super::{Settings, validation};
+use crate::Result;
+use crate::kube::{Json, quoted};
+use crate::plan::{self, Draft, EventType, Flow, Object, Plan, ReconcileRequest, Snapshot, Stop, View, Why, why};
+
+/// One pass over a Cluster: once it is healthy, creates the MachineDeployment that its annotation asks for.
+pub fn reconcile(request: &ReconcileRequest<Settings>) -> Result<Plan> {
+    plan::reconcile::<Settings>(&request.objects, request.now, |draft| {
+        pass(draft, &request.target.name, &request.settings, UserClusters::One)
+    })
+}
+
+/// Whose MachineDeployments the objects hold.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum UserClusters {
+    /// The target's.
+    One,
+    /// Any Cluster's, as in the whole plan. Only their label tells them apart.
+    Many,
+}
+
+pub(super) fn pass(draft: &mut Draft<'_>, name: &str, settings: &Settings, held: UserClusters) -> Flow {
+    let mut cluster = draft.get::<Cluster>("", name)?.filter(|found| found.is_handled(settings)).ok_or(Stop::Done)?;
+    let outcome = fulfil(draft, &mut cluster, settings, held);
+    if let Err(Stop::Fail(failure)) = &outcome {
+        draft.event(EventType::Warning, cluster.object(), why("ReconcilingError", &failure.message));
+    }
+    report(draft, &mut cluster, !matches!(outcome, Err(Stop::Fail(_))), settings)?;
+    outcome
+}
+
+fn fulfil(draft: &mut Draft<'_>, cluster: &mut View<Cluster>, settings: &Settings, held: UserClusters) -> Flow {
+    let request = cluster.pending_request().ok_or(Stop::Done)?;
+    await_health(cluster)?;
+    await_webhook(draft, cluster)?;
+    let datacenter = datacenter_of(draft, cluster, settings)?;
+    let mut deployment = match MachineDeployment::parse(request) {
+        Ok(deployment) => deployment,
+        Err(error) => {
+            remove_request(draft, cluster, why("RequestDiscarded", "remove the request, which no retry can mend"))?;
+            return Err(Stop::fail("MalformedRequest", format!("the request is malformed: {error}")));
+        }
+    };
+    validation::check(&deployment, &cluster.spec.version)
+        .map_err(|(fault, message)| Stop::fail(&format!("{fault:?}"), message))?;
+    fill_in(draft, cluster, &datacenter, settings, &mut deployment)?;
+    // The request goes last: after a crash in between, the next pass finds the deployment by its name.
+    let fulfilled = create(draft, cluster, &deployment, held)?;
+    Ok(remove_request(draft, cluster, fulfilled)?)
+}
+
+fn await_health(cluster: &Cluster) -> Flow {
+    match &*cluster.unhealthy() {
+        [] => Ok(()),
+        components => Err(Stop::wait("ClusterUnhealthy", format!("{} to be up", components.join(", ")))),
+    }
+}
+
+fn await_webhook(world: &Snapshot, cluster: &Cluster) -> Flow {
+    let namespace = &cluster.status.namespace_name;
+    let awaited = match world.get::<Webhook>(namespace, Webhook::NAME)?.map(|webhook| webhook.progress()) {
+        Some(None) => return Ok(()),
+        Some(Some(progress)) => format!("roll out ({progress})"),
+        None => "exist".into(),
+    };
+    Err(Stop::wait("WebhookNotReady", format!("Deployment {namespace}/{} to {awaited}", Webhook::NAME)))
+}
+
+fn datacenter_of(world: &Snapshot, cluster: &Cluster, settings: &Settings) -> Flow<Json> {
+    let Settings { seed_namespace, seed_name, .. } = settings;
+    let seed = world.get::<Seed>(seed_namespace, seed_name)?.ok_or_else(|| {
+        let advice = "the settings seedNamespace and seedName say which one is read";
+        Stop::fail("SeedNotFound", format!("Seed {seed_namespace}/{seed_name} is missing; {advice}"))
+    })?;
+    let name = cluster.datacenter_name();
+    seed.spec.datacenters.get(&name).cloned().ok_or_else(|| {
+        let message = format!("{} has no datacenter {}", seed.object().reference(), quoted(&name));
+        Stop::fail("DatacenterNotFound", message)
+    })
+}
+
+fn fill_in(
+    world: &Snapshot,
+    cluster: &Cluster,
+    datacenter: &Json,
+    settings: &Settings,
+    deployment: &mut MachineDeployment,
+) -> Flow {
+    let project = cluster.project().filter(|project| !project.is_empty()).ok_or_else(|| {
+        Stop::fail("ProjectLabelMissing", "the Cluster has no label project-id, so its SSH keys cannot be found")
+    })?;
+    let keys = world.list::<SshKey>(None)?;
+    let assigned = keys.iter().map(|key| &key.spec);
+    let assigned = assigned.filter(|key| key.project == project && key.clusters.contains(&cluster.metadata.name));
+    let public_keys = assigned.map(|key| &*key.public_key).collect();
+    Completion { cluster, datacenter, public_keys, selector_suffix: &settings.selector_suffix }
+        .fill(deployment)
+        .map_err(|error| Stop::fail("CompletionFailed", format!("the request cannot be completed: {error}")))
+}
+
+/// Creates the deployment unless it is there, and gives the grounds for removing the request.
+fn create(
+    draft: &mut Draft<'_>,
+    cluster: &View<Cluster>,
+    deployment: &MachineDeployment,
+    held: UserClusters,
+) -> Result<Why> {
+    let name = deployment.name();
+    let namesake = draft.object(MachineDeployment::KIND, MachineDeployment::NAMESPACE, name);
+    if namesake.is_some_and(|found| held == UserClusters::One || !belongs_elsewhere(found, cluster)) {
+        return Ok(why("RequestFulfilled", format!("remove the request, since MachineDeployment {name} exists")));
+    }
+    let grounds = why("InitialMachineDeployment", format!("the first workers, with kubelet {}", deployment.kubelet()));
+    draft.create_as(MachineDeployment::KIND, deployment, grounds)?;
+    let created = why("MachineDeploymentCreated", format!("created the initial MachineDeployment {name}"));
+    draft.event(EventType::Normal, cluster.object(), created);
+    Ok(why("RequestFulfilled", "remove the request, which is fulfilled"))
+}
+
+fn belongs_elsewhere(deployment: &Object, cluster: &Cluster) -> bool {
+    let read = MachineDeployment::read(deployment.json());
+    read.is_ok_and(|deployment| deployment.cluster_name().is_some_and(|owner| owner != cluster.name()))
+}
+
+fn remove_request(draft: &mut Draft<'_>, cluster: &mut View<Cluster>, why: Why) -> Result<()> {
+    draft.edit(cluster, why, |cluster| cluster.metadata.annotations.retain(|key, _| key != REQUEST)).map(drop)
+}
+
+/// Waiting counts as success. The condition never has a reason or a message.
+fn report(draft: &mut Draft<'_>, cluster: &mut View<Cluster>, succeeded: bool, settings: &Settings) -> Result<()> {
+    let (status, grounds) = match succeeded {
+        true => ("True", why("ReconcileSucceeded", "record that the pass met no error")),
+        false => ("False", why("ReconcileFailed", "record that the pass failed")),
+    };
+    let old = cluster.status.conditions.reconciled.as_ref();
+    let is_current = |old: &ClusterCondition| {
+        old.status == status
+            && old.kubermatic_version == settings.kubermatic_version
+            && old.reason.iter().chain(&old.message).all(String::is_empty)
+    };
+    if old.is_some_and(is_current) {
+        return Ok(());
+    }
+    let now = Some(draft.now());
+    let condition = ClusterCondition {
+        status: status.into(),
+        kubermatic_version: settings.kubermatic_version.clone(),
+        last_heartbeat_time: now,
+        last_transition_time: old.and_then(|old| if old.status == status { old.last_transition_time } else { now }),
+        ..ClusterCondition::default()
+    };
+    draft.edit(cluster, grounds, |cluster| cluster.status.conditions.reconciled = Some(condition)).map(drop)
+}
