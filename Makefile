@@ -35,7 +35,7 @@ wasm:
 go-libraries: build wasm
 
 demo:
-	cargo run --locked --quiet -p reckon-cli -- plan -f examples/worker --now 2027-01-05T21:00:00Z
+	cargo run --locked -p reckon-cli -- plan -f examples/worker --now 2027-01-05T21:00:00Z
 
 # One program for each surface, all speaking the line protocol of `reckon call --lines`.
 drivers: go-libraries
@@ -56,7 +56,7 @@ clean:
 test: test-rust test-c test-go
 
 test-rust: drivers
-	cargo test --locked --workspace
+	cargo test --locked --workspace --no-fail-fast
 
 test-c: build
 	$(CC) $(CFLAGS) $(C_CHECKS) -Iffi/include -o target/abi-test ffi/tests/abi.c \
