@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::ratio::Goal;
 use crate::kube::error::At;
 use crate::kube::{Conditions, Kind, LabelSelector, Quantity};
 use crate::plan::{Resource, Snapshot, Target, View};
@@ -178,8 +179,9 @@ impl Spec {
         self.directions().try_for_each(|(field, rules)| rules.check().at(format_args!("{field}.policies")))
     }
 
-    /// What else an API server refuses, for a manifest that has not been through one.
+    /// That and what else an API server refuses, for a manifest that has not been through one.
     pub(super) fn check_manifest(&self) -> Result<()> {
+        self.check()?;
         let min = self.min_replicas.unwrap_or(1);
         between(min, 0, i32::MAX).at("minReplicas")?;
         between(self.max_replicas, min.max(1), i32::MAX).at("maxReplicas")?;
@@ -212,6 +214,17 @@ impl Metric {
             "External" => (SourceType::External, &self.external),
             _ => return None,
         })
+    }
+
+    /// The goal of a metric on CPU, and its container if it is not on the whole pod.
+    pub(super) fn on_cpu(&self) -> Option<(Option<&str>, Goal)> {
+        let (r#type, source) = self.source().filter(|(_, source)| source.name == CPU)?;
+        let container = match r#type {
+            SourceType::Resource => None,
+            SourceType::ContainerResource => Some(source.container.as_str()),
+            _ => return None,
+        };
+        Some((container, Goal::of(&source.target)?))
     }
 
     /// What to call it in a sentence.

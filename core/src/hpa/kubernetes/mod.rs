@@ -1,4 +1,4 @@
-//! The decision of Kubernetes' own HorizontalPodAutoscaler.
+//! The decision of Kubernetes' own HorizontalPodAutoscaler, for one pass and over a history of usage.
 
 mod autoscaler;
 mod decide;
@@ -11,6 +11,7 @@ mod ratio;
 mod readings;
 mod rules;
 mod settings;
+mod usage;
 
 pub use decide::{DecideRequest, decide};
 pub use decision::{Decision, DecisionCondition, MetricWorking, PodCensus, ScaleLimit, ScalingWorking};
@@ -18,3 +19,4 @@ pub use history::{ScaleHistory, ScaleRecord};
 pub use ratio::DeadBand;
 pub use readings::MetricItems;
 pub use settings::{DecisionGates, DecisionSettings};
+pub use usage::*;

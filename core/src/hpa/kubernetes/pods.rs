@@ -26,8 +26,8 @@ pub(super) struct Pod {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct PodSpec {
-    pub(super) containers: Vec<Container>,
-    pub(super) init_containers: Vec<Container>,
+    containers: Vec<Container>,
+    init_containers: Vec<Container>,
     pub(super) resources: Resources,
     overhead: Amounts,
 }
@@ -43,8 +43,8 @@ pub(super) struct Container {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Resources {
-    pub(super) requests: Amounts,
-    pub(super) limits: Amounts,
+    requests: Amounts,
+    limits: Amounts,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -134,6 +134,16 @@ impl Resources {
 }
 
 impl PodSpec {
+    /// A template as its pods will be: an API server copies a container's limit to the request that it lacks.
+    pub(super) fn with_default_requests(mut self) -> Self {
+        for Container { resources, .. } in self.containers.iter_mut().chain(&mut self.init_containers) {
+            for (resource, limit) in &resources.limits {
+                resources.requests.entry(resource.clone()).or_insert_with(|| limit.clone());
+            }
+        }
+        self
+    }
+
     /// The containers and sidecars, or only the one called `only`.
     pub(super) fn running<'a>(&'a self, only: Option<&'a str>) -> impl Iterator<Item = &'a Container> {
         let all = self.containers.iter().chain(self.init_containers.iter().filter(|init| init.is_sidecar()));

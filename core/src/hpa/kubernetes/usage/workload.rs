@@ -1,0 +1,118 @@
+//! Workloads as manifests give them, and the CPU of one of their pods.
+
+use serde::Deserialize;
+
+use super::warning::UsageWarning;
+use crate::hpa::DecisionSettings;
+use crate::hpa::kubernetes::autoscaler::{Autoscaler, CPU, ObjectRef};
+use crate::hpa::kubernetes::pods::PodSpec;
+use crate::kube::{Kind, ObjectMeta, Quantity};
+use crate::plan::{Object, Snapshot, Target, View};
+use crate::{Error, Result};
+
+pub(super) const STATEFUL_SET: Kind<'static> = Kind::namespaced("apps/v1", "StatefulSet");
+/// In the order in which a name is looked for.
+const KINDS: [Kind<'static>; 3] = [Kind::DEPLOYMENT, STATEFUL_SET, Kind::namespaced("argoproj.io/v1alpha1", "Rollout")];
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Workload {
+    pub(super) metadata: ObjectMeta,
+    pub(super) spec: Spec,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Spec {
+    pub(super) replicas: Option<i32>,
+    template: Template,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Template {
+    spec: PodSpec,
+}
+
+/// One pod's CPU, in thousandths of a core.
+#[derive(Clone, Debug)]
+pub(super) struct PodCpu {
+    pub(super) request: i64,
+    /// The limits, with the request standing in for a container that has none.
+    pub(super) capacity: i64,
+    /// A container without a limit, if there is one. Then nothing throttles the pod at `capacity`.
+    pub(super) unlimited: Option<String>,
+}
+
+/// Every workload, in the order of namespace and name.
+pub(super) fn all(world: &Snapshot) -> Vec<&Object> {
+    let mut workloads: Vec<_> = KINDS.iter().flat_map(|kind| world.objects(*kind, None)).collect();
+    workloads.sort_by_key(|workload| (workload.namespace(), workload.name()));
+    workloads.dedup_by_key(|workload| workload.target());
+    workloads
+}
+
+pub(super) fn named<'w>(world: &'w Snapshot, target: &Target) -> Result<&'w Object> {
+    let Target { namespace, name } = target;
+    KINDS.iter().find_map(|kind| world.object(*kind, namespace, name)).ok_or_else(|| {
+        let cause = format!("no Deployment, StatefulSet or Rollout {namespace}/{name} is among the objects");
+        Error::invalid(cause).at("target")
+    })
+}
+
+/// A manifest often leaves its namespace to `kubectl`, so an empty one on either side matches.
+pub(super) fn scaled_by<'w>(world: &'w Snapshot, autoscaler: &View<Autoscaler>) -> Option<&'w Object> {
+    let (target, namespace): (&ObjectRef, _) = (&autoscaler.spec.scale_target_ref, autoscaler.namespace());
+    let exact = [namespace, ""].into_iter().find_map(|namespace| world.object(target.kind(), namespace, &target.name));
+    exact.or_else(|| {
+        let anywhere = namespace.is_empty().then(|| world.objects(target.kind(), None))?;
+        let mut namesakes = anywhere.filter(|workload| workload.name() == target.name);
+        namesakes.next().filter(|_| namesakes.next().is_none())
+    })
+}
+
+impl PodCpu {
+    /// Of the whole pod, or of one container. A utilization target needs a request on each container.
+    pub(super) fn of(
+        workload: &Object,
+        container: Option<&str>,
+        needs_requests: bool,
+        settings: &DecisionSettings,
+    ) -> Result<Self> {
+        let refuse = |cause: String| workload.blame(Error::invalid(cause).at("spec.template.spec"));
+        let pod = workload.decode::<Workload>()?.spec.template.spec.with_default_requests();
+        if pod.running(container).next().is_none() {
+            return Err(refuse(
+                container.map_or("has no containers".into(), |name| format!("has no container {name}")),
+            ));
+        }
+        let request = match pod.request(CPU, container, settings) {
+            Err(cause) if needs_requests => {
+                return Err(refuse(format!("{cause}, so no utilization can be worked out")));
+            }
+            request => request.unwrap_or(0),
+        };
+        let own_limit = pod.resources.limit(CPU).filter(|_| container.is_none());
+        let each = pod.running(container).filter_map(|it| it.resources.limit(CPU).or(it.resources.request(CPU)));
+        let capacity = own_limit.unwrap_or_else(|| each.sum::<i128>().max(request));
+        if capacity <= 0 || (needs_requests && request <= 0) {
+            return Err(refuse("requests no CPU, so there is nothing to measure usage against".into()));
+        }
+        let unlimited = pod.running(container).find(|it| own_limit.or(it.resources.limit(CPU)).is_none());
+        let [request, capacity] = [request, capacity].map(|milli| i64::try_from(milli).unwrap_or(i64::MAX));
+        Ok(Self { request, capacity, unlimited: unlimited.map(|container| container.name.clone()) })
+    }
+
+    /// The capacity of so many pods, in cores.
+    pub(super) fn cores(&self, pods: i32) -> f64 {
+        self.capacity as f64 * f64::from(pods) / 1000.0
+    }
+
+    pub(super) fn warning(&self) -> Option<UsageWarning> {
+        let (container, capacity) = (self.unlimited.as_ref()?, Quantity::from_milli(self.capacity));
+        let message = format!(
+            "container {container} has no CPU limit, so its request stands in: a pod's capacity is taken to be {capacity}"
+        );
+        Some(UsageWarning::new("NoCpuLimit", message))
+    }
+}

@@ -1,0 +1,8 @@
+//! Kubernetes' autoscaler: one decision, its replay over a history, and advice that is checked by replay.
+
+mod advise;
+mod decide;
+mod find_usage;
+mod fixtures;
+mod replay;
+mod replay_is_decide;
