@@ -1,5 +1,6 @@
 //! Horizontal autoscaling: Ottoscalr's recommendations and controllers, and Kubernetes' own decision.
 
+pub(crate) mod controllers;
 mod kubernetes;
 mod model;
 mod recommend;
@@ -8,16 +9,12 @@ mod series;
 mod settings;
 mod simulate;
 
+pub use controllers::{
+    BreachRequest, RecommendationRunRequest, Tick, check_breach, reconcile_enforcement, reconcile_policy,
+    reconcile_recommendation, reconcile_registration, reconcile_workload,
+};
 pub use kubernetes::*;
 pub use recommend::{Fallback, FallbackReason, RecommendRequest, Recommendation, recommend};
 pub use series::{Exclusion, Series};
 pub use settings::{AutoscalerApi, Search, Settings};
 pub use simulate::{SimulateRequest, Simulation, simulate};
-
-use crate::kube::Kind;
-use crate::plan::{Area, Controller};
-
-impl Area for Settings {
-    const CONTROLLERS: &'static [Controller<Self>] = &[];
-    const KINDS: &'static [Kind<'static>] = &[];
-}

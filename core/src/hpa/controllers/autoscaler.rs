@@ -1,0 +1,152 @@
+//! HorizontalPodAutoscalers and ScaledObjects: what is read of them, and the specs that enforcement writes.
+
+use serde::{Deserialize, Serialize};
+
+use super::record::{Config, WorkloadRef};
+use crate::Result;
+use crate::hpa::{AutoscalerApi, Settings};
+use crate::kube::{Json, Kind, ObjectMeta};
+use crate::plan::{Snapshot, View};
+
+const HPA_V1: Kind<'static> = Kind::namespaced("autoscaling/v1", "HorizontalPodAutoscaler");
+pub(crate) const HPA_V2: Kind<'static> = Kind::namespaced("autoscaling/v2", "HorizontalPodAutoscaler");
+pub(crate) const SCALED_OBJECT: Kind<'static> = Kind::namespaced("keda.sh/v1alpha1", "ScaledObject");
+
+/// The label, and its value, by which Ottoscalr knows its own autoscalers.
+pub(super) const CREATED_BY: &str = "created-by";
+pub(super) const OTTOSCALR: &str = "ottoscalr";
+
+impl AutoscalerApi {
+    pub(super) fn kind(self) -> Kind<'static> {
+        match self {
+            Self::HpaV1 => HPA_V1,
+            Self::HpaV2 => HPA_V2,
+            Self::Keda => SCALED_OBJECT,
+        }
+    }
+
+    /// What the reasons of conditions and events call it.
+    pub(super) fn noun(self) -> &'static str {
+        if self == Self::Keda { "ScaledObject" } else { "HPA" }
+    }
+
+    /// The autoscalers that point at this name, whatever the kind, in name order.
+    pub(super) fn of_workload(self, world: &Snapshot, namespace: &str, name: &str) -> Result<Vec<View<Autoscaler>>> {
+        let mut autoscalers = world.list_as::<Autoscaler>(self.kind(), Some(namespace))?;
+        autoscalers.retain(|autoscaler| autoscaler.workload() == name);
+        Ok(autoscalers)
+    }
+}
+
+/// An autoscaler of any of the three APIs.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Autoscaler {
+    metadata: ObjectMeta,
+    spec: Spec,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Spec {
+    scale_target_ref: WorkloadRef,
+    max_replicas: Option<i64>,
+    max_replica_count: Option<i64>,
+}
+
+impl Autoscaler {
+    pub(super) fn workload(&self) -> &str {
+        &self.spec.scale_target_ref.name
+    }
+
+    /// 0 counts as none.
+    pub(super) fn max(&self) -> Option<i64> {
+        self.spec.max_replicas.or(self.spec.max_replica_count).filter(|max| *max != 0)
+    }
+
+    pub(super) fn is_deleting(&self) -> bool {
+        self.metadata.is_deleting()
+    }
+
+    pub(super) fn is_ours(&self) -> bool {
+        self.metadata.label(CREATED_BY) == Some(OTTOSCALR)
+    }
+
+    /// One that another tool has labelled is neither ours nor a user's.
+    pub(super) fn is_users(&self) -> bool {
+        self.metadata.label(CREATED_BY).is_none()
+    }
+}
+
+/// An autoscaler whose spec is written whole.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Manifest {
+    pub(super) metadata: ObjectMeta,
+    pub(super) spec: Option<Json>,
+}
+
+/// The spec that makes the configured kind of autoscaler scale the workload by this config.
+pub(super) fn spec_for(scale_target_ref: WorkloadRef, config: Config, settings: &Settings) -> Json {
+    let Config { min, max, target_metric_value: target } = config;
+    let hpa = |scale_target_ref, goal| HpaSpec { scale_target_ref, min_replicas: min, max_replicas: max, goal };
+    match settings.autoscaler {
+        AutoscalerApi::HpaV1 => Json::of(&hpa(scale_target_ref, Goal::V1(target))),
+        AutoscalerApi::HpaV2 => {
+            let metric = Metric::Resource { name: "cpu", target: Utilization { average_utilization: target } };
+            Json::of(&hpa(scale_target_ref, Goal::V2([metric])))
+        }
+        AutoscalerApi::Keda => {
+            let cpu = Trigger::Cpu { r#type: "Utilization", value: target.to_string() };
+            let event = settings.event_autoscaler.then_some(Trigger::ScheduledEvent { scaling_strategy: "scaleToMax" });
+            let triggers = [cpu].into_iter().chain(event).collect();
+            Json::of(&KedaSpec { scale_target_ref, min_replica_count: min, max_replica_count: max, triggers })
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct HpaSpec {
+    scale_target_ref: WorkloadRef,
+    min_replicas: i64,
+    max_replicas: i64,
+    #[serde(flatten)]
+    goal: Goal,
+}
+
+#[derive(Serialize)]
+enum Goal {
+    #[serde(rename = "targetCPUUtilizationPercentage")]
+    V1(i64),
+    #[serde(rename = "metrics")]
+    V2([Metric; 1]),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", content = "resource")]
+enum Metric {
+    Resource { name: &'static str, target: Utilization },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+struct Utilization {
+    average_utilization: i64,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct KedaSpec {
+    scale_target_ref: WorkloadRef,
+    min_replica_count: i64,
+    max_replica_count: i64,
+    triggers: Vec<Trigger>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", content = "metadata", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+enum Trigger {
+    Cpu { r#type: &'static str, value: String },
+    ScheduledEvent { scaling_strategy: &'static str },
+}

@@ -1,0 +1,145 @@
+//! `hpa.reconcileEnforcement`: the current config becomes an autoscaler.
+
+use super::autoscaler::{Autoscaler, CREATED_BY, Manifest, OTTOSCALR, spec_for};
+use super::record::{Config, ENFORCED, GENERATED, INITIALIZED, PROGRESS, Record};
+use super::workload::{OPT_IN, OPT_OUT, Workload};
+use crate::Result;
+use crate::hpa::{AutoscalerApi, Settings};
+use crate::kube::{Condition, ObjectMeta, is_true};
+use crate::plan::{
+    self, Deletion, Draft, EventType, Flow, Plan, Propagation, ReconcileRequest, Stop, Target, View, why,
+};
+
+/// Writes a recommendation's current config to an HPA or a ScaledObject, or withdraws the one that it wrote before.
+pub fn reconcile_enforcement(request: &ReconcileRequest<Settings>) -> Result<Plan> {
+    plan::reconcile::<Settings>(&request.objects, request.now, |draft| {
+        enforce(draft, &request.target, &request.settings)
+    })
+}
+
+pub(super) fn enforce(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
+    let mut pass = Enforcement::begin(draft, target, settings)?;
+    pass.yield_to_users()?;
+    pass.require_valid_config()?;
+    pass.require_consent()?;
+    if settings.dry_run {
+        return Ok(());
+    }
+    pass.require_the_name()?;
+    pass.apply()
+}
+
+struct Enforcement<'a, 'd> {
+    draft: &'a mut Draft<'d>,
+    settings: &'a Settings,
+    api: AutoscalerApi,
+    record: View<Record>,
+    config: Config,
+    workload: View<Workload>,
+    autoscalers: Vec<View<Autoscaler>>,
+}
+
+impl<'a, 'd> Enforcement<'a, 'd> {
+    fn begin(draft: &'a mut Draft<'d>, target: &Target, settings: &'a Settings) -> Flow<Self> {
+        let record = Record::targeted(draft, target)?;
+        let conditions = &record.status.conditions;
+        if !conditions.is_true(INITIALIZED) || conditions.get(PROGRESS).is_none_or(|it| it.reason() != GENERATED) {
+            return Err(Stop::wait("NoRecommendationYet", "a run to succeed, before a config is enforced"));
+        }
+        let (api, named) = (settings.autoscaler, &record.spec.workload);
+        let workload = draft.get_as(settings.kind_of(named)?, &target.namespace, &named.name)?;
+        let workload = workload.ok_or_else(|| Stop::fail("WorkloadMissing", named.absence()))?;
+        let autoscalers = api.of_workload(draft, &target.namespace, &named.name)?;
+        let config = record.spec.current_config.unwrap_or_default();
+        Ok(Self { draft, settings, api, record, config, workload, autoscalers })
+    }
+
+    fn yield_to_users(&mut self) -> Flow {
+        match self.autoscalers.iter().find(|autoscaler| autoscaler.is_users()) {
+            Some(_) => self.stand_back("the workload has an autoscaler of the user's own"),
+            None => Ok(()),
+        }
+    }
+
+    fn require_valid_config(&mut self) -> Flow {
+        let (config, floor) = (self.config, i64::from(self.settings.enforcer_min_replicas));
+        if floor < config.min && config.min <= config.max {
+            return Ok(());
+        }
+        let cause = format!("the config's minimum must be above {floor} and at most the maximum");
+        self.withdraw("InvalidPolicyRecoConfig", &cause)
+    }
+
+    fn require_consent(&mut self) -> Flow {
+        let says = |annotation| is_true(self.workload.metadata.annotation(annotation));
+        let cause = match self.settings.whitelist_mode {
+            true if !says(OPT_IN) => format!("the workload has not opted in with {OPT_IN}"),
+            false if says(OPT_OUT) => format!("the workload has opted out with {OPT_OUT}"),
+            _ => return Ok(()),
+        };
+        self.withdraw("HPAEnforcementDisabled", &cause)
+    }
+
+    fn require_the_name(&mut self) -> Flow {
+        let (namespace, name) = (self.workload.namespace(), self.workload.name());
+        match self.draft.get_as::<Autoscaler>(self.api.kind(), namespace, name)? {
+            Some(namesake) if namesake.workload() != name && !namesake.is_ours() => {
+                self.stand_back("an autoscaler of another workload has this workload's name")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn apply(&mut self) -> Flow {
+        let (kind, noun) = (self.api.kind(), self.api.noun());
+        let (namespace, name) = (self.workload.namespace(), self.workload.name());
+        let spec = Some(spec_for(self.workload.to_ref(), self.config, self.settings));
+        let message = format!("{} under policy {}", self.config, self.record.spec.policy);
+        if let Some(mut existing) = self.draft.get_as::<Manifest>(kind, namespace, name)? {
+            self.draft.edit(&mut existing, why("ConfigEnforced", &message), |existing| existing.spec = spec)?;
+        } else {
+            let mut metadata = ObjectMeta::named(namespace, name);
+            metadata.labels.insert(CREATED_BY.into(), OTTOSCALR.into());
+            metadata.owner_references.extend((self.api == AutoscalerApi::Keda).then(|| self.workload.as_owner()));
+            self.draft.create_as(kind, &Manifest { metadata, spec }, why("ConfigEnforced", &message))?;
+        }
+        self.draft.event(EventType::Normal, self.record.object(), why(format!("{noun}Created"), message));
+        self.conclude(true, &format!("{noun}IsCreated"), &format!("the {noun} has the current config"))
+    }
+
+    fn stand_back(&mut self, cause: &str) -> Flow {
+        self.conclude(false, &format!("UserCreated{}AlreadyExists", self.api.noun()), cause)
+    }
+
+    /// Deletes our autoscalers, and leaves the workload at their maximum.
+    fn withdraw(&mut self, reason: &str, cause: &str) -> Flow {
+        let ours: Vec<_> = self.autoscalers.iter().filter(|autoscaler| autoscaler.is_ours()).collect();
+        // The replicas go first: once the autoscaler is gone, nothing remembers its maximum.
+        if let Some(max) = ours.first().and_then(|autoscaler| autoscaler.max()) {
+            let why =
+                why("ReplicasRestored", format!("without its autoscaler the workload runs at the maximum of {max}"));
+            self.draft.edit(&mut self.workload, why, |workload| workload.spec.replicas = Some(max))?;
+        }
+        let propagation = (self.api == AutoscalerApi::Keda).then_some(Propagation::Foreground);
+        for autoscaler in ours {
+            if !autoscaler.is_deleting() {
+                let options = Deletion { propagation, ..Deletion::default() };
+                self.draft.delete_with(autoscaler.object(), options, why(reason, cause));
+            }
+            let deleted = format!("{} is withdrawn: {cause}", autoscaler.object().reference());
+            self.draft.event(
+                EventType::Normal,
+                self.record.object(),
+                why(format!("{}Deleted", self.api.noun()), deleted),
+            );
+        }
+        self.conclude(false, reason, cause)
+    }
+
+    /// Sets `HPAEnforced`, which ends the pass.
+    fn conclude(&mut self, is_enforced: bool, reason: &str, message: &str) -> Flow {
+        let (now, enforced) = (self.draft.now(), Condition::new(ENFORCED, is_enforced, reason).saying(message));
+        self.draft.edit(&mut self.record, why(reason, message), |record| record.set(enforced, now))?;
+        Err(Stop::Done)
+    }
+}

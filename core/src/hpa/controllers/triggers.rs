@@ -1,0 +1,126 @@
+//! The changes that wake each of the controllers.
+
+use serde::Deserialize;
+
+use super::autoscaler::Autoscaler;
+use super::policy::Policy;
+use super::record::{ENFORCED, Record};
+use super::workload::MAX_PODS;
+use crate::Result;
+use crate::hpa::Settings;
+use crate::kube::Metadata;
+use crate::plan::{Change, Object, Resource, Snapshot, Target};
+
+pub(super) fn registration(change: &Change, _: &Snapshot, settings: &Settings) -> Result<Vec<Target>> {
+    match change {
+        _ if !settings.registers_in(change.object().namespace()) => Ok(Vec::new()),
+        Change::Created(_) => Ok(itself(change, is_workload(change, settings))),
+        Change::Deleted(record) if record.is(Record::KIND) => {
+            let owners = record.metadata()?.owner_references.into_iter();
+            let workloads = owners.filter(|owner| settings.workload_kinds().any(|kind| owner.is(kind)));
+            Ok(workloads.map(|owner| Target::new(record.namespace(), owner.name)).collect())
+        }
+        _ => Ok(Vec::new()),
+    }
+}
+
+pub(super) fn workload(change: &Change, _: &Snapshot, settings: &Settings) -> Result<Vec<Target>> {
+    let max_pods = |workload: &Object| Ok(workload.metadata()?.annotations.remove(MAX_PODS).unwrap_or_default());
+    Ok(itself(change, is_workload(change, settings) && differs(change, max_pods)? == Some(true)))
+}
+
+pub(super) fn policy(change: &Change, _: &Snapshot, _: &Settings) -> Result<Vec<Target>> {
+    let substance = |policy: &Object| {
+        let policy = policy.decode::<Policy>()?;
+        let numbers = [policy.spec.risk_index, policy.spec.min_replica_percentage_cut, policy.spec.target_utilization];
+        Ok((policy.metadata.generation.unwrap_or_default(), numbers, policy.is_default()))
+    };
+    Ok(itself(change, change.is(Policy::KIND) && differs(change, substance)? != Some(false)))
+}
+
+pub(super) fn run(change: &Change, _: &Snapshot, _: &Settings) -> Result<Vec<Target>> {
+    let is_due = match change {
+        _ if !change.is(Record::KIND) => false,
+        Change::Created(record) => record.decode::<Record>()?.is_queued(),
+        Change::Updated { old, new } => asks_for_a_run(&old.decode()?, &new.decode()?),
+        Change::Deleted(_) => false,
+    };
+    Ok(itself(change, is_due))
+}
+
+fn asks_for_a_run(old: &Record, new: &Record) -> bool {
+    let Some(asked) = new.spec.queued_for_execution_at else {
+        return false;
+    };
+    let is_asked_anew = !old.is_queued() || old.spec.queued_for_execution_at.is_some_and(|before| before < asked);
+    let is_unanswered = new.spec.generated_at.is_none_or(|answered| answered < asked);
+    old.metadata.generation.unwrap_or_default() != new.metadata.generation.unwrap_or_default()
+        && (is_unanswered || (new.is_queued() && is_asked_anew))
+}
+
+pub(super) fn enforcement(change: &Change, world: &Snapshot, settings: &Settings) -> Result<Vec<Target>> {
+    let object = change.object();
+    let annotations = |workload: &Object| Ok(workload.metadata()?.annotations);
+    match change {
+        _ if !settings.enforces_in(object.namespace()) => Ok(Vec::new()),
+        Change::Created(_) if change.is(Record::KIND) => Ok(vec![object.target()]),
+        // A change of `HPAEnforced` is taken for enforcement's own write.
+        Change::Updated { .. } if change.is(Record::KIND) => {
+            let is_news = differs(change, version)? == Some(true) && differs(change, enforced)? == Some(false);
+            Ok(itself(change, is_news))
+        }
+        Change::Deleted(_) if change.is(settings.autoscaler.kind()) => {
+            owned_by(world, object.namespace(), object.decode::<Autoscaler>()?.workload())
+        }
+        _ if is_workload(change, settings) && differs(change, annotations)? != Some(false) => {
+            owned_by(world, object.namespace(), object.name())
+        }
+        _ => Ok(Vec::new()),
+    }
+}
+
+fn version(object: &Object) -> Result<String> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Versioned {
+        metadata: Version,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default, rename_all = "camelCase")]
+    struct Version {
+        resource_version: String,
+    }
+    Ok(object.decode::<Versioned>()?.metadata.resource_version)
+}
+
+/// The fields of `HPAEnforced` as Go compares them: an absent one equals an empty one.
+fn enforced(record: &Object) -> Result<Option<impl PartialEq + use<>>> {
+    Ok(record.decode::<Record>()?.status.conditions.get(ENFORCED).cloned().map(|it| {
+        let texts = [it.status, it.reason.unwrap_or_default(), it.message.unwrap_or_default()];
+        (texts, it.last_transition_time, it.observed_generation.unwrap_or_default())
+    }))
+}
+
+/// The recommendations with an owner of this name, of whatever kind.
+fn owned_by(world: &Snapshot, namespace: &str, name: &str) -> Result<Vec<Target>> {
+    let owned = world.list_where::<Metadata>(Record::KIND, Some(namespace), |record| {
+        record.owner_references.iter().any(|owner| owner.name == name)
+    })?;
+    Ok(owned.iter().map(|record| record.object().target()).collect())
+}
+
+fn is_workload(change: &Change, settings: &Settings) -> bool {
+    settings.workload_kinds().any(|kind| change.is(kind))
+}
+
+/// Whether an update changes this part of the object; `None` for a creation or a deletion.
+fn differs<T: PartialEq>(change: &Change, part: impl Fn(&Object) -> Result<T>) -> Result<Option<bool>> {
+    match change {
+        Change::Updated { old, new } => Ok(Some(part(old)? != part(new)?)),
+        _ => Ok(None),
+    }
+}
+
+fn itself(change: &Change, is_woken: bool) -> Vec<Target> {
+    is_woken.then(|| change.object().target()).into_iter().collect()
+}

@@ -1,0 +1,86 @@
+//! `hpa.reconcileWorkload` and `hpa.reconcilePolicy`: changes that call for new runs.
+
+use serde::Deserialize;
+
+use super::policy::Policy;
+use super::record::Record;
+use super::workload::{MAX_PODS, Workload};
+use crate::Result;
+use crate::hpa::Settings;
+use crate::plan::{self, Draft, Flow, Plan, ReconcileRequest, Resource, Stop, why};
+
+const FINALIZER: &str = "finalizer.ottoscaler.io";
+
+/// Queues the recommendation of a workload whose `ottoscalr.io/max-pods` has changed.
+pub fn reconcile_workload(request: &ReconcileRequest<Settings>) -> Result<Plan> {
+    let ReconcileRequest { target, now, objects, settings } = request;
+    plan::reconcile::<Settings>(objects, *now, |draft| {
+        Workload::targeted(draft, target, settings)?;
+        let mut record = Record::targeted(draft, target)?;
+        let why = why("WorkloadChanged", format!("queued, as the workload's {MAX_PODS} may have changed"));
+        draft.edit(&mut record, why, |record| record.flag(*now))?;
+        Ok(())
+    })
+}
+
+/// Queues the recommendations that a Policy bears on, keeps its finalizer, and lets a default unseat the others.
+pub fn reconcile_policy(request: &ReconcileRequest<Settings>) -> Result<Plan> {
+    plan::reconcile::<Settings>(&request.objects, request.now, |draft| policy_changed(draft, &request.target.name))
+}
+
+pub(super) fn policy_changed(draft: &mut Draft<'_>, name: &str) -> Flow {
+    let mut policy = draft.get::<Policy>("", name)?.ok_or(Stop::Done)?;
+    if policy.metadata.is_deleting() {
+        // The finalizer goes last: once the policy is gone, nothing would queue its users.
+        queue_users(draft, name)?;
+        let why = why("PolicyReleased", "its workloads are queued, so the policy may go");
+        draft.edit(&mut policy, why, |policy| policy.metadata.remove_finalizer(FINALIZER))?;
+        return Ok(());
+    }
+    let why = why("FinalizerAdded", "the policy must stay until its workloads are queued");
+    draft.edit(&mut policy, why, |policy| policy.metadata.add_finalizer(FINALIZER))?;
+    if policy.is_default() {
+        unseat_other_defaults(draft, name)?;
+        queue_all(draft, name)
+    } else {
+        queue_users(draft, name)
+    }
+}
+
+fn unseat_other_defaults(draft: &mut Draft<'_>, name: &str) -> Flow {
+    for mut other in draft.list::<Policy>(None)? {
+        if other.is_default() && other.name() != name {
+            let why = why("DefaultReplaced", format!("policy {name} is the default now"));
+            draft.edit(&mut other, why, |other| other.spec.is_default = None)?;
+        }
+    }
+    Ok(())
+}
+
+fn queue_all(draft: &mut Draft<'_>, default: &str) -> Flow {
+    let (now, why) = (draft.now(), why("DefaultPolicyChanged", format!("queued, as the default is policy {default}")));
+    for mut record in draft.list::<Record>(None)? {
+        draft.edit(&mut record, why.clone(), |record| record.queue(now))?;
+    }
+    Ok(())
+}
+
+fn queue_users(draft: &mut Draft<'_>, policy: &str) -> Flow {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct User {
+        spec: Spec,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Spec {
+        policy: String,
+    }
+
+    let (now, why) = (draft.now(), why("PolicyChanged", format!("queued, as it is on policy {policy}")));
+    for user in draft.list_as::<User>(Record::KIND, None)?.iter().filter(|user| user.spec.policy == policy) {
+        let mut record = Record::targeted(draft, &user.object().target())?;
+        draft.edit(&mut record, why.clone(), |record| record.queue(now))?;
+    }
+    Ok(())
+}
