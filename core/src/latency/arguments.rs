@@ -1,5 +1,6 @@
 //! The part of an operand's config that the profile owns.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
@@ -10,6 +11,22 @@ use crate::{Error, Result, limits};
 
 /// The values at a table's paths, by the number of the entry. A path that is missing has none.
 pub(super) type Arguments = BTreeMap<usize, Json>;
+
+/// What a profile sets, by the number of the entry. In a config, each is a list of that one string.
+pub(super) type Values<'a> = BTreeMap<usize, Cow<'a, str>>;
+
+pub(super) fn arguments_for(values: &Values<'_>) -> Arguments {
+    values.iter().map(|(entry, value)| (*entry, Json::of(&[value]))).collect()
+}
+
+/// `None` if an argument has a form that no profile gives it.
+pub(super) fn values_in(arguments: &Arguments) -> Option<Values<'_>> {
+    let only_string = |list| {
+        let mut items = Json::raw(list).items();
+        items.next()?.as_str().filter(|_| items.next().is_none())
+    };
+    arguments.iter().map(|(entry, list)| Some((*entry, only_string(list)?))).collect()
+}
 
 /// A table's paths as a tree, so that a config is walked once however many there are.
 #[derive(Debug, Default)]

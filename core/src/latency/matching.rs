@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::RevisionsRequest;
+use super::arguments::values_in;
 use super::profiles::{Profiles, named};
 use super::revisions::{Obstacle, arguments_in, is_day_zero};
 use crate::Result;
@@ -56,7 +57,8 @@ pub(super) fn compare(
             return Ok(true);
         }
         let found = arguments_in(revision, world, profiles)?;
-        Ok(found != *profiles.arguments_of(profile).ok_or_else(|| unknown(profile, profiles))?)
+        let wanted = profiles.values_of(profile).ok_or_else(|| unknown(profile, profiles))?;
+        Ok(values_in(&found).as_ref() != Some(wanted))
     };
     let (mut seen, mut lagging) = (BTreeSet::new(), Vec::new());
     for revision in revisions.iter().copied().filter(|revision| seen.insert(*revision)) {

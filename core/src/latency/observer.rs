@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::Settings;
-use super::arguments::Arguments;
+use super::arguments::{Arguments, arguments_for};
 use super::objects::{CLUSTER, NodeConfig, OperatorStatus};
 use super::profiles::Profiles;
 use super::rejection::refused_from;
@@ -81,17 +81,18 @@ pub fn observe(request: &ObserveRequest) -> Result<Observation> {
     let operator =
         operator.ok_or_else(|| Error::invalid(format!("must hold the {} named {CLUSTER}", kind.name)).at("objects"))?;
     let existing = profiles.paths.prune(operator.spec.observed());
-    let answer = |arguments| Observation { config: profiles.paths.nest(arguments), suppressed_by: None, failure: None };
+    let answer =
+        |arguments: &_| Observation { config: profiles.paths.nest(arguments), suppressed_by: None, failure: None };
     let Some(node_config) = world.get::<NodeConfig>("", CLUSTER)? else {
         return Ok(answer(&existing));
     };
-    let (profile, none) = (node_config.profile(), Arguments::new());
+    let profile = node_config.profile();
     Ok(match suppressor(&operator, &existing, profile, &world, &profiles) {
         Err(failure) => Observation { failure: Some(*failure), ..answer(&existing) },
         Ok(suppressed_by @ Some(_)) => Observation { suppressed_by, ..answer(&existing) },
-        Ok(None) if profile.is_empty() => answer(&none),
+        Ok(None) if profile.is_empty() => answer(&Arguments::new()),
         // A profile from a newer release must not degrade an older operator.
-        Ok(None) => answer(profiles.arguments_of(profile).unwrap_or(&existing)),
+        Ok(None) => answer(&profiles.values_of(profile).map_or(existing, arguments_for)),
     })
 }
 

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::arguments::{Arguments, Paths};
+use super::arguments::{Arguments, Paths, Values, values_in};
 use super::objects::operator_kind;
 use super::{BuiltInOperator, LatencyConfig, Settings};
 use crate::kube::error::At;
-use crate::kube::{Json, Kind, quoted};
+use crate::kube::{Kind, quoted};
 use crate::{Error, Result};
 
 const NO_PROFILE: &str = "";
@@ -62,7 +62,7 @@ pub(super) struct Profiles<'a> {
     kind: Option<Kind<'a>>,
     entries: usize,
     /// Of every profile that some entry lists.
-    arguments: BTreeMap<&'a str, Arguments>,
+    values: BTreeMap<&'a str, Values<'a>>,
     refused: BTreeSet<(&'a str, &'a str)>,
 }
 
@@ -124,7 +124,7 @@ impl<'a> Profiles<'a> {
     ) -> Result<()> {
         self.paths.add(self.entries, path)?;
         for (profile, value) in values {
-            self.arguments.entry(profile).or_default().insert(self.entries, Json::of(&[value]));
+            self.values.entry(profile).or_default().insert(self.entries, value.into());
         }
         self.entries += 1;
         Ok(())
@@ -136,17 +136,19 @@ impl<'a> Profiles<'a> {
 
     /// The profiles that every entry lists, in byte order.
     pub(super) fn known(&self) -> impl Iterator<Item = &'a str> {
-        self.arguments.keys().copied().filter(|profile| self.arguments_of(profile).is_some())
+        self.values.keys().copied().filter(|profile| self.values_of(profile).is_some())
     }
 
     /// `None` unless the profile is known.
-    pub(super) fn arguments_of(&self, profile: &str) -> Option<&Arguments> {
-        self.arguments.get(profile).filter(|arguments| arguments.len() == self.entries)
+    pub(super) fn values_of(&self, profile: &str) -> Option<&Values<'a>> {
+        self.values.get(profile).filter(|values| values.len() == self.entries)
     }
 
     /// The profiles that may be in force, in byte order. Values that were set by hand count as no profile.
     pub(super) fn having(&self, arguments: &Arguments) -> Vec<&'a str> {
-        let found: Vec<_> = self.arguments.iter().filter(|(_, own)| *own == arguments).map(|(name, _)| *name).collect();
+        let values = values_in(arguments);
+        let found = self.values.iter().filter(|(_, own)| Some(*own) == values.as_ref());
+        let found: Vec<_> = found.map(|(profile, _)| *profile).collect();
         if found.is_empty() { vec![NO_PROFILE] } else { found }
     }
 
