@@ -1,0 +1,6 @@
+//! OpenShift's worker latency profiles.
+
+mod cluster;
+mod properties;
+mod refusals;
+mod rollout;
