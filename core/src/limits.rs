@@ -27,6 +27,12 @@ pub const CALENDAR_DAYS: usize = 3660;
 /// Windows in one calendar.
 pub const CALENDAR_WINDOWS: usize = 10_000;
 
+/// Steps to work out one calendar: passes of a controller, runs passed over and suspension windows looked at.
+pub const CALENDAR_STEPS: usize = 10_000_000;
+
+/// Bytes of a hook Job's environment, or of a ClusterVersion's previews. No API server stores that many.
+pub const GENERATED_BYTES: usize = 16 << 20;
+
 /// Bytes of a jq program.
 pub const JQ_BYTES: usize = 4096;
 

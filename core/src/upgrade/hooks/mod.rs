@@ -1,0 +1,24 @@
+//! The `batch/v1` Jobs that hooks run: how they are made, told about the upgrade, and kept track of.
+
+mod canonical;
+mod environment;
+mod launch;
+mod new_job;
+mod tracker;
+
+pub use environment::{HookEnvironment, HookEnvironmentRequest, HookVariable, hook_environment};
+
+pub(super) use launch::{Firing, Progress, launch};
+pub(super) use tracker::track;
+
+use crate::kube::Kind;
+
+pub(super) const BATCH_JOB: Kind<'static> = Kind::namespaced("batch/v1", "Job");
+
+const HOOK_LABEL: &str = "upgradejobs.managedupgrade.appuio.io/upgradejobhook";
+/// The stray `k` is on every hook Job that exists, so it stays.
+const JOB_LABEL: &str = "upgradejobs.managedupgrade.appuio.io/upgradejobk";
+const EVENT_LABEL: &str = "upgradejobs.managedupgrade.appuio.io/event";
+const KEY_LABEL: &str = "upgradejobs.managedupgrade.appuio.io/tracking-key";
+/// Holds a Job until its outcome is in the tracker.
+const FINALIZER: &str = "upgradejobs.managedupgrade.appuio.io/hook-job-tracker";

@@ -1,0 +1,71 @@
+//! The steps before a job may touch the cluster.
+
+use super::pass::{Pass, TICK};
+use crate::kube::quoted;
+use crate::plan::{Flow, Stop, View, why};
+use crate::upgrade::resources::{ClusterVersion, SuspensionWindow, condition};
+
+impl Pass<'_, '_> {
+    pub(super) fn start_in_window(&mut self) -> Flow {
+        if self.job.is(condition::STARTED) {
+            return Ok(());
+        }
+        self.await_window()?;
+        self.skip_if_suspended()?;
+        self.expire_if_late()?;
+        self.set(condition::STARTED, true, "Started", "the job has started")
+    }
+
+    fn await_window(&mut self) -> Flow {
+        let (opens, closes) = (self.job.start_after(), self.job.start_before());
+        if self.now >= opens || self.now > closes {
+            return Ok(());
+        }
+        let until = opens.min(closes + TICK);
+        self.draft.requeue_at(until);
+        Err(Stop::wait_until("NotYetDue", "its start window to open", until))
+    }
+
+    fn skip_if_suspended(&mut self) -> Flow {
+        let windows = self.draft.list::<SuspensionWindow>(Some(self.job.namespace()))?;
+        let Some(window) = windows.iter().find(|window| window.stops_job(&self.job.metadata.labels, self.now)) else {
+            return Ok(());
+        };
+        self.set(condition::SUCCEEDED, true, "Skipped", format!("skipped because of {}", window.describe()))?;
+        Err(Stop::Done)
+    }
+
+    fn expire_if_late(&mut self) -> Flow {
+        match self.job.spec.start_before {
+            Some(closes) if self.now <= closes => Ok(()),
+            Some(closes) => self.fail("Expired", format!("the job had to start by {closes}")),
+            None => self.fail("Expired", "the job has no spec.startBefore, so it can never start"),
+        }
+    }
+
+    pub(super) fn check_timeout(&mut self) -> Flow {
+        if self.now <= self.timeout() {
+            return Ok(());
+        }
+        let (timeout, start) = (self.job.spec.config.upgrade_timeout, self.job.start_after());
+        self.fail("TimedOut", format!("the job did not end within its upgradeTimeout of {timeout} from {start}"))
+    }
+
+    pub(super) fn take_lock(&mut self) -> Flow<View<ClusterVersion>> {
+        let (mut cluster, ours) = (self.settings.upstream(self.draft)?, self.job.lock_value());
+        match cluster.metadata.annotation(ClusterVersion::LOCK) {
+            Some(holder) if holder == ours => {}
+            Some(holder) => {
+                let message = format!("the ClusterVersion's {} names {}", ClusterVersion::LOCK, quoted(holder));
+                return Err(Stop::fail("LockHeld", format!("another job holds the lock: {message}")));
+            }
+            None => {
+                let grounds = why("LockTaken", format!("lock the cluster for job {ours}"));
+                self.draft.edit(&mut cluster, grounds, |cluster| {
+                    cluster.metadata.annotations.insert(ClusterVersion::LOCK.into(), ours);
+                })?;
+            }
+        }
+        Ok(cluster)
+    }
+}

@@ -1,0 +1,138 @@
+//! UpgradeJob: one upgrade. The spec is written in the form that Go gives it, since hooks see that form.
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::{Release, appuio, is_zero, or_long_ago};
+use crate::kube::{Conditions, Duration, Kind, LabelSelector, ObjectMeta, Time};
+use crate::plan::Resource;
+
+/// The types of a job's conditions.
+pub(crate) mod condition {
+    pub(crate) const STARTED: &str = "Started";
+    pub(crate) const POOLS_PAUSED: &str = "MachineConfigPoolsPaused";
+    pub(crate) const PRE_HEALTH_CHECK_DONE: &str = "PreHealthCheckDone";
+    pub(crate) const UPGRADE_COMPLETED: &str = "UpgradeCompleted";
+    pub(crate) const POST_HEALTH_CHECK_DONE: &str = "PostHealthCheckDone";
+    pub(crate) const PAUSED: &str = "Paused";
+    pub(crate) const SUCCEEDED: &str = "Succeeded";
+    pub(crate) const FAILED: &str = "Failed";
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct UpgradeJob {
+    #[serde(skip_serializing)]
+    pub(crate) metadata: ObjectMeta,
+    #[serde(skip_serializing)]
+    pub(crate) spec: JobSpec,
+    pub(crate) status: JobStatus,
+}
+
+impl Resource for UpgradeJob {
+    const KIND: Kind<'static> = appuio("UpgradeJob");
+}
+
+impl UpgradeJob {
+    pub(crate) fn start_after(&self) -> Time {
+        or_long_ago(self.spec.start_after)
+    }
+
+    pub(crate) fn start_before(&self) -> Time {
+        or_long_ago(self.spec.start_before)
+    }
+
+    /// Whether the condition of this type is `True`.
+    pub(crate) fn is(&self, condition: &str) -> bool {
+        self.status.conditions.is_true(condition)
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        self.is(condition::SUCCEEDED) || self.is(condition::FAILED)
+    }
+
+    /// What the lock annotation says while this job holds it.
+    pub(crate) fn lock_value(&self) -> String {
+        format!("{}/{}", self.metadata.namespace, self.metadata.name)
+    }
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct JobSpec {
+    pub(crate) start_after: Option<Time>,
+    pub(crate) start_before: Option<Time>,
+    pub(crate) desired_version: Option<Release>,
+    pub(crate) desired_version_check_availability: Option<bool>,
+    pub(crate) config: JobConfig,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct JobConfig {
+    pub(crate) upgrade_timeout: Duration,
+    pub(crate) pre_upgrade_health_checks: HealthCheck,
+    pub(crate) post_upgrade_health_checks: HealthCheck,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) machine_config_pools: Vec<PoolDelay>,
+    pub(crate) pause_machine_config_pools_on_failure: PauseOnFailure,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct HealthCheck {
+    pub(crate) timeout: Duration,
+    pub(crate) skip_degraded_operators_check: bool,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct PoolDelay {
+    /// A whole selector, in spite of its name.
+    pub(crate) match_labels: Option<LabelSelector>,
+    pub(crate) delay_upgrade: DelayRange,
+}
+
+/// Both count from the job's `startAfter`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct DelayRange {
+    pub(crate) delay_min: Duration,
+    pub(crate) delay_max: Duration,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct PauseOnFailure {
+    pub(crate) enabled: bool,
+    pub(crate) selector: LabelSelector,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct JobStatus {
+    #[serde(skip_serializing_if = "Conditions::is_empty")]
+    pub(crate) conditions: Conditions,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) hook_tracker: Vec<TrackedHook>,
+}
+
+/// The state of one hook's Job, which outlives that Job once it has finished.
+#[serde_with::apply(_ => #[serde(skip_serializing_if = "is_zero")])]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct TrackedHook {
+    pub(crate) upgrade_job_hook: String,
+    pub(crate) hook_event: String,
+    pub(crate) tracking_key: String,
+    pub(crate) status: String,
+    pub(crate) message: String,
+}
+
+impl TrackedHook {
+    pub(crate) const ACTIVE: &str = "active";
+    pub(crate) const COMPLETE: &str = "complete";
+    pub(crate) const FAILED: &str = "failed";
+}

@@ -1,0 +1,75 @@
+//! The UpgradeSuspensionWindow controller, which only reports. Configs and jobs look at windows themselves.
+
+use super::flow::at_fault;
+use super::resources::{Named, SuspensionWindow, UpgradeConfig, UpgradeJob};
+use super::{Settings, watch};
+use crate::Result;
+use crate::kube::{LabelSelector, Selector};
+use crate::plan::{
+    self, Controller, Draft, Flow, Object, Plan, Planned, Query, ReconcileRequest, Resource, Snapshot, Stop, Target,
+    View, why,
+};
+
+pub(super) const CONTROLLER: Controller<Settings> = Controller {
+    op: "upgrade.reconcileSuspensionWindow",
+    reads,
+    woken: |change, _, _| Ok(watch::itself(change, SuspensionWindow::KIND)),
+    planned: Some(Planned {
+        kinds: |_| vec![SuspensionWindow::KIND],
+        pass: |draft, window, _| pass(draft, &window.into()),
+    }),
+};
+
+/// One pass over an UpgradeSuspensionWindow: lists the configs and jobs that it matches in its status.
+pub fn reconcile_suspension_window(request: &ReconcileRequest<Settings>) -> Result<Plan> {
+    plan::reconcile::<Settings>(&request.objects, request.now, |draft| pass(draft, &request.target))
+}
+
+fn pass(draft: &mut Draft<'_>, target: &Target) -> Flow {
+    let window = draft.get::<SuspensionWindow>(&target.namespace, &target.name)?;
+    let mut window = window.filter(|window| !window.metadata.is_deleting()).ok_or(Stop::Done)?;
+    let config_selector = checked(window.object(), &window.spec.config_selector, "spec.configSelector")?;
+    let job_selector = checked(window.object(), &window.spec.job_selector, "spec.jobSelector")?;
+
+    let configs = config_selector.map_or(Ok(Vec::new()), |selector| matching_configs(draft, selector))?;
+    let jobs = job_selector.map_or(Ok(Vec::new()), |selector| matching_jobs(draft, selector, &window))?;
+    let message = format!("it matches {} of the configs and {} of the jobs", configs.len(), jobs.len());
+    draft.edit(&mut window, why("MatchesListed", message), |window| {
+        window.status.matching_configs = sorted(configs);
+        window.status.matching_jobs = sorted(jobs);
+    })?;
+    Ok(())
+}
+
+fn checked<'a>(window: &Object, selector: &'a Option<LabelSelector>, field: &str) -> Flow<Option<Selector<'a>>> {
+    let checked = selector.as_ref().map(LabelSelector::checked).transpose();
+    checked.map_err(|error| at_fault("InvalidSelector", window, error.at(field)))
+}
+
+fn matching_configs(world: &Snapshot, selector: Selector<'_>) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for config in world.objects(UpgradeConfig::KIND, None) {
+        if selector.matches(&config.metadata()?.labels) {
+            names.push(config.name().into());
+        }
+    }
+    Ok(names)
+}
+
+fn matching_jobs(world: &Snapshot, selector: Selector<'_>, window: &SuspensionWindow) -> Result<Vec<String>> {
+    let jobs: Vec<View<UpgradeJob>> = world.list_where(UpgradeJob::KIND, None, |job| selector.matches(&job.labels))?;
+    Ok(jobs.iter().filter(|job| window.covers(job.start_after())).map(|job| job.name().into()).collect())
+}
+
+fn sorted(mut names: Vec<String>) -> Vec<Named> {
+    names.sort();
+    names.into_iter().map(|name| Named { name }).collect()
+}
+
+fn reads(_: &Snapshot, target: &Target, _: &Settings) -> Result<Vec<Query>> {
+    Ok(vec![
+        Query::get(SuspensionWindow::KIND, &target.namespace, &target.name),
+        Query::list(UpgradeConfig::KIND, None),
+        Query::list(UpgradeJob::KIND, None),
+    ])
+}
