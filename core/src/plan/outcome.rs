@@ -138,6 +138,23 @@ impl Stop {
     pub(crate) fn fail(reason: &str, message: impl Into<String>) -> Self {
         Failure::new(reason, message).into()
     }
+
+    /// Changes an error, and leaves any other stop as it is.
+    pub(crate) fn map_error(self, change: impl FnOnce(Error) -> Error) -> Self {
+        match self {
+            Self::Error(error) => Self::Error(change(error)),
+            other => other,
+        }
+    }
+
+    /// The failure that this is, or that an error in an object amounts to.
+    pub(crate) fn into_failure(self) -> Option<Failure> {
+        match self {
+            Self::Fail(failure) => Some(*failure),
+            Self::Error(error) => Some(Failure::caused_by("InvalidObject", &error)),
+            Self::Done | Self::Wait(_) => None,
+        }
+    }
 }
 
 impl From<Failure> for Stop {

@@ -29,6 +29,13 @@ impl<T: DeserializeOwned> View<T> {
     }
 }
 
+impl Object {
+    /// For an object of the reconciled cluster.
+    pub(crate) fn view<T: DeserializeOwned>(&self) -> Result<View<T>> {
+        View::read(self, None)
+    }
+}
+
 impl<T> View<T> {
     pub(crate) fn object(&self) -> &Object {
         &self.object

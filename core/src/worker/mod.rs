@@ -1,13 +1,60 @@
-//! The `worker` area.
+//! Gardener's worker pools: the machine deployments that a Worker wants, and its life cycle.
+//!
+//! A pool is spread over its zones ([`distribute`]), one deployment a zone ([`machine_deployments`]). Each
+//! deployment's class name ends in a hash ([`pool_hash`]), and a new hash replaces the pool's machines.
+//! [`reconcile`] brings the cluster's MachineDeployments in line with that list.
 
+mod deployments;
+mod disk_size;
+mod distribute;
+pub(crate) mod hash;
+mod image;
+mod lifecycle;
+pub(crate) mod objects;
+pub(crate) mod provider;
 mod settings;
+mod state;
+mod triggers;
+mod wanted;
 
+pub use deployments::{MachineDeployments, MachineDeploymentsRequest, PoolImage, machine_deployments};
+pub use disk_size::{DiskSize, DiskSizeRequest, disk_size};
+pub use distribute::{DistributeRequest, Distribution, distribute};
+pub use hash::{
+    HashScheme, NodeAgentKey, NodeAgentKeyRequest, NodeAgentKeys, PoolHash, PoolHashRequest, node_agent_key, pool_hash,
+};
+pub use lifecycle::{WorkerReconcileRequest, reconcile};
 pub use settings::Settings;
+pub use state::{DeploymentState, MachineState, MachineStateRequest, PackedState, reconcile_state, state};
+pub use wanted::{
+    Lookup, LookupRequest, MachineConfiguration, Taint, UpdateBudget, UpdateStrategy, WantedDeployment, lookup,
+};
 
 use crate::kube::Kind;
-use crate::plan::{Area, Controller};
+use crate::plan::{Area, Controller, Object};
+use objects::kinds;
 
 impl Area for Settings {
-    const CONTROLLERS: &'static [Controller<Self>] = &[];
-    const KINDS: &'static [Kind<'static>] = &[];
+    const CONTROLLERS: &'static [Controller<Self>] = &[lifecycle::CONTROLLER, state::CONTROLLER];
+    const KINDS: &'static [Kind<'static>] = &[
+        kinds::WORKER,
+        kinds::CLUSTER,
+        kinds::SHOOT_STATE,
+        kinds::DEPLOYMENT,
+        kinds::SET,
+        kinds::MACHINE,
+        kinds::CLASS,
+        Kind::DEPLOYMENT,
+        Kind::POD,
+        Kind::SECRET,
+    ];
+    const STAMPS: &'static [&'static str] = &["lastUpdateTime", "machineDeploymentsLastUpdateTime"];
+
+    /// A shoot's objects live in the namespace that its Cluster is named after.
+    fn home(&self, kind: Kind<'_>, objects: &[Object]) -> Option<String> {
+        let mut clusters = objects.iter().filter(|object| object.is(kinds::CLUSTER));
+        let is_of_the_seed = [kinds::WORKER.group(), kinds::MACHINE.group()].contains(&kind.group());
+        let only = is_of_the_seed.then(|| clusters.next()).flatten()?;
+        clusters.all(|other| other.name() == only.name()).then(|| only.name().into())
+    }
 }

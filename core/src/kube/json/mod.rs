@@ -5,6 +5,7 @@
 
 mod check;
 mod decode;
+mod deferred;
 mod encode;
 pub(crate) mod patch;
 mod raw;
@@ -20,6 +21,7 @@ use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
 pub(crate) use check::check;
+pub(crate) use deferred::Deferred;
 pub(crate) use encode::encode;
 pub(crate) use raw::{Raw, Shape};
 

@@ -116,3 +116,25 @@ pub(crate) fn same_apart_from(a: Raw<'_>, b: Raw<'_>, keys: &[&str]) -> bool {
         _ => a == b,
     }
 }
+
+/// The value without its empty members, at any depth; `None` if nothing is left. Go reads empty as absent.
+pub(crate) fn pruned(value: &Json) -> Option<Json> {
+    prune(value.raw()).map(|text| Json(text.into()))
+}
+
+fn prune(value: Raw<'_>) -> Option<String> {
+    match value.shape() {
+        Shape::Object => {
+            let mut kept = ObjectText::default();
+            for (key, member) in value.members() {
+                prune(member).into_iter().for_each(|text| kept.push(&key, &text));
+            }
+            kept.finish()
+        }
+        Shape::List => {
+            let items: Vec<_> = value.items().map(|item| prune(item).unwrap_or_else(|| "null".into())).collect();
+            (!items.is_empty()).then(|| format!("[{}]", items.join(",")))
+        }
+        _ => (!matches!(value.text(), "null" | "\"\"")).then(|| value.text().into()),
+    }
+}

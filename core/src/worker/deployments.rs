@@ -1,0 +1,258 @@
+//! `worker.machineDeployments`: from a Worker and its Cluster to the deployments that it wants.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::distribute::not_negative;
+use super::hash::{Hasher, Part};
+use super::image::ImageFinder;
+use super::objects::{AutoscalerOptions, Blueprint, Cluster, ManagerOptions, Pool, Profile, Shoot};
+use super::provider::{Cloud, Placement, Provider};
+use super::{HashScheme, MachineConfiguration, Settings, UpdateBudget, UpdateStrategy, WantedDeployment};
+use crate::kube::error::At;
+use crate::kube::{Duration, Json, Labels};
+use crate::plan::{Failure, Flow, Stop};
+use crate::{Error, Result};
+
+/// A Worker and what it refers to.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MachineDeploymentsRequest {
+    /// The Worker.
+    pub worker: Json,
+    /// The Cluster that holds its Shoot and CloudProfile.
+    pub cluster: Json,
+    /// Only `additionalData` and `additionalDataInPlace` play a part.
+    #[serde(default)]
+    pub settings: Settings,
+}
+
+impl MachineDeploymentsRequest {
+    /// A request with the default settings.
+    pub fn new(worker: Json, cluster: Json) -> Self {
+        Self { worker, cluster, settings: Settings::default() }
+    }
+}
+
+/// Either both lists, or the failure.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct MachineDeployments {
+    /// One for each pool and zone, in order.
+    pub machine_deployments: Option<Vec<WantedDeployment>>,
+    /// One for each pool; none for a provider other than aws, azure, gcp and openstack.
+    pub machine_images: Option<Vec<PoolImage>>,
+    /// What the profile or the cloud lacks.
+    pub failure: Option<Failure>,
+}
+
+/// The image that a pool's machines boot from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct PoolImage {
+    /// The pool.
+    pub pool_name: String,
+    /// The cloud's name for the image, such as an AMI.
+    pub image: String,
+}
+
+/// Works out the machine deployments of a Worker, as its provider's controller does.
+pub fn machine_deployments(request: &MachineDeploymentsRequest) -> Result<MachineDeployments> {
+    let (worker, cluster) = (request.worker.decode().at("worker")?, request.cluster.decode().at("cluster")?);
+    let blame = Blame { worker: &|error| error.at("worker"), cluster: &|error| error.at("cluster") };
+    match Generator::new(&worker, &cluster, &request.settings, blame)?.all() {
+        Ok((deployments, images)) => Ok(MachineDeployments {
+            machine_deployments: Some(deployments),
+            machine_images: Some(images),
+            failure: None,
+        }),
+        Err(Stop::Error(error)) => Err(error),
+        Err(stop) => Ok(MachineDeployments { failure: stop.into_failure(), ..MachineDeployments::default() }),
+    }
+}
+
+/// Places an error in the one or the other object.
+#[derive(Clone, Copy)]
+pub(super) struct Blame<'a> {
+    pub(super) worker: &'a dyn Fn(Error) -> Error,
+    pub(super) cluster: &'a dyn Fn(Error) -> Error,
+}
+
+pub(super) struct Generator<'a> {
+    worker: &'a Blueprint,
+    shoot: &'a Shoot,
+    /// `None` for a generic type, which looks nothing up.
+    profile: Option<Profile>,
+    cloud: Cloud,
+    hasher: Hasher<'a>,
+    settings: &'a Settings,
+    blame: Blame<'a>,
+}
+
+impl<'a> Generator<'a> {
+    pub(super) fn new(
+        worker: &'a Blueprint,
+        cluster: &'a Cluster,
+        settings: &'a Settings,
+        blame: Blame<'a>,
+    ) -> Result<Self> {
+        let shoot = cluster.spec.shoot.as_ref().ok_or_else(|| (blame.cluster)(Error::required("spec.shoot")))?;
+        let cloud = Cloud::of(worker).map_err(blame.worker)?;
+        let profile = match cloud.provider {
+            Provider::Generic => None,
+            _ if worker.spec.infrastructure_provider_status.is_absent() => {
+                return Err((blame.worker)(Error::required("spec.infrastructureProviderStatus")));
+            }
+            _ => {
+                let profile =
+                    cluster.spec.cloud_profile.get().and_then(|found| found.ok_or_else(|| Error::required("")));
+                Some(profile.at("spec.cloudProfile").map_err(blame.cluster)?)
+            }
+        };
+        Ok(Self { worker, shoot, profile, cloud, hasher: Hasher::new(shoot), settings, blame })
+    }
+
+    /// The first pool that fails decides.
+    pub(super) fn all(&self) -> Flow<(Vec<WantedDeployment>, Vec<PoolImage>)> {
+        self.cloud.require_basics()?;
+        let (finder, mut deployments, mut images) = (self.finder(), Vec::new(), Vec::new());
+        for (index, pool) in self.worker.spec.pools.iter().enumerate() {
+            deployments.extend(self.deployments(index, pool)?);
+            images.extend(self.image(finder.as_ref(), pool)?);
+        }
+        Ok((deployments, images))
+    }
+
+    /// Every reason for which [`Self::all`] could stop, so that they can be mended in one go.
+    pub(super) fn obstacles(&self) -> Vec<Stop> {
+        let finder = self.finder();
+        let of_pool = |(index, pool)| [self.deployments(index, pool).err(), self.image(finder.as_ref(), pool).err()];
+        let of_pools = self.worker.spec.pools.iter().enumerate().flat_map(of_pool);
+        [self.cloud.require_basics().err()].into_iter().chain(of_pools).flatten().collect()
+    }
+
+    fn finder(&self) -> Option<ImageFinder<'_>> {
+        self.profile.as_ref().map(|profile| ImageFinder::new(&profile.spec, &self.cloud, &self.worker.spec.region))
+    }
+
+    fn image(&self, finder: Option<&ImageFinder<'_>>, pool: &Pool) -> Flow<Option<PoolImage>> {
+        let image = finder.map(|finder| finder.find(pool)).transpose();
+        let image =
+            image.map_err(|stop| stop.map_error(|error| (self.blame.cluster)(error.at("spec.cloudProfile"))))?;
+        Ok(image.map(|image| PoolImage { pool_name: pool.name.clone(), image }))
+    }
+
+    fn deployments(&self, index: usize, pool: &Pool) -> Flow<Vec<WantedDeployment>> {
+        let in_pool = |error: Error| (self.blame.worker)(error.at(format_args!("spec.pools[{index}]")));
+        let deployments = self.spread(pool).map_err(in_pool)?;
+        self.cloud.require_for(pool).map_err(|stop| stop.map_error(in_pool))?;
+        Ok(deployments)
+    }
+
+    fn spread(&self, pool: &Pool) -> Result<Vec<WantedDeployment>> {
+        let (provider, region) = (self.cloud.provider, &self.worker.spec.region);
+        provider.check(pool)?;
+        let (shared, preserved) = shared_by_zones(pool)?;
+        let pool_hash = self.hash(pool, None)?;
+        let stem = format!("{}-{}", self.shoot.status.technical_id, pool.name);
+        let deployment = |placement: Placement<'_>| {
+            // Only on Azure can a zone have a subnet, and so a hash, of its own.
+            let own_hash = (provider == Provider::Azure).then(|| self.hash(pool, placement.zone)).transpose()?;
+            let class_name = provider.class_name(&stem, &placement.suffix, own_hash.as_ref().unwrap_or(&pool_hash));
+            let mut deployment = WantedDeployment {
+                name: format!("{stem}{}", placement.suffix),
+                zone: placement.zone.map(Into::into),
+                secret_name: class_name.clone(),
+                class_name,
+                minimum: placement.minimum,
+                maximum: placement.maximum,
+                auto_preserve_failed_machine_max: if provider == Provider::Azure {
+                    0
+                } else {
+                    placement.slot.share_of(preserved)
+                },
+                strategy: strategy(pool, &placement),
+                ..shared.clone()
+            };
+            if let Some(zone) = placement.zone {
+                let label = |key: &&str| (key.to_string(), provider.zone_label(region, zone));
+                deployment.labels.extend(provider.zone_labels().iter().map(label));
+            }
+            Ok(deployment)
+        };
+        provider.placements(pool, region, self.cloud.is_zoned())?.into_iter().map(deployment).collect()
+    }
+
+    fn hash(&self, pool: &Pool, zone: Option<&str>) -> Result<String> {
+        let mut data = self.cloud.provider.hash_data(pool, &self.cloud.facts(pool, zone))?;
+        if self.cloud.provider == Provider::Generic {
+            let Settings { additional_data: rolling, additional_data_in_place: in_place, .. } = self.settings;
+            data.add_each(Part::Additional, if pool.update_strategy.is_in_place() { in_place } else { rolling });
+        }
+        self.hasher.hash(HashScheme::default_for(pool), pool, data)
+    }
+}
+
+/// What all of a pool's deployments have in common, and the number of failed machines that they keep between them.
+fn shared_by_zones(pool: &Pool) -> Result<(WantedDeployment, i32)> {
+    let manager = pool.machine_controller_manager.or_default().at("machineControllerManager")?;
+    let preserved = not_negative(manager.auto_preserve_failed_machine_max);
+    let shared = WantedDeployment {
+        pool_name: pool.name.clone(),
+        priority: pool.priority,
+        labels: pool.labels.or_default().at("labels")?,
+        annotations: pool.annotations.or_default().at("annotations")?,
+        taints: pool.taints.or_default().at("taints")?,
+        machine_configuration: machine_configuration(&manager),
+        cluster_autoscaler_annotations: autoscaler_annotations(
+            pool.cluster_autoscaler.or_default().at("clusterAutoscaler")?,
+        ),
+        ..WantedDeployment::default()
+    };
+    Ok((shared, preserved.at("machineControllerManager.autoPreserveFailedMachineMax")?))
+}
+
+fn strategy(pool: &Pool, placement: &Placement<'_>) -> UpdateStrategy {
+    let budget = UpdateBudget {
+        max_surge: Some(placement.max_surge.clone()),
+        max_unavailable: Some(placement.max_unavailable.clone()),
+        orchestration_type: None,
+    };
+    if !pool.update_strategy.is_in_place() {
+        return UpdateStrategy { r#type: "RollingUpdate".into(), rolling_update: Some(budget), in_place_update: None };
+    }
+    let orchestration_type = Some(if pool.update_strategy.is_manual() { "Manual" } else { "Auto" }.into());
+    let budget = UpdateBudget { orchestration_type, ..budget };
+    UpdateStrategy { r#type: "InPlaceUpdate".into(), rolling_update: None, in_place_update: Some(budget) }
+}
+
+fn machine_configuration(options: &ManagerOptions) -> MachineConfiguration {
+    MachineConfiguration {
+        drain_timeout: options.machine_drain_timeout,
+        health_timeout: options.machine_health_timeout,
+        creation_timeout: options.machine_creation_timeout,
+        in_place_update_timeout: options.in_place_update_timeout,
+        machine_preserve_timeout: options.machine_preserve_timeout,
+        disable_health_timeout: options.disable_health_timeout,
+        max_evict_retries: options.max_evict_retries,
+        node_conditions: (!options.node_conditions.is_empty()).then(|| options.node_conditions.join(",")),
+    }
+}
+
+/// An option that is not set is still listed, so that an old annotation is removed.
+fn autoscaler_annotations(options: AutoscalerOptions) -> Labels {
+    let printed = |duration: Option<Duration>| duration.as_ref().map(Duration::to_string).unwrap_or_default();
+    let values = [
+        ("max-node-provision-time", printed(options.max_node_provision_time)),
+        ("scale-down-gpu-utilization-threshold", options.scale_down_gpu_utilization_threshold),
+        ("scale-down-unneeded-time", printed(options.scale_down_unneeded_time)),
+        ("scale-down-unready-time", printed(options.scale_down_unready_time)),
+        ("scale-down-utilization-threshold", options.scale_down_utilization_threshold),
+    ];
+    values.map(|(option, value)| (["autoscaler.gardener.cloud/", option].concat(), value)).into()
+}

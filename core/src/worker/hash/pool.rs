@@ -1,0 +1,180 @@
+//! `worker.poolHash`: the suffix of a pool's class names, under each scheme that Gardener has had.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::{Inputs, Part};
+use crate::kube::error::At;
+use crate::kube::{Json, Version};
+use crate::worker::objects::{ByName, Cluster, Pool, Shoot, named_by};
+use crate::{Error, Result};
+
+/// A way of hashing a pool. Another scheme gives another hash, and so replaces the pool's machines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum HashScheme {
+    /// Gardener 1.6: the Shoot's version and the pool's own fields.
+    Legacy,
+    /// Up to Gardener 1.145: as `legacy`, with the pool's version, credential rotations and node-local DNS.
+    V1,
+    /// Today's scheme for rolling pools: the pool's `nodeAgentSecretName`.
+    V2,
+    /// Today's scheme for pools that are updated in place.
+    InPlace,
+}
+
+impl HashScheme {
+    pub(crate) fn default_for(pool: &Pool) -> Self {
+        if pool.update_strategy.is_in_place() { Self::InPlace } else { Self::V2 }
+    }
+}
+
+/// A pool to hash.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct PoolHashRequest {
+    /// One of a Worker's `spec.pools`.
+    pub pool: Json,
+    /// The Cluster that holds the Shoot. Only `v2` does without.
+    pub cluster: Option<Json>,
+    /// Absent for today's scheme: `inPlace` for a pool that is updated in place, else `v2`.
+    pub scheme: Option<HashScheme>,
+    /// What the provider adds.
+    #[serde(default)]
+    pub additional_data: Vec<String>,
+}
+
+impl PoolHashRequest {
+    /// A request under today's scheme.
+    pub fn new(pool: Json) -> Self {
+        Self { pool, cluster: None, scheme: None, additional_data: Vec::new() }
+    }
+}
+
+/// The hashes of one pool.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct PoolHash {
+    /// The five hex digits in the pool's class names.
+    pub hash: String,
+    /// Under `inPlace`, the hash that the Worker's status reports.
+    pub in_place_hash: Option<String>,
+}
+
+/// Hashes a pool as Gardener's `WorkerPoolHash` does.
+pub fn pool_hash(request: &PoolHashRequest) -> Result<PoolHash> {
+    let pool: Pool = request.pool.decode().at("pool")?;
+    let scheme = request.scheme.unwrap_or_else(|| HashScheme::default_for(&pool));
+    let cluster: Option<Cluster> = request.cluster.as_ref().map(Json::decode).transpose().at("cluster")?;
+    let shoot = match cluster.and_then(|cluster| cluster.spec.shoot) {
+        Some(shoot) => shoot,
+        None if scheme == HashScheme::V2 => Shoot::default(),
+        None => return Err(Error::required("cluster.spec.shoot")),
+    };
+    let hasher = Hasher::new(&shoot);
+    hasher.check_shoot(scheme, &pool).at("cluster.spec.shoot")?;
+    let mut data = Inputs::default();
+    data.add_each(Part::Additional, &request.additional_data);
+    Ok(PoolHash {
+        hash: hasher.hash(scheme, &pool, data).at("pool")?,
+        in_place_hash: (scheme == HashScheme::InPlace).then(|| in_place_hash(&pool, &shoot)).transpose().at("pool")?,
+    })
+}
+
+/// Hashes the pools of one Shoot. Errors are placed within the pool.
+pub(crate) struct Hasher<'a> {
+    shoot: &'a Shoot,
+    runtimes: ByName<PoolRuntime<'a>>,
+}
+
+struct PoolRuntime<'a> {
+    pool: &'a str,
+    runtime: &'a str,
+}
+named_by!(PoolRuntime<'_>, pool);
+
+impl<'a> Hasher<'a> {
+    pub(crate) fn new(shoot: &'a Shoot) -> Self {
+        let workers = shoot.spec.provider.workers.iter();
+        let runtimes =
+            workers.filter_map(|worker| Some(PoolRuntime { pool: &worker.name, runtime: &worker.cri.as_ref()?.name }));
+        Self { shoot, runtimes: runtimes.collect::<Vec<_>>().into() }
+    }
+
+    /// Finds the one fault that lies in the Shoot, so that it is not blamed on the pool.
+    pub(crate) fn check_shoot(&self, scheme: HashScheme, pool: &Pool) -> Result<()> {
+        if scheme == HashScheme::Legacy || (scheme == HashScheme::V1 && pool.kubernetes_version.is_none()) {
+            self.version(scheme, pool).at("spec.kubernetes.version")?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn hash(&self, scheme: HashScheme, pool: &Pool, provider_data: Inputs) -> Result<String> {
+        Ok(self.inputs(scheme, pool, provider_data)?.digest(5))
+    }
+
+    pub(crate) fn inputs(&self, scheme: HashScheme, pool: &Pool, provider_data: Inputs) -> Result<Inputs> {
+        match scheme {
+            HashScheme::Legacy | HashScheme::V1 => self.inputs_by_field(scheme, pool, provider_data),
+            HashScheme::V2 | HashScheme::InPlace => self.inputs_by_key(scheme, pool, provider_data),
+        }
+    }
+
+    fn inputs_by_key(&self, scheme: HashScheme, pool: &Pool, provider_data: Inputs) -> Result<Inputs> {
+        let key = pool.node_agent_secret_name.clone().ok_or_else(|| Error::required("nodeAgentSecretName"))?;
+        let mut inputs = Inputs::default();
+        inputs.add_derived(Part::Key, key, pool.key_inputs.clone());
+        if scheme == HashScheme::InPlace {
+            let in_place = in_place_inputs(pool, self.shoot)?;
+            inputs.add_derived(Part::InPlaceHash, in_place.digest(16), Some(in_place));
+        }
+        inputs.append(provider_data);
+        Ok(inputs)
+    }
+
+    fn inputs_by_field(&self, scheme: HashScheme, pool: &Pool, provider_data: Inputs) -> Result<Inputs> {
+        let version = self.version(scheme, pool).at("kubernetesVersion")?;
+        let mut inputs = Inputs::default();
+        inputs.add_minor(&version);
+        inputs.add(Part::MachineType, &pool.machine_type);
+        inputs.add_image(pool);
+        inputs.add_volume(pool);
+        inputs.add_each(Part::RawConfig, &pool.provider_config);
+        inputs.append(provider_data);
+        inputs.add_each(Part::Runtime, self.runtimes.named(&pool.name).iter().map(|entry| entry.runtime));
+        if scheme == HashScheme::V1 {
+            inputs.add_rotations(pool, self.shoot);
+            inputs.add_node_local_dns(&version, self.shoot);
+        }
+        Ok(inputs)
+    }
+
+    fn version(&self, scheme: HashScheme, pool: &Pool) -> Result<Version> {
+        let of_shoot = &self.shoot.spec.kubernetes.version;
+        match scheme {
+            HashScheme::Legacy => Version::parse_loosely(of_shoot),
+            _ => pool.kubernetes_version.as_ref().unwrap_or(of_shoot).parse(),
+        }
+    }
+}
+
+/// The hash of all that can be changed on a running machine.
+pub(crate) fn in_place_hash(pool: &Pool, shoot: &Shoot) -> Result<String> {
+    Ok(in_place_inputs(pool, shoot)?.digest(16))
+}
+
+fn in_place_inputs(pool: &Pool, shoot: &Shoot) -> Result<Inputs> {
+    let version = pool.kubernetes_version.as_ref().ok_or_else(|| Error::required("kubernetesVersion"))?;
+    let mut inputs = Inputs::default();
+    inputs.add_minor(&version.parse().at("kubernetesVersion")?);
+    inputs.add(Part::ImageVersion, &pool.machine_image.version);
+    inputs.add_rotations(pool, shoot);
+    inputs.add_kubelet(pool.kubelet_config.as_ref()).at("kubeletConfig")?;
+    Ok(inputs)
+}

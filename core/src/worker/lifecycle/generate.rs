@@ -1,0 +1,61 @@
+//! The wanted list for a host that gives none.
+
+use std::collections::BTreeSet;
+
+use super::Pass;
+use crate::kube::error::At;
+use crate::plan::{Failure, Flow, Stop};
+use crate::worker::deployments::{Blame, Generator};
+use crate::worker::objects::Blueprint;
+use crate::worker::wanted::{self, WantedDeployment};
+use crate::{Error, Result};
+
+/// More faults than this would bury the first ones, and swell the Worker's status.
+const FAULTS_SHOWN: usize = 10;
+
+impl Pass<'_, '_> {
+    /// A failure names all that is missing, one fault a line.
+    pub(super) fn generate(&self, blueprint: &Blueprint) -> Flow<Vec<WantedDeployment>> {
+        let blame = Blame {
+            worker: &|error| self.worker.object().blame(error),
+            cluster: &|error| self.cluster.object().blame(error),
+        };
+        let mut faults = Vec::new();
+        let generated = match Generator::new(blueprint, self.cluster, self.settings, blame) {
+            Ok(generator) => generator.all().inspect_err(|_| faults = generator.obstacles()).map(|(wanted, _)| wanted),
+            Err(error) => {
+                faults.push(error.into());
+                Ok(Vec::new())
+            }
+        };
+        let wanted = generated.unwrap_or_default();
+        faults.extend(check_pools(blueprint, &wanted).err().map(blame.worker).map(Stop::from));
+        if self.shoot()?.status.technical_id.is_empty() && !blueprint.spec.pools.is_empty() {
+            faults.push((blame.cluster)(Error::required("spec.shoot.status.technicalID")).into());
+        }
+        joined(faults).map_or(Ok(wanted), |failure| Err(failure.into()))
+    }
+}
+
+/// What `wanted` is checked for where a host gives it, but placed in the Worker.
+fn check_pools(blueprint: &Blueprint, wanted: &[WantedDeployment]) -> Result<()> {
+    for (index, pool) in blueprint.spec.pools.iter().enumerate() {
+        wanted::check_bounds(pool.minimum.max(0), pool.maximum.max(0)).at(format_args!("spec.pools[{index}]"))?;
+    }
+    let mut names = BTreeSet::new();
+    wanted.iter().find(|entry| !names.insert(&entry.name)).map_or(Ok(()), |entry| {
+        Err(Error::invalid(format!("would make the deployment {} twice", entry.name)).at("spec.pools"))
+    })
+}
+
+fn joined(faults: Vec<Stop>) -> Option<Failure> {
+    let mut failures = faults.into_iter().filter_map(Stop::into_failure);
+    let mut first = failures.next()?;
+    for other in failures.by_ref().take(FAULTS_SHOWN - 1) {
+        first.message.extend(["\n", &other.message]);
+    }
+    if let more @ 1.. = failures.count() {
+        first.message += &format!("\nand {more} more");
+    }
+    Some(first)
+}

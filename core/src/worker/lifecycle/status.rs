@@ -1,0 +1,76 @@
+//! How the end of a pass shows in the Worker's status.
+
+use super::{POLL, Pass};
+use crate::kube::{Duration, Time};
+use crate::plan::{Flow, Stop, why};
+use crate::worker::objects::{LastError, LastOperation, Operation, Worker};
+
+/// How long the waits of one attempt may take together.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+/// When the attempt began that a pass would continue. The annotation `reconcile` asks for a new one.
+pub(super) fn start_of_attempt(worker: &Worker, operation: Operation) -> Option<Time> {
+    let last = worker.status.last_operation.as_ref()?;
+    let continues =
+        last.state == "Processing" && last.r#type == operation.name() && worker.requested() != Some("reconcile");
+    continues.then(|| last.last_update_time.unwrap_or(Time::from_unix(0)))
+}
+
+impl Pass<'_, '_> {
+    /// A wait, or a failure once the attempt has run out of time.
+    pub(super) fn wait(&self, reason: &str, awaited: impl Into<String>) -> Stop {
+        let deadline = self.attempt_started.unwrap_or(self.draft.now()) + PATIENCE;
+        if self.draft.now() >= deadline {
+            return Stop::fail("TimedOut", format!("gave up after 5 minutes of waiting for {}", awaited.into()));
+        }
+        Stop::wait_until(reason, awaited, deadline)
+    }
+
+    pub(super) fn record(&mut self, outcome: Flow) -> Flow {
+        match &outcome {
+            Ok(()) => self.set_status("Succeeded", 100, "has succeeded".into())?,
+            Err(Stop::Fail(failure)) => self.set_status("Error", 50, format!("has failed: {}", failure.message))?,
+            Err(Stop::Wait(waiting)) => {
+                self.draft.requeue_after(POLL);
+                if self.attempt_started.is_none() {
+                    self.set_status("Processing", 1, format!("is waiting for {}", waiting.message))?;
+                }
+            }
+            Err(Stop::Done | Stop::Error(_)) => {}
+        }
+        outcome
+    }
+
+    fn set_status(&mut self, state: &str, progress: i32, predicate: String) -> Flow {
+        let (name, now) = (self.operation.name(), Some(self.draft.now()));
+        let description = format!("{name} {predicate}");
+        self.draft.edit(
+            self.worker,
+            why(format!("{name}{state}"), &description),
+            |Worker { metadata, status, .. }| {
+                if state != "Processing" {
+                    status.observed_generation = metadata.generation;
+                    let error = || LastError {
+                        description: description.clone(),
+                        last_update_time: now,
+                        ..LastError::default()
+                    };
+                    status.last_error = (state == "Error").then(error);
+                }
+                // Another controller's words for the same success are no reason to write.
+                let same = status
+                    .last_operation
+                    .take()
+                    .filter(|last| last.has_succeeded() && last.state == state && last.r#type == name);
+                status.last_operation = Some(LastOperation {
+                    r#type: name.into(),
+                    state: state.into(),
+                    progress: Some(progress),
+                    description: same.map_or(description, |last| last.description),
+                    last_update_time: now,
+                });
+            },
+        )?;
+        Ok(())
+    }
+}

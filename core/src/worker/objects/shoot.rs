@@ -1,0 +1,233 @@
+//! The Shoot, and the Cluster that carries it into the seed.
+
+use serde::Deserialize;
+
+use super::{ByName, Image, Kubelet, Pool, Profile, Updates, Volume, kinds, named_by};
+use crate::kube::json::Deferred;
+use crate::kube::{IntOrPercent, Json, Kind, ObjectMeta, Time};
+use crate::plan::Resource;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Cluster {
+    pub(crate) spec: ClusterSpec,
+}
+
+impl Resource for Cluster {
+    const KIND: Kind<'static> = kinds::CLUSTER;
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct ClusterSpec {
+    pub(crate) shoot: Option<Shoot>,
+    pub(crate) cloud_profile: Deferred<Profile>,
+}
+
+impl Cluster {
+    /// Gardener has given up on such a shoot until someone asks for a retry.
+    pub(crate) fn has_failed_shoot(&self) -> bool {
+        self.spec.shoot.as_ref().is_some_and(|shoot| shoot.status.last_operation.state == "Failed")
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Shoot {
+    pub(crate) metadata: ObjectMeta,
+    pub(crate) spec: ShootSpec,
+    pub(crate) status: ShootStatus,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct ShootSpec {
+    pub(crate) region: String,
+    pub(crate) kubernetes: Kubernetes,
+    pub(crate) provider: ShootProvider,
+    pub(crate) hibernation: Switch,
+    pub(crate) system_components: SystemComponents,
+    pub(crate) maintenance: Maintenance,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Kubernetes {
+    pub(crate) version: String,
+    pub(crate) kubelet: Option<Kubelet>,
+    pub(crate) kube_proxy: KubeProxy,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct KubeProxy {
+    pub(crate) enabled: Option<bool>,
+    pub(crate) mode: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct ShootProvider {
+    pub(crate) r#type: String,
+    pub(crate) infrastructure_config: Option<Json>,
+    pub(crate) workers: Vec<ShootWorker>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Switch {
+    pub(crate) enabled: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct SystemComponents {
+    #[serde(rename = "nodeLocalDNS")]
+    pub(crate) node_local_dns: Option<Switch>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Maintenance {
+    pub(crate) confine_spec_update_rollout: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct ShootStatus {
+    #[serde(rename = "technicalID")]
+    pub(crate) technical_id: String,
+    pub(crate) hibernated: bool,
+    pub(crate) last_operation: LastShootOperation,
+    pub(crate) credentials: Option<Credentials>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct LastShootOperation {
+    pub(crate) state: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Credentials {
+    pub(crate) rotation: Rotations,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Rotations {
+    pub(crate) certificate_authorities: Rotation,
+    pub(crate) service_account_key: Rotation,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Rotation {
+    pub(crate) phase: String,
+    pub(crate) last_initiation_time: Option<Time>,
+    pub(crate) pending_workers_rollouts: ByName<PendingRollout>,
+}
+
+impl Rotation {
+    /// The start of the last rotation that the pool has taken part in.
+    pub(crate) fn as_seen_by(&self, pool: &str) -> Option<Time> {
+        let pending = self.pending_workers_rollouts.named(pool).first();
+        pending.map_or(self.last_initiation_time, |pending| pending.last_initiation_time)
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct PendingRollout {
+    pub(crate) name: String,
+    pub(crate) last_initiation_time: Option<Time>,
+}
+named_by!(PendingRollout, name);
+
+/// One entry of `spec.provider.workers`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct ShootWorker {
+    pub(crate) name: String,
+    pub(crate) machine: ShootMachine,
+    pub(crate) kubernetes: WorkerKubernetes,
+    pub(crate) cri: Option<Runtime>,
+    pub(crate) volume: Option<Volume>,
+    pub(crate) data_volumes: Vec<Volume>,
+    pub(crate) provider_config: Option<Json>,
+    pub(crate) zones: Vec<String>,
+    pub(crate) minimum: i32,
+    pub(crate) maximum: i32,
+    pub(crate) max_surge: Option<IntOrPercent>,
+    pub(crate) max_unavailable: Option<IntOrPercent>,
+    pub(crate) update_strategy: Updates,
+    pub(crate) priority: Option<i32>,
+    pub(crate) system_components: Option<Hosting>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct ShootMachine {
+    pub(crate) r#type: String,
+    pub(crate) image: Option<Image>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct WorkerKubernetes {
+    pub(crate) version: Option<String>,
+    pub(crate) kubelet: Option<Kubelet>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub(crate) struct Runtime {
+    pub(crate) name: String,
+}
+
+/// Whether a pool runs the cluster's system components.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Hosting {
+    pub(crate) allow: bool,
+}
+
+impl Shoot {
+    pub(crate) fn is_hibernating(&self) -> bool {
+        self.spec.hibernation.enabled
+    }
+
+    pub(crate) fn has_node_local_dns(&self) -> bool {
+        self.spec.system_components.node_local_dns.as_ref().is_some_and(|dns| dns.enabled)
+    }
+
+    pub(crate) fn uses_ipvs(&self) -> bool {
+        let proxy = &self.spec.kubernetes.kube_proxy;
+        proxy.enabled == Some(true) && proxy.mode == "IPVS"
+    }
+
+    /// The pool that gardenlet writes for one of the workers, but for its key. A worker's own kubelet hides the
+    /// Shoot's whole.
+    pub(crate) fn pool_of(&self, worker: &ShootWorker) -> Pool {
+        let (own, shared) = (&worker.kubernetes, &self.spec.kubernetes);
+        Pool {
+            name: worker.name.clone(),
+            machine_type: worker.machine.r#type.clone(),
+            machine_image: worker.machine.image.clone().unwrap_or_default(),
+            kubernetes_version: Some(own.version.as_ref().unwrap_or(&shared.version).clone()),
+            kubelet_config: own.kubelet.as_ref().or(shared.kubelet.as_ref()).cloned(),
+            volume: worker.volume.clone(),
+            data_volumes: worker.data_volumes.clone(),
+            provider_config: worker.provider_config.clone(),
+            zones: worker.zones.clone(),
+            minimum: worker.minimum,
+            maximum: worker.maximum,
+            max_surge: worker.max_surge.clone().unwrap_or_default(),
+            max_unavailable: worker.max_unavailable.clone().unwrap_or_default(),
+            update_strategy: worker.update_strategy,
+            priority: worker.priority,
+            ..Pool::default()
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! The machine state, which lets another seed take over a shoot's running machines.
+
+use std::collections::BTreeMap;
+use std::io::{Read, Write};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use flate2::Compression;
+use flate2::read::MultiGzDecoder;
+use flate2::write::GzEncoder;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::objects::{
+    Machine, MachineDeployment, MachineSet, Operation, SetsByDeployment, Worker, kinds, owner_by_label, owners,
+};
+use super::{Settings, lifecycle, triggers};
+use crate::kube::error::At;
+use crate::kube::json::{self, Deferred};
+use crate::kube::{Json, ObjectMeta};
+use crate::plan::{
+    self, Controller, Draft, EventType, Flow, Object, Plan, Query, ReconcileRequest, Snapshot, Target, why,
+};
+use crate::{Error, ErrorCode, Result, limits};
+
+pub(super) const CONTROLLER: Controller<Settings> =
+    Controller { op: "worker.reconcileState", reads, woken: triggers::state_woken, planned: None };
+
+/// A namespace whose machines are to be saved.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MachineStateRequest {
+    /// Its MachineDeployments, MachineSets and Machines, in any order.
+    #[serde(default)]
+    pub objects: Vec<Json>,
+    /// The shoot's namespace in the seed.
+    pub namespace: String,
+}
+
+impl MachineStateRequest {
+    /// The request for this namespace.
+    pub fn new(objects: Vec<Json>, namespace: impl Into<String>) -> Self {
+        Self { objects, namespace: namespace.into() }
+    }
+}
+
+/// What a restore needs.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct MachineState {
+    /// Each deployment that has a set, by name.
+    pub machine_deployments: BTreeMap<String, DeploymentState>,
+    /// The same, as a ShootState holds it; absent if there is nothing to save.
+    pub data: Option<PackedState>,
+}
+
+/// One deployment's sets and machines.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct DeploymentState {
+    /// The deployment's `spec.replicas`.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub replicas: i32,
+    /// Its sets, without status and without what the API server owns.
+    pub machine_sets: Vec<Json>,
+    /// Those of its machines that have a VM, in the same form.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub machines: Vec<Json>,
+}
+
+fn is_zero(replicas: &i32) -> bool {
+    *replicas == 0
+}
+
+/// The state in its stored form.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PackedState {
+    /// Base64 of gzip of `{"machineDeployments": …}`.
+    pub state: String,
+}
+
+pub(super) type States = BTreeMap<String, DeploymentState>;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct PlainState {
+    #[serde(skip_serializing_if = "States::is_empty")]
+    machine_deployments: States,
+}
+
+/// Saves a namespace's machines, as gardenlet does before it migrates a shoot.
+pub fn state(request: &MachineStateRequest) -> Result<MachineState> {
+    let plain = collect(&Snapshot::new(&request.objects)?, &request.namespace)?;
+    let data = (!plain.machine_deployments.is_empty()).then(|| pack(&plain)).transpose()?;
+    Ok(MachineState { machine_deployments: plain.machine_deployments, data })
+}
+
+/// One pass of Gardener 1.6's state controller, which keeps the machine state in the Worker's status.
+pub fn reconcile_state(request: &ReconcileRequest<Settings>) -> Result<Plan> {
+    plan::reconcile::<Settings>(&request.objects, request.now, |draft| keep_in_status(draft, &request.target))
+}
+
+fn keep_in_status(draft: &mut Draft<'_>, target: &Target) -> Flow {
+    let worker = draft.get::<Worker>(&target.namespace, &target.name)?;
+    let Some(mut worker) = worker.filter(|worker| !worker.metadata.is_deleting()) else {
+        return Ok(());
+    };
+    if worker.operation() != Operation::Reconcile {
+        draft.requeue_after(lifecycle::POLL);
+    } else if !worker.is_migrated() {
+        let state = Json::of(&collect(draft, &target.namespace)?);
+        draft.event(EventType::Normal, worker.object(), why("SynchronizingState", "saving the machine state"));
+        let grounds = why("StateSynced", "the machine state is saved");
+        draft.edit(&mut worker, grounds.clone(), |worker| worker.status.state = Some(state))?;
+        draft.event(EventType::Normal, worker.object(), grounds);
+    }
+    Ok(())
+}
+
+fn reads(_: &Snapshot, target: &Target, _: &Settings) -> Result<Vec<Query>> {
+    let lists = [kinds::DEPLOYMENT, kinds::SET, kinds::MACHINE].map(|kind| Query::list(kind, Some(&target.namespace)));
+    Ok(lists.into_iter().chain([Query::get(kinds::WORKER, &target.namespace, &target.name)]).collect())
+}
+
+fn collect(world: &Snapshot, namespace: &str) -> Result<PlainState> {
+    let (sets, machines) = (world.list::<MachineSet>(Some(namespace))?, world.list::<Machine>(Some(namespace))?);
+    let sets = SetsByDeployment::new(&sets);
+    let (mut by_label, mut by_set) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+    let has_vm = |machine: &Machine| machine.metadata.label("node").is_some() || !machine.spec.provider_id.is_empty();
+    for machine in machines.iter().filter(|machine| has_vm(machine)) {
+        let label = owner_by_label(&machine.metadata);
+        label.into_iter().for_each(|name| by_label.entry(name).or_default().push(machine));
+        for name in owners(&machine.metadata, kinds::SET).into_iter().chain(label) {
+            by_set.entry(name).or_default().push(machine);
+        }
+    }
+
+    let mut plain = PlainState::default();
+    for deployment in world.list::<MachineDeployment>(Some(namespace))? {
+        let sets = sets.of(deployment.name());
+        let groups = [by_label.get(deployment.name())].into_iter().chain(sets.iter().map(|set| by_set.get(set.name())));
+        if !sets.is_empty() {
+            let state = DeploymentState {
+                replicas: deployment.spec.replicas.unwrap_or_default(),
+                machine_sets: sets.iter().map(|set| saved(set.object())).collect::<Result<_>>()?,
+                machines: groups.flatten().flatten().map(|machine| saved(machine.object())).collect::<Result<_>>()?,
+            };
+            plain.machine_deployments.insert(deployment.name().into(), state);
+        }
+    }
+    Ok(plain)
+}
+
+/// What of an object still holds in another cluster.
+fn saved(object: &Object) -> Result<Json> {
+    #[skip_serializing_none]
+    #[derive(Serialize, Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Saved {
+        api_version: String,
+        kind: String,
+        metadata: ObjectMeta,
+        spec: Option<Json>,
+    }
+    let whole: Saved = object.decode()?;
+    let ObjectMeta { name, namespace, labels, annotations, .. } = whole.metadata;
+    Ok(Json::of(&Saved {
+        metadata: ObjectMeta { name, namespace, labels, annotations, ..ObjectMeta::default() },
+        ..whole
+    }))
+}
+
+fn pack(plain: &PlainState) -> Result<PackedState> {
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
+    let packed = gzip.write_all(json::encode(plain).as_bytes()).and_then(|()| gzip.finish());
+    let packed = packed.map_err(|error| Error::new(ErrorCode::Internal, format!("gzip failed: {error}")))?;
+    Ok(PackedState { state: BASE64_STANDARD.encode(packed) })
+}
+
+/// Reads a stored state, packed or in Gardener 1.6's plain form.
+pub(super) fn unpack(stored: &Json) -> Result<States> {
+    #[derive(Default, Deserialize)]
+    #[serde(default, rename_all = "camelCase")]
+    struct Stored {
+        state: String,
+        machine_deployments: Deferred<States>,
+    }
+    let stored: Stored = stored.decode()?;
+    if stored.state.is_empty() {
+        return stored.machine_deployments.or_default().at("machineDeployments");
+    }
+    let text = gunzip(&stored.state).at("state")?;
+    if text.is_empty() {
+        return Ok(States::new());
+    }
+    let plain = json::check(&text).and_then(|json| json.decode::<Option<PlainState>>()).at("state")?;
+    Ok(plain.unwrap_or_default().machine_deployments)
+}
+
+fn gunzip(encoded: &str) -> Result<Vec<u8>> {
+    // Go's decoder passes over line breaks.
+    let packed = BASE64_STANDARD.decode(encoded.replace(['\r', '\n'], ""));
+    let packed = packed.map_err(|_| Error::invalid("is not base64"))?;
+    let mut text = Vec::new();
+    let mut reader = MultiGzDecoder::new(packed.as_slice()).take(limits::MACHINE_STATE_BYTES as u64 + 1);
+    match reader.read_to_end(&mut text) {
+        Ok(0..=limits::MACHINE_STATE_BYTES) => Ok(text),
+        Ok(_) => Err(Error::over_limit(limits::MACHINE_STATE_BYTES, "bytes once it is decompressed")),
+        Err(error) => Err(Error::invalid(format!("is not gzip: {error}"))),
+    }
+}
