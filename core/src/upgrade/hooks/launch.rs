@@ -88,7 +88,7 @@ fn claim<'h>(
             continue;
         }
         if hook.runs_once() {
-            let grounds = why("HookClaimed", format!("it runs for one job only, which is {}", job.name()));
+            let grounds = why("HookClaimed", format!("claim the hook's one run for job {}", job.name()));
             draft.edit(hook, grounds, |hook| hook.status.claimed_by = Claim::by(job))?;
         }
         serving.push(&*hook);

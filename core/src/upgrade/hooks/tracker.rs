@@ -51,9 +51,9 @@ pub(crate) fn track(draft: &mut Draft<'_>, target: &Target, job: Option<&mut Vie
     let grounds = if let Some(job) = job {
         record(draft, job, &hook_jobs)?;
         hook_jobs.retain(|hook_job| hook_job.entry().status != TrackedHook::ACTIVE);
-        "its outcome is recorded"
+        "remove the finalizer, since the outcome is recorded"
     } else {
-        "its UpgradeJob is gone"
+        "remove the finalizer, since the UpgradeJob is gone"
     };
     for hook_job in hook_jobs.iter_mut().filter(|hook_job| hook_job.metadata.has_finalizer(FINALIZER)) {
         draft.edit(hook_job, why("HookJobReleased", grounds), |held| held.metadata.remove_finalizer(FINALIZER))?;

@@ -68,7 +68,10 @@ impl Pass<'_, '_> {
         self.set_paused(
             pool,
             false,
-            why("PoolUnpaused", format!("its delay of {} is over", entry.delay_upgrade.delay_min)),
+            why(
+                "PoolUnpaused",
+                format!("unpause the pool, since its delay of {} is over", entry.delay_upgrade.delay_min),
+            ),
         )
     }
 

@@ -44,7 +44,7 @@ impl Pass<'_, '_> {
         if pool.is_paused() {
             self.launch_hooks(Firing::unpausing(pool.name(), "Completed"))?;
         }
-        self.draft.edit(&mut pool, why("PoolReleased", "the job is done with the pool"), |pool| {
+        self.draft.edit(&mut pool, why("PoolReleased", "hand the pool back, since the job has succeeded"), |pool| {
             pool.metadata.annotations.remove(ClusterVersion::LOCK);
             pool.spec.paused = pool.spec.paused.map(|_| false);
         })?;
@@ -75,7 +75,8 @@ impl Pass<'_, '_> {
     fn release_lock(&mut self) -> Flow {
         let mut cluster = self.settings.upstream(self.draft)?;
         if self.has_locked(&cluster.metadata) {
-            let grounds = why("LockReleased", format!("job {} has ended", self.job.lock_value()));
+            let grounds =
+                why("LockReleased", format!("release the lock, since job {} has ended", self.job.lock_value()));
             self.draft.edit(&mut cluster, grounds, |cluster| {
                 cluster.metadata.annotations.remove(ClusterVersion::LOCK);
             })?;

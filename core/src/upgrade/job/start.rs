@@ -56,8 +56,9 @@ impl Pass<'_, '_> {
         match cluster.metadata.annotation(ClusterVersion::LOCK) {
             Some(holder) if holder == ours => {}
             Some(holder) => {
-                let message = format!("the ClusterVersion's {} names {}", ClusterVersion::LOCK, quoted(holder));
-                return Err(Stop::fail("LockHeld", format!("another job holds the lock: {message}")));
+                let (holder, lock) = (quoted(holder), ClusterVersion::LOCK);
+                let message = format!("job {holder} holds the lock, which is the ClusterVersion's annotation {lock}");
+                return Err(Stop::fail("LockHeld", message));
             }
             None => {
                 let grounds = why("LockTaken", format!("lock the cluster for job {ours}"));

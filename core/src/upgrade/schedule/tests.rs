@@ -69,7 +69,7 @@ fn by_definition(schedule: &Schedule, after: Timestamp, quarters: i64) -> Vec<Ti
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(3), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn the_search_finds_exactly_the_instants_that_match(

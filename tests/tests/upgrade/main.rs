@@ -1,0 +1,8 @@
+//! Upgrades: whole runs on a simulated cluster, the traps of schedules, and what a plan tells people.
+
+mod calendar;
+mod cluster;
+mod objects;
+mod plans;
+mod properties;
+mod story;
