@@ -39,6 +39,12 @@ pub const JQ_BYTES: usize = 4096;
 /// Levels of nesting in a jq program.
 pub const JQ_NESTING: usize = 32;
 
+/// Binary operators in a jq program, pipes and commas included.
+pub const JQ_OPERATORS: usize = 512;
+
+/// Steps of a jq program on one pod. Reaching it ends that run, as an error would.
+pub const JQ_STEPS: usize = 250_000;
+
 /// Samples in one series: more than a year at 15 seconds.
 pub const SAMPLES: usize = 2_500_000;
 

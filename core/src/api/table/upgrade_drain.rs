@@ -1,1 +1,5 @@
-table! {}
+use crate::upgrade;
+
+table! {
+    "upgrade.reconcileForceDrain" => upgrade::reconcile_force_drain, "The pods to delete from nodes whose drain is overdue";
+}

@@ -1,19 +1,25 @@
-//! Forced node drains.
+//! Forced node drains: pods that hold up a drain for too long are deleted, and then deleted by force.
 
 mod nodes;
+mod objects;
+mod pods;
+mod reconcile;
+mod watch;
+
+pub use reconcile::reconcile_force_drain;
 
 pub(crate) use nodes::is_draining;
+pub(crate) use objects::{NODE_FORCE_DRAIN, NodeForceDrain};
 
 use super::Settings;
-use crate::kube::Kind;
-use crate::plan::Controller;
-
-pub(crate) const NODE_FORCE_DRAIN: Kind<'static> =
-    Kind::namespaced("managedupgrade.appuio.io/v1beta1", "NodeForceDrain");
+use crate::plan::{Controller, Planned};
 
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileForceDrain",
-    reads: |_, _, _| Ok(Vec::new()),
-    woken: |_, _, _| Ok(Vec::new()),
-    planned: None,
+    reads: |world, target, _| watch::reads(world, target),
+    woken: |change, world, _| watch::woken(change, world),
+    planned: Some(Planned {
+        kinds: |_| vec![NODE_FORCE_DRAIN],
+        pass: |draft, target, settings| reconcile::pass(draft, &target.into(), settings),
+    }),
 };

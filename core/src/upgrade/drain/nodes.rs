@@ -1,6 +1,10 @@
 //! What the machine config operator says about a node.
 
-use crate::kube::ObjectMeta;
+use crate::Result;
+use crate::kube::{Kind, Metadata, ObjectMeta, Selector};
+use crate::plan::{Snapshot, View};
+
+pub(super) type Node = View<Metadata>;
 
 const DESIRED_DRAIN: &str = "machineconfiguration.openshift.io/desiredDrain";
 const LAST_APPLIED_DRAIN: &str = "machineconfiguration.openshift.io/lastAppliedDrain";
@@ -13,4 +17,9 @@ pub(crate) fn is_draining(node: &ObjectMeta) -> bool {
 /// Tells one drain of a node from the next: it is the last request that was carried out.
 pub(super) fn drain_id(node: &ObjectMeta) -> &str {
     node.annotation(LAST_APPLIED_DRAIN).unwrap_or_default()
+}
+
+/// The draining nodes among those that the selector matches, in name order.
+pub(super) fn draining(world: &Snapshot, selector: Selector<'_>) -> Result<Vec<Node>> {
+    world.list_where(Kind::NODE, None, |node| is_draining(node) && selector.matches(&node.labels))
 }
