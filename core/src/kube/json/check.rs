@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::Raw;
+use super::{Raw, skim};
 use crate::{Error, ErrorCode, Result, limits};
 
 /// Checks encoding, syntax, the range of numbers and the depth.
@@ -12,9 +12,16 @@ pub(crate) fn check(bytes: &[u8]) -> Result<Raw<'_>> {
     let text = std::str::from_utf8(bytes)
         .map_err(|error| Error::new(ErrorCode::InvalidJson, format!("not UTF-8 at byte {}", error.valid_up_to())))?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    if !skim::passes(text.as_bytes()) {
+        check_in_full(text)?;
+    }
+    Ok(Raw::checked(text.trim_ascii()))
+}
+
+pub(super) fn check_in_full(text: &str) -> Result<()> {
     let mut parser = serde_json::Deserializer::from_str(text);
     match Levels(limits::NESTING).deserialize(&mut parser).and_then(|()| parser.end()) {
-        Ok(()) => Ok(Raw::checked(text.trim_ascii())),
+        Ok(()) => Ok(()),
         Err(error) if error.is_data() => Err(Error::new(ErrorCode::LimitExceeded, error.to_string())),
         Err(error) => Err(Error::new(ErrorCode::InvalidJson, format!("not JSON: {error}"))),
     }

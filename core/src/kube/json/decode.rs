@@ -96,7 +96,10 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
     );
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_f64(self.take(Shape::Number)?.as_f64().unwrap_or_default())
+        match self.0.short_decimal() {
+            Some(number) => visitor.visit_f64(number),
+            None => visitor.visit_f64(self.take(Shape::Number)?.as_f64().unwrap_or_default()),
+        }
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {

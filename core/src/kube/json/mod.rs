@@ -9,6 +9,7 @@ mod deferred;
 mod encode;
 pub(crate) mod patch;
 mod raw;
+mod skim;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

@@ -183,6 +183,31 @@ impl<'a> Cursor<'a> {
         key
     }
 
+    /// Passes a number without sign or exponent and of at most 15 digits, as most samples of a series are. Its digits
+    /// and its power of ten are both exact in a float, so their quotient is the nearest one.
+    #[inline]
+    pub(super) fn short_decimal(&mut self) -> Option<f64> {
+        const POWERS: [f64; 15] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+        let (bytes, mut digits) = (self.text.as_bytes(), 0i64);
+        let mut pass_digits = |mut at: usize| {
+            while let Some(digit @ b'0'..=b'9') = bytes.get(at) {
+                digits = digits.wrapping_mul(10).wrapping_add((digit - b'0').into());
+                at += 1;
+            }
+            at
+        };
+        let point = pass_digits(self.at);
+        let end = if bytes.get(point) == Some(&b'.') { pass_digits(point + 1) } else { point };
+        let places = end.saturating_sub(point + 1);
+        if !(1..=15).contains(&(point - self.at + places)) || matches!(bytes.get(end), Some(b'e' | b'E')) {
+            return None;
+        }
+        let number = digits as f64 / POWERS.get(places)?;
+        self.at = end;
+        self.pass_space();
+        Some(number)
+    }
+
     /// Passes one whole value.
     #[inline]
     pub(super) fn value(&mut self) -> Raw<'a> {

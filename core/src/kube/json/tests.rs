@@ -46,6 +46,8 @@ fn text_is_checked_for_syntax_range_and_depth() {
     for text in [&b"{"[..], b"", b"1 2", b"1e999", b"\"\xff\"", br#""\ud800""#] {
         assert_eq!(code(text), Err(ErrorCode::InvalidJson));
     }
+    assert_eq!(code("9".repeat(308).as_bytes()), Ok(()));
+    assert_eq!(code("9".repeat(309).as_bytes()), Err(ErrorCode::InvalidJson));
     let nested = |levels| "[".repeat(levels) + &"]".repeat(levels);
     assert_eq!(code(nested(100).as_bytes()), Ok(()));
     assert_eq!(code(nested(101).as_bytes()), Err(ErrorCode::LimitExceeded));
@@ -88,6 +90,26 @@ proptest! {
         let pretty = json(&format!("{value:#}"));
         prop_assert_eq!(&pretty.decode::<Value>().unwrap(), &value);
         prop_assert_eq!(serde_json::from_str::<Value>(&pretty.to_string()).unwrap(), value);
+    }
+
+    #[test]
+    fn numbers_are_read_as_the_nearest_float(number in r"-?(0|[1-9][0-9]{0,18})(\.[0-9]{1,18})?(e-?[0-9]{1,2})?") {
+        let read: Vec<f64> = json(&format!("[{number} ,{number}]")).decode().unwrap();
+        prop_assert_eq!(read, [number.parse::<f64>().unwrap(); 2]);
+    }
+
+    #[test]
+    fn skimming_passes_ordinary_text_and_nothing_that_the_full_check_refuses(value in values()) {
+        let text = format!("{value:#}");
+        prop_assert!(skim::passes(text.as_bytes()));
+        let splinters = ["", "0", "-", ".", "e", "e-1", "e999", ",", ":", "\"", "\\", "\\u00e9", "\\ud800", "]", "}", "\u{c}"];
+        for (at, old) in text.char_indices().take(120) {
+            for (splinter, end) in splinters.iter().flat_map(|splinter| [(splinter, at), (splinter, at + old.len_utf8())]) {
+                let mut damaged = text.clone();
+                damaged.replace_range(at..end, splinter);
+                prop_assert!(!skim::passes(damaged.as_bytes()) || check::check_in_full(&damaged).is_ok(), "{}", damaged);
+            }
+        }
     }
 
     #[test]
