@@ -43,10 +43,10 @@ impl Model {
     pub(super) fn scaler(&self, min: i64, target: i64) -> Result<Scaler> {
         if !TARGETS.contains(&target) {
             let (lowest, highest) = TARGETS.into_inner();
-            let cause = format!("must be from {lowest} to {highest}, as the model aims a tenth higher, got {target}");
+            let cause = format!("must be from {lowest} to {highest}, got {target}");
             return Err(Error::invalid(cause));
         }
-        Ok(Scaler { model: *self, min: min as f64, aim: (target as f64 * 1.1).floor() })
+        Ok(Scaler { model: *self, min: min as f64, target, aim: (target as f64 * 1.1).floor() })
     }
 }
 
@@ -68,6 +68,7 @@ pub(super) fn check_lag(lag: Duration) -> Result<()> {
 pub(super) struct Scaler {
     pub(super) model: Model,
     pub(super) min: f64,
+    pub(super) target: i64,
     /// The utilisation that is aimed at, in percent.
     pub(super) aim: f64,
 }
@@ -79,12 +80,12 @@ impl Scaler {
 
     /// The pods that this usage calls for. It never falls as the usage rises.
     pub(super) fn need(&self, usage: f64) -> f64 {
-        (usage * 100.0 / self.aim / self.model.pod_cpu).ceil()
+        ceil(usage * 100.0 / self.aim / self.model.pod_cpu)
     }
 
     /// The need within the minimum and the maximum, of which the maximum wins.
     pub(super) fn pods(&self, usage: f64) -> f64 {
-        self.need(usage).max(self.min).min(self.model.max as f64)
+        lesser(greater(self.need(usage), self.min), self.model.max as f64)
     }
 
     /// The cores that are wanted at this usage.
@@ -94,9 +95,31 @@ impl Scaler {
 
     /// The cores that are ready at each sample.
     pub(super) fn run(&self, usage: &[f64], fleet: &mut Fleet) -> Result<Vec<f64>> {
+        // The divisions get a loop of their own, which is vectorised.
+        let mut cores: Vec<_> = usage.iter().map(|usage| self.want(*usage)).collect();
         fleet.restart();
-        usage.iter().map(|usage| fleet.step(self.want(*usage))).collect()
+        for cores in &mut cores {
+            *cores = fleet.step(*cores)?;
+        }
+        Ok(cores)
     }
+}
+
+/// As `f64::min`, but one instruction, since there is no NaN to look out for.
+pub(super) fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+pub(super) fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// As `f64::ceil`, which on plain x86-64 is a library call and keeps a loop from being vectorised.
+pub(super) fn ceil(number: f64) -> f64 {
+    // From here on floats have no fraction, so adding this rounds to the nearest whole number.
+    const WHOLE: f64 = (1u64 << 52) as f64;
+    let nearest = if number.abs() < WHOLE { (number.abs() + WHOLE - WHOLE).copysign(number) } else { number };
+    nearest + if nearest < number { 1.0 } else { 0.0 }
 }
 
 /// The pods that are ready and those on their way. It also keeps count of the work of all its runs.
@@ -142,6 +165,11 @@ impl Fleet {
         }
         self.spend(1 + self.orders.len())?;
         Ok(self.ready)
+    }
+
+    #[cfg(test)]
+    pub(super) fn steps(&self) -> u64 {
+        self.steps
     }
 
     /// Counts work against [`limits::SIMULATION_STEPS`].

@@ -6,7 +6,6 @@ use super::Choice;
 use crate::Result;
 use crate::hpa::Search;
 use crate::hpa::model::{Fleet, Model, TARGETS};
-use crate::kube::error::At;
 
 struct Probe {
     is_safe: bool,
@@ -14,7 +13,7 @@ struct Probe {
     lowest_need: f64,
 }
 
-pub(crate) fn best(
+pub(super) fn best(
     search: Search,
     model: &Model,
     usage: &[f64],
@@ -22,7 +21,7 @@ pub(crate) fn best(
 ) -> Result<Option<Choice>> {
     let mut fleet = Fleet::new(model);
     let mut probe = |min, target| -> Result<Probe> {
-        let scaler = model.scaler(min, target).at("settings")?;
+        let scaler = model.scaler(min, target)?;
         let ready = scaler.run(usage, &mut fleet)?;
         Ok(Probe {
             is_safe: usage.iter().zip(&ready).all(|(usage, ready)| *usage <= model.capacity(*ready)),

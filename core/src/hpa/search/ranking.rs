@@ -1,0 +1,165 @@
+//! Which candidate scores highest, from as few whole simulations as it takes to be sure.
+//!
+//! Three measures are taken, each only of the candidates that the one before leaves in the race: a ceiling from the
+//! bound on ready pods, an estimate from the stretches where the run differs from a known one, and the score itself.
+
+use super::Choice;
+use super::trace::{Trace, extreme};
+use crate::Result;
+use crate::hpa::model::{Fleet, Scaler, greater, lesser};
+
+/// More bins make the ceiling tighter, and dearer to work out.
+const BINS: usize = 1024;
+
+/// The samples that an estimate can pass over at one look.
+const BLOCK: usize = 64;
+
+/// The winner among the pairs of a minimum and one of the `scalers`' targets.
+///
+/// `candidate` says whether a pair runs, and if so under which target. For each scaler it sees rising minimums,
+/// from the lowest that any sample reaches: with a lower one the run would be the same, and lose the tie.
+pub(super) fn best(
+    trace: &Trace<'_>,
+    scalers: &[Scaler],
+    fleet: &mut Fleet,
+    mut candidate: impl FnMut(&Scaler, &mut Fleet) -> Result<Option<i64>>,
+) -> Result<Option<Choice>> {
+    let mut next = |scaler: &Scaler, from: i64, fleet: &mut Fleet| -> Result<Option<Choice>> {
+        for min in from..=trace.model.max {
+            if let Some(target) = candidate(&scaler.with_min(min), fleet)? {
+                return Ok(Some(Choice { min, target }));
+            }
+        }
+        Ok(None)
+    };
+    let (bins, mut heats) = (bins(trace), Vec::new());
+    for scaler in scalers {
+        if let Some(first) = next(scaler, scaler.pods(trace.least) as i64, fleet)? {
+            heats.push((Ceiling::new(trace, &bins, scaler).at(first.min), scaler, first));
+        }
+    }
+    heats.sort_by(|(a, ..), (b, ..)| b.total_cmp(a));
+
+    let mut lead = Lead { score: 0.0, choice: None, doubt: 100.0 * 2.0 * trace.rounding() };
+    for (ceiling, scaler, first) in heats {
+        if lead.is_beyond(ceiling) {
+            break;
+        }
+        let (ceiling, known) =
+            (Ceiling::new(trace, &bins, scaler), KnownRun::new(trace, &scaler.with_min(first.min), fleet)?);
+        lead.offer(first, known.score);
+        let mut min = first.min;
+        while let Some(choice) = next(scaler, min + 1, fleet)?.filter(|it| !lead.is_beyond(ceiling.at(it.min))) {
+            min = choice.min;
+            let scaler = scaler.with_min(min);
+            if !lead.is_beyond(known.estimate(trace, &scaler, fleet)?) {
+                lead.offer(choice, trace.model.savings(&scaler.run(trace.usage, fleet)?));
+            }
+        }
+    }
+    Ok(lead.choice)
+}
+
+/// The best candidate so far.
+struct Lead {
+    score: f64,
+    choice: Option<Choice>,
+    /// How far rounding can put a score above its ceiling or its estimate.
+    doubt: f64,
+}
+
+impl Lead {
+    fn is_beyond(&self, measure: f64) -> bool {
+        measure + self.doubt < self.score
+    }
+
+    fn offer(&mut self, choice: Choice, score: f64) {
+        if score > 0.0 && (score, Some(choice)) > (self.score, self.choice) {
+            (self.score, self.choice) = (score, Some(choice));
+        }
+    }
+}
+
+/// Samples that are sure of the pods for about the same usage.
+#[derive(Clone, Copy)]
+struct Bin {
+    samples: u32,
+    least_usage: f64,
+}
+
+fn bins(trace: &Trace<'_>) -> Vec<Bin> {
+    let mut bins = vec![Bin { samples: 0, least_usage: f64::INFINITY }; BINS];
+    let scale = BINS as f64 / (trace.peak - trace.least);
+    for (_, assured) in trace.samples() {
+        // A bin answers for the least that it was given, so it does not matter how this rounds.
+        let position = lesser((assured - trace.least) * scale, (BINS - 1) as f64) as u32;
+        if let Some(bin) = bins.get_mut(position as usize) {
+            *bin = Bin { samples: bin.samples + 1, least_usage: lesser(bin.least_usage, assured) };
+        }
+    }
+    bins.retain(|bin| bin.samples > 0);
+    bins
+}
+
+/// The savings of one target if no more pods were ever ready than are sure to be. They fall as the minimum rises.
+struct Ceiling {
+    /// For each bin, its samples and their pods. All sums of these are whole numbers that a float holds exactly.
+    bins: Vec<(f64, f64)>,
+    full: f64,
+}
+
+impl Ceiling {
+    fn new(trace: &Trace<'_>, bins: &[Bin], scaler: &Scaler) -> Self {
+        let bins = bins.iter().map(|bin| (bin.samples.into(), scaler.pods(bin.least_usage))).collect();
+        Self { bins, full: trace.model.max as f64 * trace.usage.len() as f64 }
+    }
+
+    fn at(&self, min: i64) -> f64 {
+        let paid: f64 = self.bins.iter().map(|(samples, pods)| samples * greater(*pods, min as f64)).sum();
+        (self.full - paid) / self.full * 100.0
+    }
+}
+
+/// A whole simulation, against which those with the same target and a higher minimum are estimated.
+struct KnownRun {
+    score: f64,
+    ready: Vec<f64>,
+    /// The least of `ready` in each [`BLOCK`].
+    troughs: Vec<f64>,
+}
+
+impl KnownRun {
+    fn new(trace: &Trace<'_>, scaler: &Scaler, fleet: &mut Fleet) -> Result<Self> {
+        let ready = scaler.run(trace.usage, fleet)?;
+        let troughs = ready.chunks(BLOCK).map(|block| extreme(block, f64::INFINITY, lesser)).collect();
+        Ok(Self { score: trace.model.savings(&ready), ready, troughs })
+    }
+
+    /// The score under a higher minimum, but for the rounding of its sum.
+    ///
+    /// The two runs part where this one goes below that minimum, which is a fresh start for the other. They meet
+    /// again where both have just what the other wants, since then neither has an order left.
+    fn estimate(&self, trace: &Trace<'_>, scaler: &Scaler, fleet: &mut Fleet) -> Result<f64> {
+        let floor = scaler.min * trace.model.pod_cpu;
+        let (mut extra, mut are_apart) = (0.0, false);
+        fleet.spend(self.troughs.len())?;
+        for ((usage, known), trough) in trace.usage.chunks(BLOCK).zip(self.ready.chunks(BLOCK)).zip(&self.troughs) {
+            if !are_apart && *trough >= floor {
+                continue;
+            }
+            for (usage, known) in usage.iter().zip(known) {
+                if !are_apart {
+                    if *known >= floor {
+                        continue;
+                    }
+                    fleet.restart();
+                }
+                let want = scaler.want(*usage);
+                let ready = fleet.step(want)?;
+                extra += ready - known;
+                are_apart = ready != want || *known != want;
+            }
+        }
+        Ok(self.score - extra / trace.model.full() / self.ready.len() as f64 * 100.0)
+    }
+}
