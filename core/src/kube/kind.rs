@@ -5,6 +5,10 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::error::At;
+use super::json::{Json, Raw, Shape};
+use crate::{Error, Result};
+
 /// A kind of object. Objects are found by group and kind; the version is for those that we create or ask for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Kind<'a> {
@@ -70,6 +74,11 @@ pub struct Reference {
 }
 
 impl Reference {
+    /// Names a Kubernetes object, or says why the value is none.
+    pub fn of(object: &Json) -> Result<Self> {
+        identify(object.raw())
+    }
+
     /// The API group; empty for the core group.
     pub fn group(&self) -> &str {
         group_of(&self.api_version)
@@ -88,4 +97,34 @@ impl fmt::Display for Reference {
             (namespace, name) => write!(f, "{} {namespace}/{name}", self.kind),
         }
     }
+}
+
+/// Reads no further than the metadata, which comes before the bulk of an object.
+fn identify(object: Raw<'_>) -> Result<Reference> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Names {
+        namespace: String,
+        name: String,
+    }
+
+    if object.shape() != Shape::Object {
+        return Err(Error::invalid(format!("must be a Kubernetes object, got {}", object.shape().describe())));
+    }
+    let (mut api_version, mut kind, mut names) = (None::<String>, None::<String>, None::<Names>);
+    for (key, value) in object.entries() {
+        match key.as_ref() {
+            "apiVersion" => api_version = value.decode().at(&key)?,
+            "kind" => kind = value.decode().at(&key)?,
+            "metadata" => names = value.decode().at(&key)?,
+            _ => {}
+        }
+        if api_version.is_some() && kind.is_some() && names.is_some() {
+            break;
+        }
+    }
+    let required =
+        |text: Option<String>, field| text.filter(|text| !text.is_empty()).ok_or_else(|| Error::required(field));
+    let Names { namespace, name } = names.unwrap_or_default();
+    Ok(Reference { api_version: required(api_version, "apiVersion")?, kind: required(kind, "kind")?, namespace, name })
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Target;
 use crate::kube::error::At;
-use crate::kube::json::{Raw, Shape};
+use crate::kube::json::Raw;
 use crate::kube::{Json, Kind, Metadata, ObjectMeta, Reference, Time, sha256_hex};
 use crate::{Error, Result};
 
@@ -21,7 +21,7 @@ pub(crate) struct Object {
 
 impl Object {
     pub(crate) fn new(json: &Json) -> Result<Self> {
-        Ok(Self { reference: Arc::new(identify(json.raw())?), json: json.clone(), position: None })
+        Ok(Self { reference: Arc::new(Reference::of(json)?), json: json.clone(), position: None })
     }
 
     /// Identifies a request's `objects`.
@@ -119,34 +119,4 @@ impl Object {
         let digest = sha256_hex([self.reference.group(), kind, namespace, name].join("/"));
         [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| digest.get(part).unwrap_or_default()).join("-")
     }
-}
-
-/// Reads no further than the metadata, which comes before the bulk of an object.
-fn identify(object: Raw<'_>) -> Result<Reference> {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Names {
-        namespace: String,
-        name: String,
-    }
-
-    if object.shape() != Shape::Object {
-        return Err(Error::invalid(format!("must be a Kubernetes object, got {}", object.shape().describe())));
-    }
-    let (mut api_version, mut kind, mut names) = (None::<String>, None::<String>, None::<Names>);
-    for (key, value) in object.entries() {
-        match key.as_ref() {
-            "apiVersion" => api_version = value.decode().at(&key)?,
-            "kind" => kind = value.decode().at(&key)?,
-            "metadata" => names = value.decode().at(&key)?,
-            _ => {}
-        }
-        if api_version.is_some() && kind.is_some() && names.is_some() {
-            break;
-        }
-    }
-    let required =
-        |text: Option<String>, field| text.filter(|text| !text.is_empty()).ok_or_else(|| Error::required(field));
-    let Names { namespace, name } = names.unwrap_or_default();
-    Ok(Reference { api_version: required(api_version, "apiVersion")?, kind: required(kind, "kind")?, namespace, name })
 }

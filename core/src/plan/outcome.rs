@@ -80,11 +80,14 @@ pub struct Failure {
     pub object: Option<Reference>,
     /// The field at fault within `object`.
     pub path: Option<String>,
+    /// Further faults that were found on the way, so that all can be mended at once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<Failure>,
 }
 
 impl Failure {
     pub(crate) fn new(reason: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { reason: reason.into(), message: message.into(), object: None, path: None }
+        Self { reason: reason.into(), message: message.into(), object: None, path: None, others: Vec::new() }
     }
 
     /// A failure that keeps the error's place.

@@ -14,7 +14,7 @@ use crate::{Error, Result};
 const FAULTS_SHOWN: usize = 10;
 
 impl Pass<'_, '_> {
-    /// A failure names all that is missing, one fault a line.
+    /// A failure names all that is missing, not only the first fault.
     pub(super) fn generate(&self, blueprint: &Blueprint) -> Flow<Vec<WantedDeployment>> {
         let blame = Blame {
             worker: &|error| self.worker.object().blame(error),
@@ -49,13 +49,7 @@ fn check_pools(blueprint: &Blueprint, wanted: &[WantedDeployment]) -> Result<()>
 }
 
 fn joined(faults: Vec<Stop>) -> Option<Failure> {
-    let mut failures = faults.into_iter().filter_map(Stop::into_failure);
-    let mut first = failures.next()?;
-    for other in failures.by_ref().take(FAULTS_SHOWN - 1) {
-        first.message.extend(["\n", &other.message]);
-    }
-    if let more @ 1.. = failures.count() {
-        first.message += &format!("\nand {more} more");
-    }
-    Some(first)
+    let mut failures = faults.into_iter().filter_map(Stop::into_failure).take(FAULTS_SHOWN);
+    let first = failures.next()?;
+    Some(Failure { others: failures.collect(), ..first })
 }

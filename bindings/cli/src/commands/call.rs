@@ -1,0 +1,73 @@
+//! `reckon call`: the operations as they are, JSON in and JSON out.
+
+use std::io::{self, BufRead, Write};
+use std::path::PathBuf;
+
+use reckon_core::{ErrorCode, api};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::error::{Error, Result, Status};
+use crate::input::{self, Source};
+
+/// Run one operation on a JSON request
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  echo '{\"value\": \"25%\", \"zoneCount\": 3, \"total\": 10}' | reckon call worker.distribute
+  reckon call worker.reconcile -f request.json
+  reckon call --lines < requests.jsonl")]
+pub(crate) struct Call {
+    /// The operation; `reckon ops` lists them
+    #[arg(required_unless_present = "lines")]
+    op: Option<String>,
+    /// The request, as JSON or, in a .yaml file, as YAML
+    #[arg(short, long = "filename", value_name = "FILE", default_value = "-")]
+    file: PathBuf,
+    /// Answer each line {"op": …, "request": …} of standard input with one line
+    #[arg(long, conflicts_with_all = ["op", "file"])]
+    lines: bool,
+}
+
+impl Call {
+    pub(crate) fn run(self) -> Result<Status> {
+        let Some(op) = &self.op else {
+            return serve_lines();
+        };
+        let source = Source::read(&self.file)?;
+        let request = if input::is_yaml(&self.file) { source.sole_document()?.to_string() } else { source.text };
+        let response = api::call(op, request.as_bytes());
+        writeln!(io::stdout(), "{response}")?;
+        Ok(if response.starts_with(r#"{"error""#) { Status::BadInput } else { Status::Done })
+    }
+}
+
+fn serve_lines() -> Result<Status> {
+    let mut out = io::stdout().lock();
+    for line in io::stdin().lock().split(b'\n') {
+        let line = line.map_err(|error| Error::at("standard input", error))?;
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+        if !line.is_empty() {
+            writeln!(out, "{}", answer(line))?;
+            out.flush()?;
+        }
+    }
+    Ok(Status::Done)
+}
+
+fn answer(line: &[u8]) -> String {
+    #[derive(Deserialize)]
+    #[serde(expecting = "an object with op and request")]
+    struct Line<'a> {
+        op: String,
+        #[serde(borrow)]
+        request: &'a RawValue,
+    }
+    match serde_json::from_slice::<Line<'_>>(line) {
+        Ok(line) => api::call(&line.op, line.request.get().as_bytes()),
+        Err(error) => {
+            let code = if error.is_data() { ErrorCode::InvalidRequest } else { ErrorCode::InvalidJson };
+            api::error_response(&reckon_core::Error::new(code, format!("the line cannot be read: {error}")))
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The commands of the `hpa` area.
+
+use crate::error::{Result, Status};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<Status> {
+        match self {}
+    }
+}

@@ -1,0 +1,36 @@
+//! One module a command.
+
+mod call;
+mod catalog;
+mod hpa;
+mod plan;
+mod upgrade;
+
+use crate::error::{Result, Status};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Plan(plan::Plan),
+    #[command(flatten)]
+    Upgrade(upgrade::Command),
+    #[command(flatten)]
+    Hpa(hpa::Command),
+    Call(call::Call),
+    Ops(catalog::Ops),
+    Schema(catalog::Schema),
+    Completions(catalog::Completions),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<Status> {
+        match self {
+            Self::Plan(command) => command.run(),
+            Self::Upgrade(command) => command.run(),
+            Self::Hpa(command) => command.run(),
+            Self::Call(command) => command.run(),
+            Self::Ops(command) => command.run(),
+            Self::Schema(command) => command.run(),
+            Self::Completions(command) => command.run(),
+        }
+    }
+}

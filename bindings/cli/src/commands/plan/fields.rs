@@ -1,0 +1,108 @@
+//! The fields in which two states of an object differ, fit to be shown.
+
+use std::collections::BTreeSet;
+
+use reckon_core::kube::Json;
+use serde_json::Value;
+
+/// Characters of a value beyond which it is cut short.
+const SHOWN: usize = 100;
+
+/// What the heading says already.
+const NAMING: [&str; 4] = ["apiVersion", "kind", "metadata.name", "metadata.namespace"];
+
+pub(super) struct Field {
+    pub(super) path: String,
+    pub(super) before: Option<String>,
+    pub(super) after: Option<String>,
+}
+
+pub(super) fn differing(before: Option<&Json>, after: Option<&Json>, is_verbose: bool) -> Vec<Field> {
+    let [before, after] = [before, after].map(|side| side.and_then(|json| json.decode().ok()).unwrap_or(Value::Null));
+    let mut walk = Walk { fields: Vec::new(), is_verbose, is_secret: after["kind"] == "Secret" };
+    walk.compare(String::new(), &before, &after, false);
+    walk.fields
+}
+
+struct Walk {
+    fields: Vec<Field>,
+    is_verbose: bool,
+    is_secret: bool,
+}
+
+impl Walk {
+    fn compare(&mut self, path: String, before: &Value, after: &Value, is_hidden: bool) {
+        let is_bookkeeping = path == "status" || path == "metadata.finalizers";
+        if before == after || NAMING.contains(&path.as_str()) || (is_bookkeeping && !self.is_verbose) {
+            return;
+        }
+        let both = [before, after];
+        let present = || both.into_iter().filter(|side| !side.is_null());
+        if present().all(Value::is_object) {
+            let keys: BTreeSet<_> = present().filter_map(Value::as_object).flat_map(|members| members.keys()).collect();
+            for key in keys {
+                // An environment variable says in its name what its value is.
+                let names = present().filter_map(|side| side["name"].as_str()).filter(|_| key == "value");
+                let is_secret_data = self.is_secret && path.is_empty() && matches!(key.as_str(), "data" | "stringData");
+                let is_hidden = is_hidden || is_secret_data || names.chain([key.as_str()]).any(sounds_secret);
+                self.compare(child(&path, key), &before[key], &after[key], is_hidden);
+            }
+        } else if present().all(Value::is_array) && present().filter_map(Value::as_array).flatten().any(is_nested) {
+            for index in 0..present().filter_map(Value::as_array).map(Vec::len).max().unwrap_or_default() {
+                self.compare(format!("{path}[{index}]"), &before[index], &after[index], is_hidden);
+            }
+        } else {
+            let [before, after] = both.map(|side| (!side.is_null()).then(|| self.shown(side, is_hidden)));
+            self.fields.push(Field { path, before, after });
+        }
+    }
+
+    fn shown(&self, value: &Value, is_hidden: bool) -> String {
+        match value {
+            Value::String(_) | Value::Array(_) if is_hidden => "(hidden)".into(),
+            // Documents inside strings are whole objects or requests, with whatever those hold.
+            Value::String(text) if text.trim_start().starts_with('{') => format!("(JSON, {} bytes)", text.len()),
+            Value::Object(_) => "(an object)".into(),
+            Value::Array(items) if items.iter().any(is_nested) => "(a list)".into(),
+            _ => {
+                let text = value.to_string();
+                match text.char_indices().nth(SHOWN).filter(|_| !self.is_verbose) {
+                    Some((cut, _)) => format!("{}…", &text[..cut]),
+                    None => text,
+                }
+            }
+        }
+    }
+}
+
+fn is_nested(value: &Value) -> bool {
+    value.is_object() || value.is_array()
+}
+
+fn child(path: &str, key: &str) -> String {
+    match path {
+        _ if key.is_empty() || key.contains(['.', '/', '[', ' ']) => format!("{path}[{key}]"),
+        "" => key.into(),
+        _ => format!("{path}.{key}"),
+    }
+}
+
+/// Whether a field of this name holds a credential, and not merely a reference to one.
+fn sounds_secret(name: &str) -> bool {
+    const WORDS: [&str; 11] = [
+        "password",
+        "passwd",
+        "passphrase",
+        "secret",
+        "token",
+        "credential",
+        "privatekey",
+        "apikey",
+        "accesskey",
+        "userdata",
+        "serviceaccountkey",
+    ];
+    let name: String = name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+    let is_reference = ["name", "ref", "refs", "reference", "pullsecrets"].iter().any(|ending| name.ends_with(ending));
+    !is_reference && WORDS.iter().any(|word| name.contains(word))
+}

@@ -1,0 +1,70 @@
+//! `reckon plan`: what all controllers would do now.
+
+mod changes;
+mod fields;
+mod text;
+
+use std::path::PathBuf;
+
+use reckon_core::api::{self, PlanRequest};
+use reckon_core::kube::Time;
+
+use crate::error::{Result, Status};
+use crate::input::{self, Files};
+use crate::output::{self, Format};
+use changes::Changes;
+
+/// Show what the controllers would do with some objects
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  reckon plan -f dump.yaml
+  reckon plan -f manifests/ --now 2027-01-05T21:00:00Z --exit-code
+  kubectl get workers,clusters,machinedeployments,machinesets,machineclasses -A -o json | reckon plan -f -
+
+Exit status: 0 done; 1 a controller fails, or something changes under --exit-code; 2 bad input.")]
+pub(crate) struct Plan {
+    #[command(flatten)]
+    files: Files,
+    /// The time to plan for, such as 2027-01-05T21:00:00Z [default: the clock]
+    #[arg(long, value_name = "TIME")]
+    now: Option<Time>,
+    /// A YAML or JSON file of the controllers' settings, keyed by area
+    #[arg(long, value_name = "FILE")]
+    settings: Option<PathBuf>,
+    /// The namespace of objects that name none
+    #[arg(short, long)]
+    namespace: Option<String>,
+    #[arg(short, long, value_enum, default_value_t, help = Format::HELP)]
+    output: Format,
+    /// Also show bookkeeping (finalizers, status, events) and long values whole
+    #[arg(short, long)]
+    verbose: bool,
+    /// Exit with 1 if anything but bookkeeping would change
+    #[arg(long)]
+    exit_code: bool,
+}
+
+impl Plan {
+    pub(crate) fn run(self) -> Result<Status> {
+        let settings = input::settings(self.settings.as_deref())?;
+        let manifests = self.files.load()?;
+        let mut request = PlanRequest::new(manifests.objects.clone(), input::or_now(self.now));
+        (request.settings, request.namespace) = (settings, self.namespace);
+
+        let bar = output::progress("planning", 0);
+        let plan = api::plan_with_progress(&request, |done, known| {
+            bar.set_length(known as u64);
+            bar.set_position(done as u64);
+        });
+        drop(bar);
+        let plan = plan.map_err(|error| manifests.explain(error))?;
+
+        let changes = Changes::of(&plan, &manifests);
+        self.output.print(&plan, |out| text::write(out, &changes, &manifests, self.verbose))?;
+        let failures = plan.steps.iter().filter_map(|step| step.plan.failure.as_ref());
+        let failed =
+            failures.map(|failure| if failure.reason == "InvalidObject" { Status::BadInput } else { Status::No });
+        Ok(failed.fold(manifests.status(), Status::max).max(Status::no_if(self.exit_code && changes.totals().any())))
+    }
+}

@@ -1,0 +1,111 @@
+//! A file's documents, each as JSON. A fault in one YAML document leaves the others readable.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::Path;
+
+use reckon_core::limits;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use serde_saphyr::{MessageFormatter, Options, UserMessageFormatter};
+
+use super::Source;
+use crate::error::{Error, Result};
+
+/// The values that the aliases of one YAML document may stand for, all told.
+const ALIASED_VALUES: usize = 1_000_000;
+
+pub(super) struct Document<'a> {
+    /// Borrowed from the source if that is JSON.
+    pub(super) json: Cow<'a, str>,
+    pub(super) span: Range<usize>,
+}
+
+pub(super) fn split(source: &Source) -> Vec<Result<Document<'_>>> {
+    if !source.text.trim_start().starts_with(['{', '[']) {
+        return yaml_documents(source);
+    }
+    let values: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(&source.text).into_iter().collect();
+    match values {
+        Ok(values) => {
+            let document = |json: &'_ RawValue| span_in(&source.text, json.get());
+            values.into_iter().map(|json| Ok(Document { json: json.get().into(), span: document(json) })).collect()
+        }
+        Err(error) if super::has_extension(Path::new(&source.name), "json") => {
+            let cause = error.to_string();
+            let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
+            vec![Err(Error::at(format_args!("{}:{}", source.name, error.line()), format_args!("is not JSON: {cause}")))]
+        }
+        // YAML has brackets too.
+        Err(_) => yaml_documents(source),
+    }
+}
+
+/// Where `part`, a slice of `whole`, lies in it.
+pub(super) fn span_in(whole: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}
+
+fn yaml_documents(source: &Source) -> Vec<Result<Document<'_>>> {
+    let mut documents = Vec::new();
+    for (lines_before, span) in yaml_spans(&source.text) {
+        match serde_saphyr::from_str_multiple_with_options::<Value, Vec<_>>(&source.text[span.clone()], yaml_options())
+        {
+            Ok(values) => {
+                let values = values.into_iter().filter(|value| !value.is_null());
+                documents
+                    .extend(values.map(|value| Ok(Document { json: value.to_string().into(), span: span.clone() })));
+            }
+            Err(error) => {
+                let line = lines_before as u64 + error.location().map_or(1, |location| location.line());
+                // The parser's own rendering quotes the lines around, which may be a Secret's.
+                let cause = UserMessageFormatter.format_message(error.without_snippet());
+                documents.push(Err(Error::at(
+                    format_args!("{}:{line}", source.name),
+                    format_args!("cannot be read as YAML: {cause}"),
+                )));
+            }
+        }
+    }
+    documents
+}
+
+/// The stretches between `---` lines that have content, each with the number of lines before it.
+fn yaml_spans(text: &str) -> Vec<(usize, Range<usize>)> {
+    let mut spans = Vec::new();
+    let (mut start, mut has_content) = ((0, 0), false);
+    for (number, line) in text.split_inclusive('\n').enumerate() {
+        let offset = span_in(text, line).start;
+        // Files that were joined with `cat` keep their byte order marks.
+        let line = line.trim_start_matches('\u{feff}');
+        let marked = line.strip_prefix("---").filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace));
+        if marked.is_some() && has_content {
+            spans.push((start.0, start.1..offset));
+            (start, has_content) = ((number, offset), false);
+        }
+        has_content |= marked.unwrap_or(line).trim_start().starts_with(|c| c != '#' && c != '%');
+    }
+    spans.extend(has_content.then_some((start.0, start.1..text.len())));
+    spans
+}
+
+/// YAML as kubectl reads it. The file's size bounds everything but what aliases stand for.
+pub(super) fn yaml_options() -> Options {
+    serde_saphyr::options! {
+        legacy_octal_numbers: true,
+        emit_comments: false,
+        with_snippet: false,
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: ALIASED_VALUES },
+        budget: serde_saphyr::budget! {
+            max_depth: 2 * limits::NESTING,
+            max_events: usize::MAX,
+            max_nodes: usize::MAX,
+            max_total_scalar_bytes: limits::REQUEST_BYTES,
+            max_aliases: ALIASED_VALUES,
+            max_anchors: ALIASED_VALUES,
+            max_merge_keys: ALIASED_VALUES,
+            enforce_alias_anchor_ratio: false,
+        },
+    }
+}

@@ -1,0 +1,150 @@
+//! Finds the Kubernetes objects in files and folders.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::path::Path;
+
+use reckon_core::kube::{Json, Reference};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use walkdir::WalkDir;
+
+use super::documents::{self, Document};
+use super::manifests::{Key, key};
+use super::origin::{IndexedSource, Origin};
+use super::{Manifests, Source};
+use crate::error::Error;
+use crate::output;
+
+/// As much of a value as tells an object from a list of them.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Header {
+    api_version: Option<String>,
+    kind: Option<String>,
+    #[serde(skip_serializing)]
+    metadata: Option<serde::de::IgnoredAny>,
+}
+
+#[derive(Default)]
+pub(super) struct Loader {
+    /// `None` for an object of which there are differing copies.
+    found: Vec<(Key, Origin, Option<Json>)>,
+    seen: HashMap<Key, usize>,
+    faults: usize,
+}
+
+impl Loader {
+    fn fault(&mut self, error: &impl Display) {
+        output::report(error);
+        self.faults += 1;
+    }
+
+    pub(super) fn folder(&mut self, root: &Path) {
+        let is_visible =
+            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
+            let source = match entry {
+                Ok(entry) if !entry.file_type().is_file() => continue,
+                Ok(entry) if !super::is_yaml(entry.path()) && !super::has_extension(entry.path(), "json") => continue,
+                Ok(entry) => Source::read(entry.path()),
+                Err(error) => Err(Error::at(root.display(), error)),
+            };
+            match source {
+                Ok(source) => self.file(source, false),
+                Err(error) => self.fault(&error),
+            }
+        }
+    }
+
+    pub(super) fn file(&mut self, file: Source, is_named: bool) {
+        let source = IndexedSource::new(file, is_named);
+        for document in documents::split(&source.file) {
+            match document {
+                Ok(Document { json, span }) => self.value(&json, &Origin::new(&source, span), None),
+                Err(error) => self.fault(&error),
+            }
+        }
+    }
+
+    /// `list` is set for an element of a list. Lists are opened two deep, which is enough for `jq --slurp`.
+    fn value(&mut self, json: &str, origin: &Origin, list: Option<(&Header, usize)>) {
+        #[derive(Deserialize)]
+        struct List<'a> {
+            kind: Option<String>,
+            #[serde(borrow)]
+            items: Option<Vec<&'a RawValue>>,
+            #[serde(rename = "apiVersion")]
+            api_version: Option<String>,
+        }
+        let depth = list.map_or(0, |(_, depth)| depth);
+        let (items, field, implied) = if json.starts_with('[') {
+            (serde_json::from_str(json).ok(), "", Header::default())
+        } else {
+            match serde_json::from_str::<List<'_>>(json) {
+                Ok(List { kind: Some(kind), items, api_version })
+                    if kind == "List" || kind.ends_with("List") && items.is_some() =>
+                {
+                    // An API server leaves the kind out of the elements of a list of one kind.
+                    let kind = kind.strip_suffix("List").filter(|kind| !kind.is_empty()).map(String::from);
+                    let api_version = api_version.filter(|_| kind.is_some());
+                    (Some(items.unwrap_or_default()), ".items", Header { api_version, kind, metadata: None })
+                }
+                _ => (None, "", Header::default()),
+            }
+        };
+        let Some(items) = items.filter(|_| depth < 2) else {
+            return self.object(json, origin, list.map(|(header, _)| header));
+        };
+        for (index, item) in items.into_iter().map(RawValue::get).enumerate() {
+            let origin = origin.of_element(field, index, item);
+            self.value(item, &origin, Some((&implied, depth + 1)));
+        }
+    }
+
+    fn object(&mut self, text: &str, origin: &Origin, implied: Option<&Header>) {
+        let identified = text.parse::<Json>().and_then(|json| {
+            let header = json.decode::<Header>().unwrap_or_default();
+            let json = match implied.filter(|implied| implied.kind.is_some() && header.kind.is_none()) {
+                Some(implied) => json.patched(&Json::from_value(implied)?),
+                None => json,
+            };
+            let is_something_else = !origin.is_in_named_file() && header.kind.is_none() && header.metadata.is_none();
+            match Reference::of(&json) {
+                Err(_) if is_something_else => Ok(None),
+                reference => Ok(Some((reference?, json))),
+            }
+        });
+        match identified {
+            Ok(Some((reference, json))) => self.keep(&reference, json, origin),
+            Ok(None) => {}
+            Err(error) => self.fault(&Error::at(origin.place(&error.path().unwrap_or_default()), error)),
+        }
+    }
+
+    fn keep(&mut self, reference: &Reference, json: Json, origin: &Origin) {
+        let key = key(reference);
+        let Some(&first) = self.seen.get(&key).filter(|_| !reference.name.is_empty()) else {
+            self.seen.insert(key.clone(), self.found.len());
+            self.found.push((key, origin.clone(), Some(json)));
+            return;
+        };
+        let (_, first_origin, kept) = &mut self.found[first];
+        if kept.as_ref() != Some(&json) {
+            *kept = None;
+            let cause =
+                format!("{reference} differs from its copy at {}, so both are left out", first_origin.place(""));
+            self.fault(&Error::at(origin.place(""), cause));
+        }
+    }
+
+    pub(super) fn finish(self) -> Manifests {
+        let mut manifests = Manifests { faults: self.faults, ..Manifests::default() };
+        for (key, origin, json) in self.found.into_iter().filter_map(|(key, origin, json)| Some((key, origin, json?))) {
+            manifests.positions.insert(key, manifests.objects.len());
+            manifests.origins.push(origin);
+            manifests.objects.push(json);
+        }
+        manifests
+    }
+}

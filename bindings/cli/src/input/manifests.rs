@@ -1,0 +1,82 @@
+//! The Kubernetes objects of some files, and where each came from.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use reckon_core::kube::{Json, Reference};
+
+use super::Source;
+use super::loader::Loader;
+use super::origin::Origin;
+use crate::error::{Error, Result, Status};
+
+/// What could not be read is reported at once and left out, so that one bad object does not stop the others.
+#[derive(Default)]
+pub(crate) struct Manifests {
+    /// In the order in which they were read, without repeats.
+    pub(crate) objects: Vec<Json>,
+    pub(super) origins: Vec<Origin>,
+    pub(super) positions: HashMap<Key, usize>,
+    /// How many files, documents and objects were left out.
+    pub(crate) faults: usize,
+}
+
+/// Group, kind, namespace and name.
+pub(super) type Key = [String; 4];
+
+pub(super) fn key(reference: &Reference) -> Key {
+    [reference.group(), &reference.kind, &reference.namespace, &reference.name].map(Into::into)
+}
+
+impl Manifests {
+    pub(crate) fn load(paths: &[PathBuf]) -> Result<Self> {
+        let mut loader = Loader::default();
+        for path in paths {
+            if path.is_dir() {
+                loader.folder(path);
+            } else {
+                loader.file(Source::read(path)?, true);
+            }
+        }
+        let manifests = loader.finish();
+        if manifests.objects.is_empty() {
+            let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+            return Err(Error::at(paths.join(", "), "no Kubernetes object could be read"));
+        }
+        Ok(manifests)
+    }
+
+    /// The least that a command on these objects can end with.
+    pub(crate) fn status(&self) -> Status {
+        if self.faults == 0 { Status::Done } else { Status::BadInput }
+    }
+
+    /// Finds an object also if it was written without its namespace.
+    pub(crate) fn position(&self, reference: &Reference) -> Option<usize> {
+        let mut key = key(reference);
+        self.positions.get(&key).copied().or_else(|| {
+            key[2].clear();
+            self.positions.get(&key).copied()
+        })
+    }
+
+    /// `file:line` of a field of the object at `position`, or of the object itself if `field` is empty.
+    pub(crate) fn place(&self, position: usize, field: &str) -> String {
+        self.origins[position].place(field)
+    }
+
+    /// An error of the core, with its file and line if it is about one of these objects.
+    pub(crate) fn explain(&self, error: reckon_core::Error) -> Error {
+        let path = error.path().unwrap_or_default();
+        let listed = path.strip_prefix("objects[").and_then(|rest| rest.split_once(']'));
+        let listed = listed.and_then(|(index, field)| Some((index.parse().ok()?, field)));
+        let found = match (error.object().and_then(|object| self.position(object)), listed) {
+            (Some(position), listed) => Some((position, listed.map_or(path.as_str(), |(_, field)| field))),
+            (None, listed) => listed.filter(|(position, _)| *position < self.origins.len()),
+        };
+        match found {
+            Some((position, field)) => Error::at(self.place(position, field.trim_start_matches('.')), &error),
+            None => error.into(),
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Input as people have it: files, folders and pipes of YAML or JSON.
+
+mod documents;
+mod lines;
+mod loader;
+mod manifests;
+mod origin;
+mod source;
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use reckon_core::kube::Time;
+use serde::de::DeserializeOwned;
+
+pub(crate) use manifests::Manifests;
+pub(crate) use source::Source;
+
+use crate::error::{Error, Result};
+
+/// The flag that most commands take their objects from.
+#[derive(clap::Args)]
+pub(crate) struct Files {
+    /// A YAML or JSON file, a folder of them, or - for standard input; may be repeated
+    #[arg(short = 'f', long = "filename", value_name = "PATH", required = true, num_args = 1..)]
+    paths: Vec<PathBuf>,
+}
+
+impl Files {
+    pub(crate) fn load(&self) -> Result<Manifests> {
+        Manifests::load(&self.paths)
+    }
+}
+
+/// The given time, or the clock's.
+pub(crate) fn or_now(time: Option<Time>) -> Time {
+    time.unwrap_or_else(|| {
+        let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        Time::from_unix(since_epoch.as_secs().try_into().unwrap_or_default())
+    })
+}
+
+/// The settings in a file, or the defaults without one.
+pub(crate) fn settings<S: DeserializeOwned + Default>(path: Option<&Path>) -> Result<S> {
+    let Some(path) = path else {
+        return Ok(S::default());
+    };
+    let source = Source::read(path)?;
+    let settings = source.sole_document()?.decode::<Option<S>>().map_err(|error| {
+        let line = lines::Outline::of(&source.text).line_of(&error.path().unwrap_or_default());
+        Error::at(format_args!("{}:{}", source.name, line + 1), error)
+    });
+    Ok(settings?.unwrap_or_default())
+}
+
+pub(crate) fn is_yaml(path: &Path) -> bool {
+    has_extension(path, "yaml") || has_extension(path, "yml")
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}

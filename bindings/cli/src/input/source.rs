@@ -1,0 +1,78 @@
+//! One file's text, whatever its encoding.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use reckon_core::kube::Json;
+use reckon_core::limits::REQUEST_BYTES;
+
+use super::documents;
+use crate::error::{Error, Result};
+
+pub(crate) struct Source {
+    /// For messages.
+    pub(crate) name: String,
+    /// Without a byte order mark.
+    pub(crate) text: String,
+}
+
+impl Source {
+    /// `-` is standard input.
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let is_piped = path == Path::new("-");
+        let name = if is_piped { "standard input".into() } else { path.display().to_string() };
+        let bytes = if is_piped { read_all(io::stdin(), 0) } else { read_file(path) };
+        let text = decode(bytes.map_err(|error| Error::at(&name, error))?, &name)?;
+        Ok(Self { name, text })
+    }
+
+    /// The value of a file that holds one; null if it is empty.
+    pub(crate) fn sole_document(&self) -> Result<Json> {
+        let mut documents = documents::split(self).into_iter();
+        match (documents.next().transpose()?, documents.next()) {
+            (None, _) => Ok(Json::from_value(&())?),
+            (Some(document), None) => document.json.parse().map_err(|error| Error::at(&self.name, error)),
+            (Some(_), Some(_)) => Err(Error::at(&self.name, "must hold one document, but holds more")),
+        }
+    }
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len().try_into().unwrap_or(usize::MAX);
+    read_all(file, size)
+}
+
+fn read_all(reader: impl Read, expected: usize) -> io::Result<Vec<u8>> {
+    let too_large = || io::Error::other(format!("has more than the limit of {REQUEST_BYTES} bytes"));
+    if expected > REQUEST_BYTES {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(expected);
+    match reader.take(REQUEST_BYTES as u64 + 1).read_to_end(&mut bytes)? {
+        0..=REQUEST_BYTES => Ok(bytes),
+        _ => Err(too_large()),
+    }
+}
+
+fn decode(mut bytes: Vec<u8>, name: &str) -> Result<String> {
+    let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or(match bytes.as_slice() {
+        [0x1f, 0x8b, ..] => return Err(Error::at(name, "is compressed with gzip; unpack it first")),
+        [1..=0x7f, 0, ..] => (UTF_16LE, 0),
+        [0, 1..=0x7f, ..] => (UTF_16BE, 0),
+        _ => (UTF_8, 0),
+    });
+    bytes.drain(..mark);
+    if encoding != UTF_8 {
+        let text =
+            encoding.decode_without_bom_handling_and_without_replacement(&bytes).filter(|text| !text.contains('\0'));
+        return text.map(Into::into).ok_or_else(|| Error::at(name, "is not text in UTF-8 or UTF-16"));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
+        Error::at(format_args!("{name}:{line}"), "is not UTF-8; save the file as UTF-8 or UTF-16")
+    })
+}

@@ -1,0 +1,114 @@
+//! Printing, for people and for programs.
+
+mod table;
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+
+use anstream::AutoStream;
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+pub(crate) use table::write_table;
+
+use crate::error::Result;
+
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const GREEN: Style = AnsiColor::Green.on_default();
+pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub(crate) const RED: Style = AnsiColor::Red.on_default();
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub(crate) enum Format {
+    #[default]
+    Text,
+    Json,
+    Yaml,
+}
+
+impl Format {
+    pub(crate) const HELP: &str = "Text for people, or JSON or YAML for programs";
+
+    pub(crate) fn print(
+        self,
+        value: &impl Serialize,
+        text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        match self {
+            Self::Text => print_text(text),
+            Self::Json => print_json(value),
+            Self::Yaml => print_yaml(value),
+        }
+    }
+}
+
+/// Styles reach the output only on a terminal, and not under `NO_COLOR`.
+pub(crate) fn print_text(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let choice = AutoStream::choice(&io::stdout());
+    let buffered: Box<dyn Write> = Box::new(BufWriter::new(io::stdout()));
+    let mut out = AutoStream::new(buffered, choice);
+    write(&mut out)?;
+    Ok(out.flush()?)
+}
+
+/// Writes to standard output byte for byte.
+pub(crate) fn print_raw(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    write(&mut out)?;
+    Ok(out.flush()?)
+}
+
+pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
+    print_raw(|out| {
+        serde_json::to_writer_pretty(&mut *out, value)?;
+        writeln!(out)
+    })
+}
+
+pub(crate) fn print_yaml(value: &impl Serialize) -> Result<()> {
+    let options = serde_saphyr::ser_options! { prefer_block_scalars: false };
+    let yaml = serde_saphyr::to_string_with_options(value, options).map_err(io::Error::other)?;
+    print_raw(|out| out.write_all(yaml.as_bytes()))
+}
+
+/// Text that may come from a user's file, with everything spelled out that could steer a terminal.
+pub(crate) fn plain(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(steers) {
+        return text.into();
+    }
+    text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
+/// As [`plain`], in a style.
+pub(crate) fn styled(style: Style, text: impl Display) -> String {
+    format!("{style}{}{style:#}", plain(&text.to_string()))
+}
+
+/// `1 pool`, `2 pools`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub(crate) fn report(error: &impl Display) {
+    remark(RED.bold(), "error:", error);
+}
+
+pub(crate) fn warn(warning: &impl Display) {
+    remark(YELLOW.bold(), "warning:", warning);
+}
+
+fn remark(style: Style, label: &str, text: &impl Display) {
+    // There is nowhere left to say that standard error is closed.
+    let _ = writeln!(anstream::stderr(), "{} {}", styled(style, label), plain(&text.to_string()));
+}
+
+/// A bar on standard error, if that is a terminal. It goes when it is dropped.
+pub(crate) fn progress(doing: &'static str, steps: usize) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}").unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(steps as u64).with_style(style).with_message(doing)
+}
