@@ -157,6 +157,10 @@ impl<'a> Draft<'a> {
             grace_period_seconds: options.grace_period_seconds,
             ..Action::new(Verb::Delete, why, None)
         });
+        // Nothing changes, and the whole plan must not take it for progress.
+        if is_terminating(stored) && is_held(stored) {
+            return;
+        }
         let deletion_timestamp = (!is_terminating(stored)).then_some(self.now);
         self.store(stored.with_metadata(&ObjectMeta { deletion_timestamp, ..ObjectMeta::default() }));
     }
@@ -184,8 +188,7 @@ impl<'a> Draft<'a> {
     fn store(&mut self, object: Object) {
         let reference = object.reference().clone();
         let replaced = self.world.stored(&reference).cloned();
-        let is_held = || object.meta_field("finalizers").is_some_and(|list| list.items().next().is_some());
-        if is_terminating(&object) && !is_held() {
+        if is_terminating(&object) && !is_held(&object) {
             self.world.remove(&reference);
         } else {
             self.world.put(object);
@@ -205,6 +208,10 @@ impl<'a> Draft<'a> {
 
 fn is_terminating(object: &Object) -> bool {
     object.meta_field("deletionTimestamp").is_some()
+}
+
+fn is_held(object: &Object) -> bool {
+    object.meta_field("finalizers").is_some_and(|list| list.items().next().is_some())
 }
 
 impl Deref for Draft<'_> {
