@@ -39,8 +39,14 @@ pub const JQ_BYTES: usize = 4096;
 /// Levels of nesting in a jq program.
 pub const JQ_NESTING: usize = 32;
 
+/// Levels of a value that a jq program reads or makes.
+pub const JQ_VALUE_NESTING: usize = 64;
+
 /// Binary operators in a jq program, pipes and commas included.
 pub const JQ_OPERATORS: usize = 512;
+
+/// Pipes and assignments in a jq program. Each takes the parser one call deeper.
+pub const JQ_PIPES: usize = 128;
 
 /// Steps of a jq program on one pod. Reaching it ends that run, as an error would.
 pub const JQ_STEPS: usize = 250_000;

@@ -30,6 +30,8 @@ pub(super) fn check_brackets(text: &str) -> Result<()> {
             '[' => closers.push(']'),
             '{' => closers.push('}'),
             '#' => rest = after_comment(here).chars(),
+            // To jq this is one token, which jaq does not have.
+            '?' if here.starts_with("?//") => return Err(unexpected(text, here, None)),
             _ if c.is_ascii_alphanumeric() || c.is_whitespace() || "_$@|=!<>+-*/%.:;,?".contains(c) => {}
             _ => return Err(unexpected(text, here, None)),
         }
@@ -53,17 +55,21 @@ fn after_comment(mut text: &str) -> &str {
 
 /// Bounds the parser, which also recurses for prefixes, keywords and operators.
 pub(super) fn check_tokens(text: &str, tokens: &[Token<&str>]) -> Result<()> {
-    let mut operators = 0;
+    let (mut operators, mut pipes) = (0, 0);
     let mut blocks = vec![(tokens, 0)];
     while let Some((block, level)) = blocks.pop() {
         let mut place = Place { level, floor: level, ..Place::default() };
         for token in block {
             operators += usize::from(place.advance(text, token)?);
+            pipes += usize::from(matches!(token.0, "|" | "=" | "|=" | "+=" | "-=" | "*=" | "/=" | "%=" | "//="));
             if place.level > limits::JQ_NESTING {
                 return Err(too_deep());
             }
             blocks.extend(inner_blocks(token).into_iter().map(|inner| (inner, place.level + 1)));
         }
+    }
+    if pipes > limits::JQ_PIPES {
+        return Err(Error::over_limit(limits::JQ_PIPES, "pipes and assignments"));
     }
     if operators > limits::JQ_OPERATORS { Err(Error::over_limit(limits::JQ_OPERATORS, "operators")) } else { Ok(()) }
 }
@@ -112,7 +118,7 @@ impl Place {
                 self.floor = self.level;
             }
             ("try" | "reduce" | "foreach", _) => self.level += 1,
-            ("-", _) if !follows_operand => self.level += 1,
+            ("-", _) if !follows_operand => (self.level, self.is_comparing) = (self.level + 1, was_comparing),
             ("then" | "elif" | "else" | "catch" | ":" | ";", _) => {}
             // jaq would chain them, and jq does not.
             ("==" | "!=" | "<" | "<=" | ">" | ">=", _) if was_comparing => return Err(unexpected(text, word, None)),

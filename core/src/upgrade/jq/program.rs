@@ -64,7 +64,10 @@ impl Program {
         let available = self.steps_left + STEPS_PER_INPUT;
         let granted = available.min(limits::JQ_STEPS);
         let budget = Budget::new(granted);
-        let outputs = Machine::new(&budget, &self.regexes, self.now).stream(body, &Value::read(input.raw()));
+        let outputs = match Value::read(input.raw()) {
+            Ok(input) => Machine::new(&budget, &self.regexes, self.now).stream(body, &input),
+            Err(abort) => Stream { values: Vec::new(), end: Err(abort) },
+        };
         self.steps_left = (available - granted + budget.left()).min(SHARED_STEPS);
         Ok(outputs)
     }

@@ -88,7 +88,7 @@ pub(super) fn from_json(text: &Value, budget: &Budget) -> Run<Value> {
     let text = text.as_text(budget)?;
     // As few as two bytes make a value.
     budget.spend(text.len() / 2)?;
-    json::check(text.as_bytes()).map(Value::read).map_err(|error| Abort::error(error.cause()))
+    Value::read(json::check(text.as_bytes()).map_err(|error| Abort::error(error.cause()))?)
 }
 
 pub(super) fn to_number(value: &Value, budget: &Budget) -> Run<Value> {

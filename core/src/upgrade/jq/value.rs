@@ -10,8 +10,7 @@ use super::budget::{Abort, Budget, Run};
 use crate::kube::json::{Raw, Shape};
 use crate::limits;
 
-/// A value may be as deep as a request's, wrapped once by each level of the program.
-const MAX_DEPTH: usize = limits::NESTING + limits::JQ_NESTING;
+const TOO_DEEP: Abort = Abort::GaveUp("meets a value that is nested too deeply");
 
 /// The steps that stand for the memory of a map's first node.
 const OBJECT_STEPS: usize = 8;
@@ -63,9 +62,14 @@ impl Value {
         Self::Number(count as f64)
     }
 
-    /// The input is free: its size and depth are the request's.
-    pub(super) fn read(raw: Raw<'_>) -> Self {
-        match raw.shape() {
+    /// Costs no steps: a large pod is not the program's fault.
+    pub(super) fn read(raw: Raw<'_>) -> Run<Self> {
+        Self::read_within(raw, limits::JQ_VALUE_NESTING)
+    }
+
+    fn read_within(raw: Raw<'_>, levels: usize) -> Run<Self> {
+        Ok(match raw.shape() {
+            Shape::List | Shape::Object if levels == 0 => return Err(TOO_DEEP),
             Shape::Null => Self::Null,
             Shape::Bool => Self::Bool(raw.text() == "true"),
             Shape::Number => Self::Number(raw.as_f64().unwrap_or_default()),
@@ -73,18 +77,18 @@ impl Value {
             Shape::List => {
                 let mut items = Vec::new();
                 for item in raw.items() {
-                    items.push(Self::read(item));
+                    items.push(Self::read_within(item, levels - 1)?);
                 }
                 Self::nest_items(items)
             }
             Shape::Object => {
                 let mut members = Members::new();
                 for (key, value) in raw.entries() {
-                    members.insert(key.into(), Self::read(value));
+                    members.insert(key.into(), Self::read_within(value, levels - 1)?);
                 }
                 Self::nest_members(members)
             }
-        }
+        })
     }
 
     fn nest_items(content: Vec<Self>) -> Self {
@@ -104,7 +108,7 @@ impl Value {
     }
 
     fn within_depth(self) -> Run<Self> {
-        if self.depth() > MAX_DEPTH { Err(Abort::GaveUp("nests a value too deeply")) } else { Ok(self) }
+        if self.depth() > limits::JQ_VALUE_NESTING { Err(TOO_DEEP) } else { Ok(self) }
     }
 
     pub(super) fn is_truthy(&self) -> bool {
