@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use reckon_core::kube::Json;
 use reckon_core::limits::REQUEST_BYTES;
 
@@ -21,10 +21,19 @@ pub(crate) struct Source {
 impl Source {
     /// `-` is standard input.
     pub(crate) fn read(path: &Path) -> Result<Self> {
+        Self::read_or(path, None)
+    }
+
+    /// As [`Self::read`], but what is not Unicode is taken to be in the code page that Excel saves CSV in.
+    pub(crate) fn read_export(path: &Path) -> Result<Self> {
+        Self::read_or(path, Some(WINDOWS_1252))
+    }
+
+    fn read_or(path: &Path, legacy: Option<&'static Encoding>) -> Result<Self> {
         let is_piped = path == Path::new("-");
         let name = if is_piped { "standard input".into() } else { path.display().to_string() };
         let bytes = if is_piped { read_all(io::stdin(), 0) } else { read_file(path) };
-        let text = decode(bytes.map_err(|error| Error::at(&name, error))?, &name)?;
+        let text = decode(bytes.map_err(|error| Error::at(&name, error))?, &name, legacy)?;
         Ok(Self { name, text })
     }
 
@@ -57,7 +66,7 @@ fn read_all(reader: impl Read, expected: usize) -> io::Result<Vec<u8>> {
     }
 }
 
-fn decode(mut bytes: Vec<u8>, name: &str) -> Result<String> {
+fn decode(mut bytes: Vec<u8>, name: &str, legacy: Option<&'static Encoding>) -> Result<String> {
     let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or(match bytes.as_slice() {
         [0x1f, 0x8b, ..] => return Err(Error::at(name, "is compressed with gzip; unpack it first")),
         [1..=0x7f, 0, ..] => (UTF_16LE, 0),
@@ -70,9 +79,12 @@ fn decode(mut bytes: Vec<u8>, name: &str) -> Result<String> {
             encoding.decode_without_bom_handling_and_without_replacement(&bytes).filter(|text| !text.contains('\0'));
         return text.map(Into::into).ok_or_else(|| Error::at(name, "is not text in UTF-8 or UTF-16"));
     }
-    String::from_utf8(bytes).map_err(|error| {
+    String::from_utf8(bytes).or_else(|error| {
+        if let Some(legacy) = legacy {
+            return Ok(legacy.decode_without_bom_handling(error.as_bytes()).0.into());
+        }
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
-        Error::at(format_args!("{name}:{line}"), "is not UTF-8; save the file as UTF-8 or UTF-16")
+        Err(Error::at(format_args!("{name}:{line}"), "is not UTF-8; save the file as UTF-8 or UTF-16"))
     })
 }

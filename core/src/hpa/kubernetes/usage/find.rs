@@ -9,7 +9,7 @@ use serde_with::skip_serializing_none;
 use super::{query, workload};
 use crate::hpa::kubernetes::autoscaler::Autoscaler;
 use crate::kube::{Json, Reference, quoted};
-use crate::plan::{Object, Snapshot, Target};
+use crate::plan::{Object, Snapshot};
 use crate::{Error, Result, limits};
 
 /// Labels whose value is a workload's name.
@@ -58,10 +58,12 @@ pub struct SeriesIdentity {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct FoundUsage {
-    /// The PromQL that gives the cores used by each workload, for a range query.
+    /// The PromQL that gives the cores used by each workload, for a range query. Without any, by each pod there is.
     pub query: String,
     /// The Deployments, StatefulSets and Rollouts, in the order of namespace and name.
     pub workloads: Vec<WorkloadUsage>,
+    /// The HorizontalPodAutoscalers that scale none of them.
+    pub orphans: Vec<Reference>,
 }
 
 /// Where the usage of one workload is.
@@ -72,7 +74,7 @@ pub struct WorkloadUsage {
     /// The workload.
     pub workload: Reference,
     /// The HorizontalPodAutoscalers that scale it.
-    pub autoscalers: Vec<Target>,
+    pub autoscalers: Vec<Reference>,
     /// What adds up to its usage. Empty if no series is its own, or if there is an `ambiguity`.
     pub parts: Vec<UsagePart>,
     /// Present if its series cannot be added up without perhaps counting something twice.
@@ -100,7 +102,7 @@ pub fn find_usage(request: &FindUsageRequest) -> Result<FoundUsage> {
     let mut autoscalers: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for autoscaler in world.list::<Autoscaler>(None)? {
         let scaled = workload::scaled_by(&world, &autoscaler).map(Object::reference);
-        autoscalers.entry(scaled).or_default().push(autoscaler.object().target());
+        autoscalers.entry(scaled).or_default().push(autoscaler.object().reference().clone());
     }
     let mut claims = Owners::new(&workloads).claims(request);
     let found = workloads.iter().map(|workload| {
@@ -112,7 +114,8 @@ pub fn find_usage(request: &FindUsageRequest) -> Result<FoundUsage> {
             parts: parts.unwrap_or_default(),
         }
     });
-    Ok(FoundUsage { workloads: found.collect(), query: query::usage(&workloads) })
+    let (query, workloads) = (query::usage(&workloads), found.collect());
+    Ok(FoundUsage { query, workloads, orphans: autoscalers.into_values().flatten().collect() })
 }
 
 impl SeriesIdentity {

@@ -5,11 +5,12 @@ use crate::plan::Object;
 
 /// One query for all. With several workloads, each series is labelled with the one that it belongs to.
 pub(super) fn usage(workloads: &[&Object]) -> String {
-    if let [only] = workloads {
-        return cores(only);
-    }
     let labelled = |it: &&Object| format!(r#"label_replace({}, "workload", {:?}, "", "")"#, cores(it), it.name());
-    workloads.iter().map(labelled).collect::<Vec<_>>().join("\nor ")
+    match workloads {
+        [] => sum_by("namespace, pod", ""),
+        [only] => cores(only),
+        several => several.iter().map(labelled).collect::<Vec<_>>().join("\nor "),
+    }
 }
 
 fn cores(workload: &Object) -> String {
@@ -19,6 +20,12 @@ fn cores(workload: &Object) -> String {
     let pods = format!("{}-{suffix}", workload.name().chars().map(escaped).collect::<String>());
     let namespace =
         if workload.namespace().is_empty() { String::new() } else { format!("namespace={:?}, ", workload.namespace()) };
-    let matchers = format!(r#"{namespace}pod=~{pods:?}, container!="", container!="POD""#);
-    format!("sum by (namespace) (rate(container_cpu_usage_seconds_total{{{matchers}}}[2m]))")
+    sum_by("namespace", &format!("{namespace}pod=~{pods:?}, "))
+}
+
+/// The series without a container's name, or with that of the sandbox, would count each pod twice.
+fn sum_by(labels: &str, matchers: &str) -> String {
+    format!(
+        r#"sum by ({labels}) (rate(container_cpu_usage_seconds_total{{{matchers}container!="", container!="POD"}}[2m]))"#
+    )
 }

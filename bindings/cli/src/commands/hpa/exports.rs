@@ -1,0 +1,162 @@
+//! The usage files of one run, and the series that each workload gets from them.
+
+use std::path::PathBuf;
+
+use jiff::tz::{TimeZone, TimeZoneDatabase};
+use reckon_core::hpa::{FindUsageRequest, FoundUsage, Series, SeriesIdentity, WorkloadUsage, find_usage};
+use reckon_core::kube::Json;
+
+use super::usage::{self, DateOrder, Decimal, Locale, Piece, Point, Trace};
+use crate::error::{Error, Result};
+use crate::input::Source;
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Usage files")]
+pub(super) struct Flags {
+    /// CPU usage in cores: the JSON of a Prometheus range query, or CSV; several files may overlap
+    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "print_query")]
+    usage: Vec<PathBuf>,
+    /// Read only the series whose legend is this text or, if none is, whose legend or labels hold it
+    #[arg(long, value_name = "TEXT")]
+    series: Option<String>,
+    /// Add up all series, whatever they are called
+    #[arg(long)]
+    sum: bool,
+    /// Which comes first in a date such as 01/02/2027
+    #[arg(long, value_enum, value_name = "ORDER")]
+    date_order: Option<DateOrder>,
+    /// The decimal mark, for a number such as 1,250
+    #[arg(long, value_enum, value_name = "MARK")]
+    decimal: Option<Decimal>,
+    /// The zone of times that have no offset, such as Europe/Zurich [default: UTC]
+    #[arg(long, value_name = "ZONE", value_parser = zone)]
+    timezone: Option<TimeZone>,
+}
+
+fn zone(name: &str) -> Result<TimeZone, &'static str> {
+    TimeZoneDatabase::bundled().get(name).map_err(|_| "must be a time zone such as Europe/Zurich")
+}
+
+pub(super) struct Exports {
+    series: Vec<Export>,
+    sum: bool,
+}
+
+struct Export {
+    identity: SeriesIdentity,
+    points: Result<Vec<Point>, String>,
+    /// Whether its file has other series too.
+    has_company: bool,
+}
+
+impl Flags {
+    pub(super) fn load(&self) -> Result<Exports> {
+        let zone = self.timezone.clone().unwrap_or(TimeZone::UTC);
+        let locale = Locale { date_order: self.date_order, decimal: self.decimal, zone };
+        let mut series = Vec::new();
+        for path in &self.usage {
+            let Source { name: file, text } = Source::read_export(path)?;
+            let read = usage::parse(&text, &locale).map_err(|cause| Error::at(&file, cause))?;
+            for warning in &read.warnings {
+                output::warn(&format_args!("{file}: Prometheus warned: {warning}"));
+            }
+            let has_company = read.traces.len() > 1;
+            series.extend(read.traces.into_iter().map(|Trace { name, labels, points }| Export {
+                identity: SeriesIdentity::new(&file, name, labels),
+                points,
+                has_company,
+            }));
+        }
+        let mut exports = Exports { series, sum: self.sum };
+        if let Some(text) = &self.series {
+            exports.keep(text)?;
+        }
+        Ok(exports)
+    }
+}
+
+impl Exports {
+    fn keep(&mut self, text: &str) -> Result<()> {
+        let is_a_legend = self.series.iter().any(|export| export.identity.name == text);
+        let is_wanted = |Export { identity, .. }: &Export| {
+            if is_a_legend { identity.name == text } else { identity.title().contains(text) }
+        };
+        if !self.series.iter().any(is_wanted) {
+            return Err(Error::at("--series", format_args!("no series holds {text:?}; there is {}", self.listing())));
+        }
+        self.series.retain(is_wanted);
+        Ok(())
+    }
+
+    /// Asks the core which series is whose.
+    pub(super) fn find(&self, objects: Vec<Json>) -> reckon_core::Result<FoundUsage> {
+        let mut request = FindUsageRequest::new(objects);
+        (request.series, request.sum) = (self.series.iter().map(|export| export.identity.clone()).collect(), self.sum);
+        find_usage(&request)
+    }
+
+    /// Leaves out the workloads that have no series. That is an error only if none is left.
+    pub(super) fn measured(&self, workloads: Vec<WorkloadUsage>) -> Result<Vec<WorkloadUsage>> {
+        let (measured, others): (Vec<_>, Vec<_>) =
+            workloads.into_iter().partition(|found| !found.parts.is_empty() || found.ambiguity.is_some());
+        let unmeasured = few(others.iter().map(|found| found.workload.to_string()));
+        match (measured.len(), others.len()) {
+            (_, 0) => {}
+            (0, count) => {
+                let advice = if count == 1 {
+                    "--sum takes them as they are"
+                } else {
+                    "--print-query gives a query that labels them"
+                };
+                let cause = format!("no series is named after {unmeasured}; there is {}; {advice}", self.listing());
+                return Err(Error::at("--usage", cause));
+            }
+            _ => output::warn(&format_args!("left out, as no series is named after them: {unmeasured}")),
+        }
+        Ok(measured)
+    }
+
+    /// The workload's usage, and what is doubtful about the way that it was put together.
+    pub(super) fn usage_of(&self, found: &WorkloadUsage) -> Result<(Series, Vec<String>)> {
+        if let Some(ambiguity) = &found.ambiguity {
+            return Err(Error::Input(format!("{ambiguity}; pick with --series TEXT, or add them up with --sum")));
+        }
+        let pieces =
+            |positions: &[u32]| positions.iter().map(|position| self.series[*position as usize].piece()).collect();
+        let parts = found.parts.iter().map(|part| pieces(&part.series)).collect::<Result<Vec<_>>>()?;
+        usage::add_up(&parts).map_err(Error::Input)
+    }
+
+    /// Which series were read, where there was a choice.
+    pub(super) fn note_on(&self, found: &WorkloadUsage) -> Option<String> {
+        let firsts = found.parts.iter().filter_map(|part| part.series.first());
+        match firsts.map(|position| &self.series[*position as usize]).collect::<Vec<_>>()[..] {
+            [] => None,
+            [only] => only.has_company.then(|| format!("the usage is the series {}", only.identity.title())),
+            ref several => Some(format!("the usage is the sum of {} series", several.len())),
+        }
+    }
+
+    fn listing(&self) -> String {
+        few(self.series.iter().map(|Export { identity, .. }| format!("{} in {}", identity.title(), identity.source)))
+    }
+}
+
+impl Export {
+    fn piece(&self) -> Result<Piece<'_>> {
+        let file = &self.identity.source;
+        match &self.points {
+            Ok(points) => Ok(Piece { file, points }),
+            Err(cause) if self.has_company => Err(Error::at(format_args!("{file}: {}", self.identity.title()), cause)),
+            Err(cause) => Err(Error::at(file, cause)),
+        }
+    }
+}
+
+fn few(names: impl ExactSizeIterator<Item = String>) -> String {
+    const SHOWN: usize = 3;
+    let more = names.len().saturating_sub(SHOWN);
+    let shown = names.take(SHOWN).collect::<Vec<_>>().join(", ");
+    if more == 0 { shown } else { format!("{shown} and {more} more") }
+}

@@ -1,0 +1,23 @@
+//! The figures of a replay, for people.
+
+use reckon_core::hpa::Replay;
+
+/// To one decimal, but never so that a little reads as nothing.
+pub(super) fn amount(number: f64) -> String {
+    let tenths = if number > 0.0 { (number * 10.0).round().max(1.0) } else { 0.0 };
+    (tenths / 10.0).to_string()
+}
+
+pub(super) fn summary(replay: &Replay) -> String {
+    let Replay { pod_hours, minutes_short, minutes_over_red_line, minutes_at_max, .. } = *replay;
+    let [hours, short, over, at_max] = [pod_hours, minutes_short, minutes_over_red_line, minutes_at_max].map(amount);
+    format!("{hours} pod-hours; {short} min short of capacity, {over} min over the red line, {at_max} min at max")
+}
+
+/// Such as `7 days from 2027-01-05T21:00:00Z`.
+pub(super) fn period(replay: &Replay) -> String {
+    let seconds = (replay.end - replay.start).as_secs_f64();
+    let units = [(86_400.0, "days"), (3600.0, "hours")];
+    let (length, unit) = units.into_iter().find(|(length, _)| seconds >= 2.0 * length).unwrap_or((60.0, "min"));
+    format!("{} {unit} from {}", amount(seconds / length), replay.start)
+}
