@@ -9,6 +9,7 @@ mod disk_size;
 mod distribute;
 pub(crate) mod hash;
 mod image;
+pub(crate) mod impact;
 mod lifecycle;
 pub(crate) mod objects;
 pub(crate) mod provider;
@@ -22,6 +23,10 @@ pub use disk_size::{DiskSize, DiskSizeRequest, disk_size};
 pub use distribute::{DistributeRequest, Distribution, distribute};
 pub use hash::{
     HashScheme, NodeAgentKey, NodeAgentKeyRequest, NodeAgentKeys, PoolHash, PoolHashRequest, node_agent_key, pool_hash,
+};
+pub use impact::{
+    Diff, DiffRequest, EditImpact, Impact, ImpactRequest, ImpactSettings, PoolEffect, PoolImpact, ZoneImpact, diff,
+    impact,
 };
 pub use lifecycle::{WorkerReconcileRequest, reconcile};
 pub use settings::Settings;

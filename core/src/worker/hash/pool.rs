@@ -26,6 +26,11 @@ pub enum HashScheme {
 }
 
 impl HashScheme {
+    /// Whether a pool's fields reach the hash through its `nodeAgentSecretName`.
+    pub(crate) fn is_by_key(self) -> bool {
+        matches!(self, Self::V2 | Self::InPlace)
+    }
+
     pub(crate) fn default_for(pool: &Pool) -> Self {
         if pool.update_strategy.is_in_place() { Self::InPlace } else { Self::V2 }
     }

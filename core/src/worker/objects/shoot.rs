@@ -193,6 +193,19 @@ pub(crate) struct Hosting {
     pub(crate) allow: bool,
 }
 
+impl ShootWorker {
+    /// What Gardener's API server fills in. A manual update has no surge and no unavailability.
+    pub(crate) fn apply_defaults(&mut self) {
+        self.cri.get_or_insert_with(|| Runtime { name: "containerd".into() });
+        self.system_components.get_or_insert(Hosting { allow: true });
+        if !self.update_strategy.is_manual() {
+            let is_in_place = self.update_strategy.is_in_place();
+            self.max_surge.get_or_insert(IntOrPercent::Int((!is_in_place).into()));
+            self.max_unavailable.get_or_insert(IntOrPercent::Int(is_in_place.into()));
+        }
+    }
+}
+
 impl Shoot {
     pub(crate) fn is_hibernating(&self) -> bool {
         self.spec.hibernation.enabled

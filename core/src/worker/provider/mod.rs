@@ -7,7 +7,7 @@ mod config;
 mod gcp;
 mod openstack;
 
-pub(crate) use cloud::{Cloud, CloudFacts, Infrastructure, ProviderStatus};
+pub(crate) use cloud::{Cloud, CloudFacts, Identity, Infrastructure, ProviderStatus};
 
 use super::disk_size::leading_number;
 use super::distribute::{Slot, not_negative};

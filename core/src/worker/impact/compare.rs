@@ -1,0 +1,250 @@
+//! Compares the pools of an edit's two sides, deployment by deployment.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::edit::{Edit, Side};
+use super::refusals::{chosen, refused};
+use super::running::Running;
+use super::{Fields, Impact, PoolEffect, PoolImpact, ZoneImpact, differing_parts};
+use crate::Result;
+use crate::kube::error::At;
+use crate::worker::HashScheme;
+use crate::worker::hash::{Hasher, Inputs, Part};
+use crate::worker::objects::{OPERATION, Pool, ShootWorker};
+use crate::worker::provider::{Placement, Provider};
+
+/// One pool of one side, spread over its zones.
+struct Spread<'a> {
+    pool: &'a Pool,
+    /// Where the side is a Shoot.
+    worker: Option<&'a ShootWorker>,
+    scheme: HashScheme,
+    deployments: Vec<(Placement<'a>, Inputs)>,
+}
+
+/// What the zones of a pool have shown so far.
+#[derive(Default)]
+struct Findings {
+    differing: BTreeSet<Part>,
+    have_inputs_changed: bool,
+    open: BTreeSet<Part>,
+}
+
+impl Edit {
+    pub(super) fn impact(&self, running: &Running<'_>) -> Result<Impact> {
+        let (olds, news) = (self.spread(&self.before).at("before")?, self.spread(&self.after).at("after")?);
+        let pairs = paired(&olds, &news, |spread| &spread.pool.name);
+        let pools =
+            pairs.into_iter().map(|(name, old, new)| self.pool(name, old, new, running)).collect::<Result<Vec<_>>>()?;
+        Ok(Impact { disruptive: pools.iter().any(|pool| pool.affected > 0), deferred: self.is_deferred, pools })
+    }
+
+    fn spread<'a>(&self, side: &'a Side) -> Result<Vec<Spread<'a>>> {
+        let (hasher, provider) = (Hasher::new(&side.shoot), side.cloud.provider);
+        let spread = |index, pool: &'a Pool, scheme| {
+            let with_inputs = |placement: Placement<'a>| {
+                let data = provider.hash_data(pool, &side.cloud.facts(pool, placement.zone))?;
+                Ok((placement, inputs(&hasher, provider, scheme, pool, data)?))
+            };
+            let placements = provider.placements(pool, &side.region, side.cloud.is_zoned())?;
+            let worker = side.shoot.spec.provider.workers.get(index).filter(|_| self.is_of_shoots);
+            Ok(Spread {
+                pool,
+                worker,
+                scheme,
+                deployments: placements.into_iter().map(with_inputs).collect::<Result<_>>()?,
+            })
+        };
+        let pools = side.pools.iter().enumerate();
+        pools
+            .map(|(index, (pool, scheme))| {
+                spread(index, pool, *scheme).at(format_args!("{}[{index}]", self.pools_path()))
+            })
+            .collect()
+    }
+
+    fn pool(
+        &self,
+        name: &str,
+        old: Option<&Spread<'_>>,
+        new: Option<&Spread<'_>>,
+        running: &Running<'_>,
+    ) -> Result<PoolImpact> {
+        let mut findings = Findings {
+            open: old.zip(new).map(|(old, new)| self.open_parts(old, new)).unwrap_or_default(),
+            ..Findings::default()
+        };
+        let (mut zones, mut estimated) = (Vec::new(), false);
+        let [olds, news] = [old, new].map(|side| side.map_or(&[][..], |side| &side.deployments));
+        for (_, was, is) in paired(olds, news, |(placement, _)| &placement.suffix) {
+            let mut current = 0;
+            if let Some((old, (placement, _))) = old.zip(was) {
+                let known = self.current(old.pool, placement, running)?;
+                estimated |= known.is_none() && placement.minimum < placement.maximum;
+                current = known.unwrap_or(placement.maximum);
+            }
+            let Some((new, (placement, inputs))) = new.zip(is) else {
+                zones.extend(was.map(|(placement, _)| ZoneImpact::deleted(placement, current)));
+                continue;
+            };
+            let old_placement = was.map(|(placement, _)| placement);
+            let mut zone =
+                ZoneImpact::sized(old_placement, placement, new.pool, current, self.after.shoot.is_hibernating())?;
+            if let Some((old, (_, old_inputs))) = old.zip(was) {
+                let has_changed = findings.compare(old_inputs, inputs, self.is_dns_open);
+                if has_changed || is_rehashed(old, new) || self.is_forced(new) {
+                    zone.effect =
+                        if new.scheme == HashScheme::InPlace { PoolEffect::InPlace } else { PoolEffect::Roll };
+                } else if !findings.open.is_empty() || zone.zone_before.is_some() {
+                    zone.effect = PoolEffect::Unknown;
+                }
+            }
+            zones.push(zone);
+        }
+
+        let path = format!("{}[{name}]", self.pools_path());
+        let (effect, causes, refused) = match (old, new) {
+            (Some(old), Some(new)) => {
+                let (effect, fields) = (gravest(&zones), self.fields(&path, old, new));
+                (
+                    effect,
+                    self.causes(effect, &fields, [old, new], &findings),
+                    refused(&fields, self.after.cloud.provider),
+                )
+            }
+            (None, _) => (PoolEffect::Create, vec![path], Vec::new()),
+            (_, None) => (PoolEffect::Delete, vec![path], Vec::new()),
+        };
+        let (affected, peak) = (zones.iter().map(ZoneImpact::affected).sum(), zones.iter().map(ZoneImpact::peak).sum());
+        Ok(PoolImpact { name: name.into(), effect, causes, refused, affected, peak, estimated, zones })
+    }
+
+    /// The open values that feed the pool's inputs.
+    fn open_parts(&self, old: &Spread<'_>, new: &Spread<'_>) -> BTreeSet<Part> {
+        let mut open = self.open.get(&new.pool.name).cloned().unwrap_or_default();
+        open.retain(|part| *part != Part::KubeReserved || new.scheme.is_by_key());
+        if self.after.cloud.provider == Provider::Generic {
+            // Such a provider may hash any of these.
+            let encrypted = |pool: &Pool| pool.volume.as_ref().and_then(|volume| volume.encrypted);
+            open.extend(chosen([
+                (Part::VolumeEncrypted, encrypted(old.pool) != encrypted(new.pool)),
+                (Part::DataVolumes, old.pool.data_volumes != new.pool.data_volumes),
+                (Part::RawConfig, old.pool.provider_config != new.pool.provider_config),
+            ]));
+        }
+        open
+    }
+
+    fn is_forced(&self, new: &Spread<'_>) -> bool {
+        new.scheme != HashScheme::InPlace && (self.forced.contains(&new.pool.name) || self.forced.contains("*"))
+    }
+
+    /// `None` if nothing tells.
+    fn current(&self, pool: &Pool, placement: &Placement<'_>, running: &Running<'_>) -> Result<Option<i32>> {
+        let Side { shoot, region, cloud, .. } = &self.before;
+        let zone =
+            placement.zone.filter(|_| !pool.zones.is_empty()).map(|zone| cloud.provider.zone_label(region, zone));
+        let replicas = running.replicas(&format!("{}-{}{}", self.id, pool.name, placement.suffix))?;
+        Ok(replicas.or_else(|| running.nodes(&pool.name, zone.as_deref())).or(shoot.is_hibernating().then_some(0)))
+    }
+
+    fn fields<'a>(&'a self, pool_path: &'a str, old: &Spread<'a>, new: &Spread<'a>) -> Fields<'a> {
+        Fields {
+            pool_path,
+            pools: [old.pool, new.pool],
+            shoots: old.worker.zip(new.worker).map(|(old, new)| [(&self.before.shoot, old), (&self.after.shoot, new)]),
+            is_legacy: new.scheme == HashScheme::Legacy,
+        }
+    }
+
+    fn causes(
+        &self,
+        effect: PoolEffect,
+        fields: &Fields<'_>,
+        [old, new]: [&Spread<'_>; 2],
+        findings: &Findings,
+    ) -> Vec<String> {
+        let own = |field| format!("{}.{field}", fields.pool_path);
+        let mut causes = chosen([
+            (own("minimum"), old.pool.minimum != new.pool.minimum),
+            (own("maximum"), old.pool.maximum != new.pool.maximum),
+            (own("zones"), old.pool.zones != new.pool.zones),
+            (
+                "spec.hibernation.enabled".into(),
+                self.before.shoot.is_hibernating() != self.after.shoot.is_hibernating(),
+            ),
+        ]);
+        match effect {
+            PoolEffect::None => causes.clear(),
+            PoolEffect::Unknown => causes.extend(findings.open.iter().flat_map(|part| fields.of(*part))),
+            PoolEffect::Roll | PoolEffect::InPlace => {
+                causes.extend(self.is_forced(new).then(|| format!("metadata.annotations[{OPERATION}]")));
+                if old.scheme == new.scheme {
+                    causes.extend(findings.differing.iter().flat_map(|part| fields.changed(*part)));
+                } else if [old.scheme, new.scheme].contains(&HashScheme::InPlace) {
+                    causes.push(own("updateStrategy"));
+                } else if findings.have_inputs_changed || is_rehashed(old, new) {
+                    causes.push(
+                        self.settings
+                            .scheme_before
+                            .map_or_else(|| own("nodeAgentSecretName"), |_| "settings.scheme".into()),
+                    );
+                }
+            }
+            _ => {}
+        }
+        BTreeSet::from_iter(causes).into_iter().collect()
+    }
+}
+
+impl Findings {
+    /// Whether the hash changes. As in the hash itself, only the texts count and not where they come from.
+    fn compare(&mut self, before: &Inputs, after: &Inputs, is_dns_open: bool) -> bool {
+        let (before, mut after) = (before.leaves(), after.leaves());
+        let is_dns = |(part, _): &(Part, &str)| *part == Part::NodeLocalDns;
+        if is_dns_open && after.iter().any(is_dns) {
+            self.open.insert(Part::NodeLocalDns);
+            after.retain(|item| !is_dns(item) || before.contains(item));
+        }
+        let has_changed = before.iter().map(|(_, text)| text).ne(after.iter().map(|(_, text)| text));
+        if has_changed {
+            self.have_inputs_changed = true;
+            self.differing.extend(differing_parts(&before, &after));
+        }
+        has_changed
+    }
+}
+
+/// Under the older schemes the providers added less.
+fn inputs(hasher: &Hasher<'_>, provider: Provider, scheme: HashScheme, pool: &Pool, data: Inputs) -> Result<Inputs> {
+    match provider {
+        _ if scheme.is_by_key() => hasher.inputs(scheme, pool, data),
+        Provider::Gcp => hasher.inputs(scheme, pool, Inputs::default()),
+        Provider::OpenStack => Ok(hasher.inputs(scheme, pool, data)?.without(Part::RawConfig)),
+        _ => hasher.inputs(scheme, pool, data.without(Part::ConfigPart)),
+    }
+}
+
+/// Only `legacy` and `v1` can give one and the same hash.
+fn is_rehashed(old: &Spread<'_>, new: &Spread<'_>) -> bool {
+    old.scheme != new.scheme && (old.scheme.is_by_key() || new.scheme.is_by_key())
+}
+
+fn gravest(zones: &[ZoneImpact]) -> PoolEffect {
+    let mut grave = [PoolEffect::Roll, PoolEffect::InPlace, PoolEffect::Unknown].into_iter();
+    let is_idle = zones.iter().all(|zone| zone.effect == PoolEffect::None);
+    let otherwise = if is_idle { PoolEffect::None } else { PoolEffect::Scale };
+    grave.find(|effect| zones.iter().any(|zone| zone.effect == *effect)).unwrap_or(otherwise)
+}
+
+/// The elements of `after` with their namesakes, then those that only `before` has.
+pub(super) fn paired<'a, T, K: Ord + Clone>(
+    before: &'a [T],
+    after: &'a [T],
+    key: impl Fn(&'a T) -> K,
+) -> Vec<(K, Option<&'a T>, Option<&'a T>)> {
+    let olds: BTreeMap<_, _> = before.iter().rev().map(|old| (key(old), old)).collect();
+    let news: BTreeSet<_> = after.iter().map(&key).collect();
+    let kept = after.iter().map(|new| (key(new), olds.get(&key(new)).copied(), Some(new)));
+    kept.chain(before.iter().filter(|old| !news.contains(&key(old))).map(|old| (key(old), Some(old), None))).collect()
+}

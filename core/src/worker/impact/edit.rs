@@ -1,0 +1,126 @@
+//! The two sides of an edit, completed, and the same whether they came as Shoots or as Workers.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::running::Running;
+use super::{ImpactSettings, shoots, workers};
+use crate::kube::error::At;
+use crate::kube::quoted;
+use crate::plan::Object;
+use crate::worker::HashScheme;
+use crate::worker::hash::Part;
+use crate::worker::objects::{Cluster, Pool, Profile, Shoot, kinds};
+use crate::worker::provider::Cloud;
+use crate::worker::wanted::{check_bounds, repeated};
+use crate::{Error, Result};
+
+/// What else is known of the shoot.
+pub(super) struct Context<'a> {
+    pub(super) profile: Option<&'a Object>,
+    pub(super) cluster: Option<&'a Object>,
+    pub(super) running: &'a Running<'a>,
+}
+
+impl Context<'_> {
+    pub(super) fn shoot(&self) -> Result<Option<Shoot>> {
+        Ok(self.cluster.map(Object::decode::<Cluster>).transpose()?.and_then(|cluster| cluster.spec.shoot))
+    }
+
+    pub(super) fn profile(&self) -> Result<Profile> {
+        match (self.profile, self.cluster) {
+            (Some(profile), _) => profile.decode(),
+            (None, Some(cluster)) => {
+                let profile = cluster.decode::<Cluster>()?.spec.cloud_profile.or_default();
+                profile.at("spec.cloudProfile").map_err(|error| cluster.blame(error))
+            }
+            (None, None) => Ok(Profile::default()),
+        }
+    }
+}
+
+pub(super) struct Edit {
+    pub(super) is_of_shoots: bool,
+    /// Starts the name of each deployment.
+    pub(super) id: String,
+    pub(super) before: Side,
+    pub(super) after: Side,
+    pub(super) settings: ImpactSettings,
+    /// By pool, the values of `after` that the server would choose from something that we lack. Each has been
+    /// replaced by that of `before`.
+    pub(super) open: BTreeMap<String, BTreeSet<Part>>,
+    /// Node-local DNS is enabled in `after` only in that some landscapes keep it so.
+    pub(super) is_dns_open: bool,
+    /// The pools that an annotation asks to roll; `*` for all.
+    pub(super) forced: BTreeSet<String>,
+    pub(super) is_deferred: bool,
+}
+
+pub(super) struct Side {
+    pub(super) shoot: Shoot,
+    pub(super) region: String,
+    pub(super) cloud: Cloud,
+    pub(super) pools: Vec<(Pool, HashScheme)>,
+}
+
+impl Edit {
+    pub(super) fn of(before: &Object, after: &Object, context: &Context<'_>, settings: ImpactSettings) -> Result<Self> {
+        let kind = &before.reference().kind;
+        if !is_subject(before) {
+            return Err(
+                Error::invalid(format!("must be Gardener's Shoot or Worker, got {}", quoted(kind))).at("before")
+            );
+        }
+        if !is_subject(after) || after.reference().kind != *kind {
+            let cause = format!("must be a {kind} as before is, got {}", quoted(&after.reference().kind));
+            return Err(Error::invalid(cause).at("after"));
+        }
+        let complete = if before.is(kinds::SHOOT) { shoots::complete } else { workers::complete };
+        let edit = complete(before, after, context, settings)?;
+        for (side, name) in [(&edit.before, "before"), (&edit.after, "after")] {
+            side.check_pools().at(edit.pools_path()).at(name)?;
+        }
+        Ok(edit)
+    }
+
+    pub(super) fn pools_path(&self) -> &'static str {
+        if self.is_of_shoots { "spec.provider.workers" } else { "spec.pools" }
+    }
+}
+
+impl Side {
+    fn check_pools(&self) -> Result<()> {
+        let mut names = BTreeSet::new();
+        self.pools.iter().enumerate().try_for_each(|(index, (pool, _))| {
+            let checked =
+                if names.insert(&pool.name) { check_numbers(pool) } else { Err(repeated(&pool.name).at("name")) };
+            checked.at(format_args!("[{index}]"))
+        })
+    }
+}
+
+fn check_numbers(pool: &Pool) -> Result<()> {
+    check_bounds(pool.minimum, pool.maximum)?;
+    pool.max_surge.amount().at("maxSurge")?;
+    pool.max_unavailable.amount().at("maxUnavailable").map(drop)
+}
+
+pub(super) fn is_subject(object: &Object) -> bool {
+    object.is(kinds::SHOOT) || object.is(kinds::WORKER)
+}
+
+pub(super) fn require_same_type(before: &str, after: &str) -> Result<()> {
+    if before == after {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("must stay {}, got {}", quoted(before), quoted(after))))
+}
+
+pub(super) fn with_scheme(pool: Pool, given: Option<HashScheme>) -> (Pool, HashScheme) {
+    let scheme = match given {
+        _ if pool.update_strategy.is_in_place() => HashScheme::InPlace,
+        Some(scheme) => scheme,
+        None if pool.node_agent_secret_name.is_none() => HashScheme::V1,
+        None => HashScheme::V2,
+    };
+    (pool, scheme)
+}

@@ -1,0 +1,169 @@
+//! `worker.diff`: the impact of every edit between two sets of manifests.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::compare::paired;
+use super::edit::{Context, Edit, is_subject};
+use super::running::Running;
+use super::{Impact, ImpactSettings};
+use crate::kube::error::At;
+use crate::kube::{Json, Kind, Reference};
+use crate::plan::{Failure, Object};
+use crate::worker::objects::kinds;
+use crate::{Error, Result};
+
+/// Two states of some Shoots or Workers.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DiffRequest {
+    /// The objects before the edit. Those that are neither Shoots nor Workers count as `objects`.
+    #[serde(default)]
+    pub before: Vec<Json>,
+    /// The objects after it, likewise.
+    #[serde(default)]
+    pub after: Vec<Json>,
+    /// CloudProfiles, Clusters and MachineDeployments. Nodes count only where there is one shoot.
+    #[serde(default)]
+    pub objects: Vec<Json>,
+    /// The hash schemes in use.
+    #[serde(default)]
+    pub settings: ImpactSettings,
+}
+
+impl DiffRequest {
+    /// A request under today's scheme.
+    pub fn new(before: Vec<Json>, after: Vec<Json>) -> Self {
+        Self { before, after, objects: Vec::new(), settings: ImpactSettings::default() }
+    }
+}
+
+/// The impact of each edit.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Diff {
+    /// The Shoots and Workers of `after`, then those that only `before` has.
+    pub edits: Vec<EditImpact>,
+}
+
+/// Either the impact on one Shoot or Worker, or why it cannot be told.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct EditImpact {
+    /// The Shoot or Worker.
+    pub object: Reference,
+    /// Of an object on one side only, all pools are created or deleted.
+    pub impact: Option<Impact>,
+    /// Its `path` starts with `before` or `after` where the fault is in the object itself.
+    pub failure: Option<Failure>,
+}
+
+/// Pairs the Shoots and Workers of two sets of objects, and gives each pair's [`impact`](super::impact).
+/// They go by kind, namespace and name; but if each side has just one of a kind, these two are the pair.
+pub fn diff(request: &DiffRequest) -> Result<Diff> {
+    request.settings.check()?;
+    let (before, after) = (identified(&request.before, "before")?, identified(&request.after, "after")?);
+    let given = Object::all(&request.objects)?;
+    let [olds, news] =
+        [&before, &after].map(|side| side.iter().filter(|object| is_subject(object)).cloned().collect::<Vec<_>>());
+    let is_sole = |kind| [&olds, &news].iter().all(|side| side.iter().filter(|object| object.is(kind)).count() <= 1);
+    let (sole_shoot, sole_worker) = (is_sole(kinds::SHOOT), is_sole(kinds::WORKER));
+    let is_one_shoot = sole_shoot && sole_worker;
+
+    // What runs is best told by the old side, and what is on offer by the new.
+    let running =
+        Running::of(given.iter().chain(&before).chain(&after).filter(|object| is_one_shoot || !object.is(Kind::NODE)))?;
+    let by_name = |kind| {
+        before
+            .iter()
+            .chain(&after)
+            .chain(&given)
+            .filter(|object| object.is(kind))
+            .map(|object| (object.name(), object))
+            .collect()
+    };
+    let (profiles, clusters): (BTreeMap<_, _>, BTreeMap<_, _>) = (by_name(kinds::PROFILE), by_name(kinds::CLUSTER));
+
+    let pairs = paired(&olds, &news, |object| {
+        let is_sole = if object.is(kinds::SHOOT) { sole_shoot } else { sole_worker };
+        (&object.reference().kind, (!is_sole).then(|| (object.namespace(), object.name())))
+    });
+    let edit = |(_, old, new): (_, Option<&Object>, Option<&Object>)| {
+        let (was, is) = (old.or(new)?, new.or(old)?);
+        let (cluster, profile) = (References::of(was).cluster(was), References::of(is).profile());
+        let context = Context {
+            cluster: named_or_sole(&clusters, &cluster, is_one_shoot),
+            profile: named_or_sole(&profiles, &profile, profile.is_empty()),
+            running: &running,
+        };
+        let impact = Edit::of(was, is, &context, request.settings).and_then(|mut edit| {
+            edit.before.pools.retain(|_| old.is_some());
+            edit.after.pools.retain(|_| new.is_some());
+            edit.impact(&running)
+        });
+        let failure = impact.as_ref().err().map(failure);
+        Some(EditImpact { object: is.reference().clone(), impact: impact.ok(), failure })
+    };
+    Ok(Diff { edits: pairs.into_iter().filter_map(edit).collect() })
+}
+
+fn identified(objects: &[Json], side: &str) -> Result<Vec<Object>> {
+    objects.iter().enumerate().map(|(index, json)| Object::new(json).at(format_args!("{side}[{index}]"))).collect()
+}
+
+fn named_or_sole<'a>(objects: &BTreeMap<&str, &'a Object>, name: &str, will_any_do: bool) -> Option<&'a Object> {
+    objects.get(name).or_else(|| objects.values().next().filter(|_| will_any_do && objects.len() == 1)).copied()
+}
+
+fn failure(error: &Error) -> Failure {
+    Failure { path: Some(error.field().into()), ..Failure::caused_by("InvalidObject", error) }
+}
+
+/// The names by which a Shoot refers to its profile and to its Cluster.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct References {
+    spec: SpecReferences,
+    status: StatusReferences,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct SpecReferences {
+    cloud_profile: ProfileReference,
+    cloud_profile_name: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ProfileReference {
+    name: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct StatusReferences {
+    #[serde(rename = "technicalID")]
+    technical_id: String,
+}
+
+impl References {
+    /// A reference that cannot be read finds nothing, which leaves values open.
+    fn of(object: &Object) -> Self {
+        object.json().decode().unwrap_or_default()
+    }
+
+    fn cluster(self, object: &Object) -> String {
+        if object.is(kinds::WORKER) { object.namespace().into() } else { self.status.technical_id }
+    }
+
+    fn profile(self) -> String {
+        let SpecReferences { cloud_profile, cloud_profile_name } = self.spec;
+        if cloud_profile.name.is_empty() { cloud_profile_name } else { cloud_profile.name }
+    }
+}

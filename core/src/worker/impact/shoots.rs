@@ -1,0 +1,188 @@
+//! Completes two Shoots as Gardener's API server and its default admission plug-ins would.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+
+use super::edit::{Context, Edit, Side, require_same_type, with_scheme};
+use super::{ImpactSettings, reservations};
+use crate::Result;
+use crate::kube::error::At;
+use crate::kube::{Json, Time, Version};
+use crate::plan::Object;
+use crate::worker::HashScheme;
+use crate::worker::hash::{Part, keyed_pool};
+use crate::worker::objects::{ByName, Image, ImageFamily, OPERATION, Rotations, Shoot, ShootWorker, Switch};
+use crate::worker::provider::{Cloud, Identity, Provider};
+
+pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settings: ImpactSettings) -> Result<Edit> {
+    let mut before: Shoot = old.json().decode().at("before")?;
+    let mut after: Shoot = new.json().decode().at("after")?;
+    require_same_type(&before.spec.provider.r#type, &after.spec.provider.r#type).at("after.spec.provider.type")?;
+    for shoot in [&mut before, &mut after] {
+        shoot.spec.kubernetes.kube_proxy.enabled.get_or_insert(true);
+        shoot.spec.provider.workers.iter_mut().for_each(ShootWorker::apply_defaults);
+    }
+    let profile = context.profile()?.spec;
+    let mut open = reservations::complete(&mut before, &mut after, &profile)?;
+    let images = profile.machine_images.or_default().at("the profile's spec.machineImages")?;
+    complete_workers(&before, &mut after, &images, settings, &mut open);
+    let is_dns_open = before.has_node_local_dns() && after.spec.system_components.node_local_dns.is_none();
+    if is_dns_open {
+        after.spec.system_components.node_local_dns = Some(Switch { enabled: true });
+    }
+    let forced = apply_operations(&before, &mut after);
+    let is_deferred = after.spec.maintenance.confine_spec_update_rollout
+        && before.is_hibernating() == after.is_hibernating()
+        && after.metadata.annotation(OPERATION).is_none();
+
+    let (old_layout, new_layout) = (AzureLayout::of(&before).at("before")?, AzureLayout::of(&after).at("after")?);
+    let id = match before.status.technical_id.as_str() {
+        "" => context.shoot()?.unwrap_or_default().status.technical_id,
+        id => id.into(),
+    };
+    let before = side(before, &old_layout, settings.scheme_before.or(settings.scheme)).at("before")?;
+    let mut after = side(after, &new_layout, settings.scheme).at("after")?;
+    if old_layout.shape() != new_layout.shape() {
+        after.cloud.infrastructure.identity.clone_from(&before.cloud.infrastructure.identity);
+        for (pool, _) in after.pools.iter().filter(|(_, scheme)| *scheme != HashScheme::InPlace) {
+            open.entry(pool.name.clone()).or_default().insert(Part::Infrastructure);
+        }
+    }
+    Ok(Edit { is_of_shoots: true, id, before, after, settings, open, is_dns_open, forced, is_deferred })
+}
+
+fn side(shoot: Shoot, layout: &AzureLayout, scheme: Option<HashScheme>) -> Result<Side> {
+    shoot.spec.kubernetes.version.parse::<Version>().at("spec.kubernetes.version")?;
+    let pool = |index| Ok(with_scheme(keyed_pool(&shoot, index)?, scheme));
+    let pools = (0..shoot.spec.provider.workers.len()).map(pool).collect::<Result<_>>()?;
+    let mut cloud = Cloud::unknown(Provider::of(&shoot.spec.provider.r#type));
+    cloud.infrastructure.zoned = layout.zoned;
+    cloud.infrastructure.identity = layout
+        .identity
+        .as_ref()
+        .map(|identity| Identity { id: format!("{}/{}", identity.resource_group, identity.name) });
+    Ok(Side { region: shoot.spec.region.clone(), shoot, cloud, pools })
+}
+
+/// Carries images and open versions over from `before`.
+fn complete_workers(
+    before: &Shoot,
+    after: &mut Shoot,
+    images: &ByName<ImageFamily>,
+    settings: ImpactSettings,
+    open: &mut BTreeMap<String, BTreeSet<Part>>,
+) {
+    let shared = &before.spec.kubernetes.version;
+    let is_shared_open = is_open_version(&after.spec.kubernetes.version);
+    if is_shared_open {
+        after.spec.kubernetes.version.clone_from(shared);
+    }
+    let olds: BTreeMap<_, _> = before.spec.provider.workers.iter().map(|worker| (&worker.name, worker)).collect();
+    for worker in &mut after.spec.provider.workers {
+        let (old, open) = (olds.get(&worker.name), open.entry(worker.name.clone()).or_default());
+        let own = &mut worker.kubernetes.version;
+        let is_own_open = own.as_deref().is_some_and(is_open_version);
+        if is_own_open {
+            *own = Some(old.and_then(|old| old.kubernetes.version.as_ref()).unwrap_or(shared).clone());
+        }
+        let is_in_place = worker.update_strategy.is_in_place();
+        let follows_shoot = own.is_none() || (settings.scheme == Some(HashScheme::Legacy) && !is_in_place);
+        let is_open = if follows_shoot { is_shared_open } else { is_own_open };
+        open.extend(is_open.then_some(Part::Minor));
+        if let Some(old) = old {
+            let part = complete_image(old.machine.image.as_ref(), &mut worker.machine.image, images);
+            open.extend(part.map(|part| if is_in_place { Part::ImageVersion } else { part }));
+        }
+    }
+}
+
+/// The server puts its newest version in the place of such a one.
+fn is_open_version(version: &str) -> bool {
+    !(1..=2).contains(&version.matches('.').count()) && (version.is_empty() || version.parse::<Version>().is_ok())
+}
+
+/// Says what of the image is open.
+fn complete_image(old: Option<&Image>, new: &mut Option<Image>, offered: &ByName<ImageFamily>) -> Option<Part> {
+    let Some(old) = old else {
+        return new.take().map(|_| Part::Image);
+    };
+    let new = new.get_or_insert_with(|| old.clone());
+    let is_listed = || {
+        offered.named(&new.name).iter().flat_map(|family| &family.versions).any(|entry| entry.version == new.version)
+    };
+    let is_prefix = new.version.matches('.').count() < 2 && old.version.starts_with(&format!("{}.", new.version));
+    let is_another = new.name == old.name && !new.version.is_empty() && new.version != old.version;
+    let is_open = is_another && (old.version.is_empty() || (is_prefix && !is_listed()));
+    if is_open || new.version.is_empty() {
+        new.version.clone_from(&old.version);
+    }
+    is_open.then_some(Part::ImageVersion)
+}
+
+/// Gives `after` its status, with what its operations start. Returns the pools that they force to roll.
+fn apply_operations(before: &Shoot, after: &mut Shoot) -> BTreeSet<String> {
+    let credentials = after.status.credentials.take().or_else(|| before.status.credentials.clone());
+    after.status = before.status.clone();
+    let rotations = &mut after.status.credentials.insert(credentials.unwrap_or_default()).rotation;
+    let Rotations { certificate_authorities: authorities, service_account_key: account_key } = rotations;
+    // Any instant will do at which no rotation has started.
+    let new_start = Some(Time::from_unix(i64::MAX));
+    let (mut forced, mut released) = (BTreeSet::new(), BTreeSet::new());
+    for operation in after.metadata.annotation(OPERATION).unwrap_or_default().split(';').map(str::trim) {
+        let (verb, pools) = operation.split_once('=').unwrap_or((operation, ""));
+        if matches!(operation, "rotate-ca-start" | "rotate-credentials-start") {
+            authorities.last_initiation_time = new_start;
+        }
+        if matches!(operation, "rotate-serviceaccount-key-start" | "rotate-credentials-start") {
+            account_key.last_initiation_time = new_start;
+        }
+        match verb {
+            "rotate-rollout-workers" => released.extend(pools.split(',')),
+            "rollout-workers" => forced.extend(pools.split(',').map(String::from)),
+            _ => {}
+        }
+    }
+    for rotation in
+        [authorities, account_key].into_iter().filter(|rotation| rotation.phase == "WaitingForWorkersRollout")
+    {
+        rotation.pending_workers_rollouts.retain(|pending| !released.contains(pending.name.as_str()));
+    }
+    forced
+}
+
+/// What of an Azure Shoot's `infrastructureConfig` reaches its pools.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct AzureLayout {
+    zoned: bool,
+    identity: Option<AzureIdentity>,
+    networks: AzureNetworks,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct AzureIdentity {
+    resource_group: String,
+    name: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct AzureNetworks {
+    zones: Vec<Json>,
+}
+
+impl AzureLayout {
+    fn of(shoot: &Shoot) -> Result<Self> {
+        let provider = &shoot.spec.provider;
+        let config =
+            provider.infrastructure_config.as_ref().filter(|_| Provider::of(&provider.r#type) == Provider::Azure);
+        config.map_or_else(|| Ok(Self::default()), Json::decode).at("spec.provider.infrastructureConfig")
+    }
+
+    /// Decides which scale sets and subnets the infrastructure will have.
+    fn shape(&self) -> (bool, bool) {
+        (self.zoned, self.networks.zones.is_empty())
+    }
+}

@@ -1,0 +1,101 @@
+//! Completes two Workers. Nothing is defaulted, and both share one Shoot.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::ImpactSettings;
+use super::edit::{Context, Edit, Side, require_same_type, with_scheme};
+use crate::kube::error::At;
+use crate::plan::Object;
+use crate::worker::HashScheme;
+use crate::worker::hash::Part;
+use crate::worker::objects::{Blueprint, Pool, Shoot};
+use crate::worker::provider::{Cloud, Provider};
+use crate::{Error, Result};
+
+/// Stands for a version that is not known. It equals only itself.
+const SOME_VERSION: &str = "4294967296.0";
+
+pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settings: ImpactSettings) -> Result<Edit> {
+    let before: Blueprint = old.json().decode().at("before")?;
+    let mut after: Blueprint = new.json().decode().at("after")?;
+    require_same_type(&before.spec.r#type, &after.spec.r#type).at("after.spec.type")?;
+    inherit_cloud(&before, &mut after)?;
+
+    let known = context.shoot()?;
+    let has_shoot = known.is_some();
+    let shoot = known.unwrap_or_else(|| {
+        let mut shoot = Shoot::default();
+        shoot.spec.kubernetes.version = SOME_VERSION.into();
+        shoot
+    });
+    let side = |worker: Blueprint, scheme| -> Result<Side> {
+        let cloud = Cloud::of(&worker)?;
+        let pools = worker.spec.pools.into_iter().map(|pool| with_scheme(pool, scheme)).collect();
+        Ok(Side { shoot: shoot.clone(), region: worker.spec.region, cloud, pools })
+    };
+    let mut before = side(before, settings.scheme_before.or(settings.scheme)).at("before")?;
+    let mut after = side(after, settings.scheme).at("after")?;
+
+    let olds: BTreeMap<_, _> = before.pools.iter().map(|(pool, _)| (pool.name.as_str(), pool)).collect();
+    let mut open = BTreeMap::new();
+    for (pool, scheme) in &mut after.pools {
+        if let Some(old) = olds.get(pool.name.as_str()) {
+            open.insert(pool.name.clone(), take_open_values(old, pool, *scheme, has_shoot));
+        }
+    }
+    before.pools.iter_mut().chain(&mut after.pools).for_each(|(pool, scheme)| fill_in(pool, *scheme));
+
+    let id = Some(shoot.status.technical_id).filter(|id| !id.is_empty()).unwrap_or_else(|| old.namespace().into());
+    Ok(Edit {
+        is_of_shoots: false,
+        id,
+        before,
+        after,
+        settings,
+        open,
+        is_dns_open: false,
+        forced: BTreeSet::new(),
+        is_deferred: false,
+    })
+}
+
+/// A manifest has neither of the two, since controllers write them.
+fn inherit_cloud(before: &Blueprint, after: &mut Blueprint) -> Result<()> {
+    let infrastructure = &before.spec.infrastructure_provider_status;
+    if infrastructure.is_absent() && Provider::of(&before.spec.r#type) == Provider::Azure {
+        return Err(Error::required("before.spec.infrastructureProviderStatus"));
+    }
+    if after.spec.infrastructure_provider_status.is_absent() {
+        after.spec.infrastructure_provider_status = infrastructure.clone();
+    }
+    if after.status.provider_status.is_absent() {
+        after.status.provider_status = before.status.provider_status.clone();
+    }
+    Ok(())
+}
+
+/// What the scheme needs and either side lacks is open.
+fn take_open_values(old: &Pool, new: &mut Pool, scheme: HashScheme, has_shoot: bool) -> BTreeSet<Part> {
+    let mut open = BTreeSet::new();
+    if scheme.is_by_key() && (old.node_agent_secret_name.is_none() || new.node_agent_secret_name.is_none()) {
+        new.node_agent_secret_name.clone_from(&old.node_agent_secret_name);
+        open.insert(Part::Key);
+    }
+    let is_version_open = match (scheme, old.kubernetes_version.is_some(), new.kubernetes_version.is_some()) {
+        (HashScheme::InPlace, old_has, new_has) => !(old_has && new_has),
+        (HashScheme::V1, old_has, new_has) => old_has != new_has && !has_shoot,
+        _ => false,
+    };
+    if is_version_open {
+        new.kubernetes_version.clone_from(&old.kubernetes_version);
+        open.insert(Part::Minor);
+    }
+    open
+}
+
+fn fill_in(pool: &mut Pool, scheme: HashScheme) {
+    pool.node_agent_secret_name.get_or_insert_default();
+    if scheme == HashScheme::InPlace {
+        pool.kubernetes_version.get_or_insert_with(|| SOME_VERSION.into());
+    }
+}
