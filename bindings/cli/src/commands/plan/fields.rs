@@ -89,7 +89,7 @@ fn child(path: &str, key: &str) -> String {
 
 /// Whether a field of this name holds a credential, and not merely a reference to one.
 fn sounds_secret(name: &str) -> bool {
-    const WORDS: [&str; 11] = [
+    const WORDS: [&str; 14] = [
         "password",
         "passwd",
         "passphrase",
@@ -100,7 +100,10 @@ fn sounds_secret(name: &str) -> bool {
         "apikey",
         "accesskey",
         "userdata",
-        "serviceaccountkey",
+        "serviceaccount",
+        "kubeconfig",
+        "cloudconfig",
+        "extraheaders",
     ];
     let name: String = name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
     let is_reference = ["name", "ref", "refs", "reference", "pullsecrets"].iter().any(|ending| name.ends_with(ending));
