@@ -171,6 +171,19 @@ impl Completion<'_> {
     }
 }
 
+/// The fields in which a request has something that [`Completion::fill`] throws away.
+pub(crate) fn discarded_fields(deployment: &MachineDeployment) -> Vec<&'static str> {
+    let field = |path| deployment.0.get(path);
+    let keys = deployment.provider_value().and_then(|value| value.raw().get("sshPublicKeys"));
+    let fields = [
+        ("metadata.namespace", !matches!(field("metadata.namespace").text(), "" | MachineDeployment::NAMESPACE)),
+        ("metadata.finalizers", field("metadata.finalizers").items().iter().any(|held| held.text() != FINALIZER)),
+        ("spec.selector.matchLabels", !field("spec.selector.matchLabels").is_empty()),
+        ("spec.template.spec.providerSpec.value.sshPublicKeys", keys.is_some_and(|keys| keys.items().next().is_some())),
+    ];
+    fields.into_iter().filter(|(_, is_discarded)| *is_discarded).map(|(field, _)| field).collect()
+}
+
 /// Letters such as an API server draws at random for a name, but derived from `seed`.
 fn draw(seed: &[&str], letters: usize) -> String {
     const ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";

@@ -30,7 +30,7 @@ const SPEC: Type = Object(&[
     (Object(&[METADATA, (MACHINE_SPEC, "spec")]), "template"),
 ]);
 
-pub(super) const KUBELET: &str = "spec.template.spec.versions.kubelet";
+pub(crate) const KUBELET: &str = "spec.template.spec.versions.kubelet";
 
 /// One that is not malformed. The types of all other fields are left to the API server.
 #[derive(Clone, Debug, Serialize)]

@@ -1,7 +1,7 @@
 //! Horizontal autoscaling: Ottoscalr's recommendations and controllers, and Kubernetes' own decision.
 
 pub(crate) mod controllers;
-mod kubernetes;
+pub(crate) mod kubernetes;
 mod model;
 mod recommend;
 mod search;

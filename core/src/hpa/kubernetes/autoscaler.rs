@@ -10,8 +10,12 @@ use crate::kube::{Conditions, Kind, LabelSelector, Quantity};
 use crate::plan::{Resource, Snapshot, Target, View};
 use crate::{Error, Result, limits};
 
-pub(super) const CPU: &str = "cpu";
+pub(crate) const CPU: &str = "cpu";
 const DEFAULT_CPU_UTILIZATION: i32 = 80;
+
+/// What an API server allows of a stabilization window and of a policy's period, in seconds.
+pub(crate) const LONGEST_WINDOW: i32 = 3600;
+pub(crate) const LONGEST_PERIOD: i32 = 1800;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -26,12 +30,12 @@ impl Resource for Autoscaler {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Spec {
-    pub(super) scale_target_ref: ObjectRef,
-    pub(super) min_replicas: Option<i32>,
-    pub(super) max_replicas: i32,
-    metrics: Vec<Metric>,
-    pub(super) behavior: Option<Behavior>,
+pub(crate) struct Spec {
+    pub(crate) scale_target_ref: ObjectRef,
+    pub(crate) min_replicas: Option<i32>,
+    pub(crate) max_replicas: i32,
+    pub(crate) metrics: Vec<Metric>,
+    pub(crate) behavior: Option<Behavior>,
     /// What `autoscaling/v1` has in place of `metrics`.
     #[serde(rename = "targetCPUUtilizationPercentage")]
     cpu_utilization: Option<i32>,
@@ -45,22 +49,22 @@ pub(super) struct Status {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct ObjectRef {
-    pub(super) api_version: String,
-    pub(super) kind: String,
-    pub(super) name: String,
+pub(crate) struct ObjectRef {
+    pub(crate) api_version: String,
+    pub(crate) kind: String,
+    pub(crate) name: String,
 }
 
 impl ObjectRef {
-    pub(super) fn kind(&self) -> Kind<'_> {
+    pub(crate) fn kind(&self) -> Kind<'_> {
         Kind::namespaced(&self.api_version, &self.kind)
     }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Metric {
-    pub(super) r#type: String,
+pub(crate) struct Metric {
+    pub(crate) r#type: String,
     resource: Source,
     container_resource: Source,
     pods: Source,
@@ -69,7 +73,7 @@ pub(super) struct Metric {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum SourceType {
+pub(crate) enum SourceType {
     Resource,
     ContainerResource,
     Pods,
@@ -80,43 +84,43 @@ pub(super) enum SourceType {
 /// The fields of all five types of source. Each type reads its own.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Source {
-    pub(super) name: String,
-    pub(super) container: String,
-    pub(super) metric: MetricName,
+pub(crate) struct Source {
+    pub(crate) name: String,
+    pub(crate) container: String,
+    pub(crate) metric: MetricName,
     pub(super) described_object: ObjectRef,
-    pub(super) target: MetricTarget,
+    pub(crate) target: MetricTarget,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub(super) struct MetricName {
+pub(crate) struct MetricName {
     pub(super) name: String,
-    pub(super) selector: LabelSelector,
+    pub(crate) selector: LabelSelector,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct MetricTarget {
-    pub(super) r#type: String,
-    pub(super) value: Option<Quantity>,
-    pub(super) average_value: Option<Quantity>,
-    pub(super) average_utilization: Option<i32>,
+pub(crate) struct MetricTarget {
+    pub(crate) r#type: String,
+    pub(crate) value: Option<Quantity>,
+    pub(crate) average_value: Option<Quantity>,
+    pub(crate) average_utilization: Option<i32>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Behavior {
+pub(crate) struct Behavior {
     pub(super) scale_up: ScalingRules,
     pub(super) scale_down: ScalingRules,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct ScalingRules {
-    pub(super) stabilization_window_seconds: Option<i32>,
+pub(crate) struct ScalingRules {
+    pub(crate) stabilization_window_seconds: Option<i32>,
     pub(super) select_policy: Select,
-    pub(super) policies: Option<Vec<Policy>>,
+    pub(crate) policies: Option<Vec<Policy>>,
     pub(super) tolerance: Option<Quantity>,
 }
 
@@ -130,10 +134,12 @@ pub(super) enum Select {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Policy {
+pub(crate) struct Policy {
     pub(super) r#type: PolicyType,
-    pub(super) value: i32,
-    pub(super) period_seconds: i32,
+    #[serde(default)]
+    pub(crate) value: i32,
+    #[serde(default)]
+    pub(crate) period_seconds: i32,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -155,7 +161,7 @@ impl Autoscaler {
 }
 
 impl Spec {
-    pub(super) fn metrics(&self) -> Cow<'_, [Metric]> {
+    pub(crate) fn metrics(&self) -> Cow<'_, [Metric]> {
         if !self.metrics.is_empty() {
             return Cow::Borrowed(&self.metrics);
         }
@@ -186,26 +192,26 @@ impl Spec {
         between(min, 0, i32::MAX).at("minReplicas")?;
         between(self.max_replicas, min.max(1), i32::MAX).at("maxReplicas")?;
         for (field, rules) in self.directions() {
-            between(rules.stabilization_window_seconds.unwrap_or(0), 0, 3600)
+            between(rules.stabilization_window_seconds.unwrap_or(0), 0, LONGEST_WINDOW)
                 .at(format_args!("{field}.stabilizationWindowSeconds"))?;
             for (index, policy) in rules.policies.iter().flatten().enumerate() {
                 let checked = between(policy.value, 1, i32::MAX).at("value");
                 checked
-                    .and(between(policy.period_seconds, 1, 1800).at("periodSeconds"))
+                    .and(between(policy.period_seconds, 1, LONGEST_PERIOD).at("periodSeconds"))
                     .at(format_args!("{field}.policies[{index}]"))?;
             }
         }
         Ok(())
     }
 
-    fn directions(&self) -> impl Iterator<Item = (&'static str, &ScalingRules)> {
+    pub(crate) fn directions(&self) -> impl Iterator<Item = (&'static str, &ScalingRules)> {
         self.behavior.iter().flat_map(|it| [("behavior.scaleUp", &it.scale_up), ("behavior.scaleDown", &it.scale_down)])
     }
 }
 
 impl Metric {
     /// `None` for a type that Kubernetes does not know.
-    pub(super) fn source(&self) -> Option<(SourceType, &Source)> {
+    pub(crate) fn source(&self) -> Option<(SourceType, &Source)> {
         Some(match self.r#type.as_str() {
             "Resource" => (SourceType::Resource, &self.resource),
             "ContainerResource" => (SourceType::ContainerResource, &self.container_resource),
@@ -228,7 +234,7 @@ impl Metric {
     }
 
     /// What to call it in a sentence.
-    pub(super) fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         let Some((r#type, Source { name, container, metric, described_object: object, .. })) = self.source() else {
             return format!("metric of type {}", self.r#type);
         };
@@ -243,7 +249,7 @@ impl Metric {
 }
 
 impl SourceType {
-    fn field(self) -> &'static str {
+    pub(crate) fn field(self) -> &'static str {
         match self {
             Self::Resource => "resource",
             Self::ContainerResource => "containerResource",
@@ -274,11 +280,11 @@ impl ScalingRules {
     }
 }
 
-fn positive(amount: Option<i64>) -> Result<()> {
+pub(crate) fn positive(amount: Option<i64>) -> Result<()> {
     if amount.is_some_and(|amount| amount <= 0) { Err(Error::invalid("must be above 0")) } else { Ok(()) }
 }
 
-fn between(value: i32, least: i32, most: i32) -> Result<()> {
+pub(crate) fn between(value: i32, least: i32, most: i32) -> Result<()> {
     match value {
         _ if value < least => Err(Error::invalid(format!("must be at least {least}, got {value}"))),
         _ if value > most => Err(Error::invalid(format!("must be at most {most}, got {value}"))),

@@ -1,12 +1,12 @@
 //! The decision of Kubernetes' own HorizontalPodAutoscaler, for one pass and over a history of usage.
 
-mod autoscaler;
+pub(crate) mod autoscaler;
 mod decide;
 mod decision;
 mod explain;
 mod history;
 mod metrics;
-mod pods;
+pub(crate) mod pods;
 mod ratio;
 mod readings;
 mod rules;

@@ -20,6 +20,18 @@ pub(crate) enum HookEvent {
     Finish,
 }
 
+impl HookEvent {
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Create,
+        Self::Start,
+        Self::MachineConfigPoolUnpause,
+        Self::UpgradeComplete,
+        Self::Success,
+        Self::Failure,
+        Self::Finish,
+    ];
+}
+
 impl fmt::Display for HookEvent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(self, f)
