@@ -2,6 +2,7 @@
 
 mod call;
 mod catalog;
+mod diff;
 mod hpa;
 mod plan;
 mod upgrade;
@@ -11,6 +12,7 @@ use crate::error::{Result, Status};
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Plan(plan::Plan),
+    Diff(diff::Diff),
     #[command(flatten)]
     Upgrade(upgrade::Command),
     #[command(flatten)]
@@ -25,6 +27,7 @@ impl Command {
     pub(crate) fn run(self) -> Result<Status> {
         match self {
             Self::Plan(command) => command.run(),
+            Self::Diff(command) => command.run(),
             Self::Upgrade(command) => command.run(),
             Self::Hpa(command) => command.run(),
             Self::Call(command) => command.run(),

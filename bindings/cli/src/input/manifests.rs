@@ -30,6 +30,16 @@ pub(super) fn key(reference: &Reference) -> Key {
 
 impl Manifests {
     pub(crate) fn load(paths: &[PathBuf]) -> Result<Self> {
+        let manifests = Self::load_any(paths)?;
+        if manifests.objects.is_empty() {
+            let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+            return Err(Error::at(paths.join(", "), "no Kubernetes object could be read"));
+        }
+        Ok(manifests)
+    }
+
+    /// As [`Self::load`], where finding nothing is no error.
+    pub(crate) fn load_any(paths: &[PathBuf]) -> Result<Self> {
         let mut loader = Loader::default();
         for path in paths {
             if path.is_dir() {
@@ -38,12 +48,7 @@ impl Manifests {
                 loader.file(Source::read(path)?, true);
             }
         }
-        let manifests = loader.finish();
-        if manifests.objects.is_empty() {
-            let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-            return Err(Error::at(paths.join(", "), "no Kubernetes object could be read"));
-        }
-        Ok(manifests)
+        Ok(loader.finish())
     }
 
     /// The least that a command on these objects can end with.

@@ -26,7 +26,7 @@ pub(crate) fn write_table(
 }
 
 fn is_number(cell: &str) -> bool {
-    cell.trim_end_matches('%').chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | ',' | '-' | '+'))
+    cell.trim_end_matches('%').chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | ',' | '-' | '+' | '>' | ' '))
 }
 
 fn line(cells: &[String], layout: &[(usize, bool)]) -> String {

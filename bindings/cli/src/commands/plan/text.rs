@@ -63,16 +63,14 @@ impl Printer<'_> {
         for message in messages {
             writeln!(self.out, "      {}", styled(DIM, format_args!("# {message}")))?;
         }
-        if change.effect() != Effect::Delete {
-            for Field { path, before, after } in
-                fields::differing(change.before.as_ref(), change.after().as_ref(), self.is_verbose)
-            {
-                let values = match (before, after) {
-                    (None, Some(after)) if change.before.is_none() => after,
-                    (before, after) => [before, after].map(|side| side.unwrap_or_else(|| "(none)".into())).join(" -> "),
-                };
-                writeln!(self.out, "      {}: {}", plain(&path), plain(&values))?;
-            }
+        let fields = || fields::differing(change.before.as_ref(), change.after().as_ref(), self.is_verbose);
+        let lines = match change.effect() {
+            Effect::Delete => Vec::new(),
+            Effect::Create => fields::outline(&fields()),
+            Effect::Update | Effect::Bookkeeping => fields().into_iter().map(before_and_after).collect(),
+        };
+        for line in lines {
+            writeln!(self.out, "      {}", plain(&line))?;
         }
         writeln!(self.out)
     }
@@ -137,6 +135,11 @@ impl Printer<'_> {
             _ => Ok(()),
         }
     }
+}
+
+fn before_and_after(Field { path, before, after }: Field) -> String {
+    let [before, after] = [before, after].map(|side| side.unwrap_or_else(|| "(none)".into()));
+    format!("{}: {before} -> {after}", fields::joined(&path))
 }
 
 /// The last step of each controller. What an earlier one waited for has come about since.
