@@ -54,6 +54,23 @@ fn an_existing_autoscaler_keeps_its_name_behavior_and_other_metrics_and_is_check
 }
 
 #[test]
+fn a_failed_check_names_a_target_that_passes() {
+    let slow = json!({"scaleUp": {"stabilizationWindowSeconds": 1500}});
+    let mut request = burstable();
+    request["objects"].as_array_mut().unwrap().push(autoscaler(json!({"maxReplicas": 30, "behavior": slow})));
+    let mut advice = result("hpa.advise", &request);
+    let message = advice["warnings"][0]["message"].as_str().unwrap().to_owned();
+    assert_snapshot!(message);
+
+    let safer = message.split([' ', '%']).skip_while(|word| *word != "of").nth(1).unwrap().parse().unwrap();
+    advice["autoscaler"]["spec"]["metrics"] = json!([cpu(safer)]);
+    let objects = json!([advice["autoscaler"], request["objects"][0]]);
+    let replay =
+        result("hpa.replay", &json!({"target": web(), "objects": objects, "usage": request["usage"], "lag": "1m"}));
+    assert_eq!(replay["minutesOverRedLine"], 0);
+}
+
+#[test]
 fn the_maximum_is_the_one_asked_for_then_the_annotation_then_the_autoscaler_then_the_replicas() {
     let mut request = burstable();
     let max = |request: &Value| result("hpa.advise", request)["max"].clone();

@@ -15,10 +15,10 @@ const DAY: i64 = 24 * HOUR;
 
 /// A class, how it is painted, and what the legend calls it.
 const INKS: [(&str, &str, &str); 7] = [
-    ("least", "fill:#5b9bd5", "usage"),
-    ("peak", "fill:#b9d6f0", "its peaks"),
-    ("capacity", "fill:none;stroke:#1f2933;stroke-width:1.2", "capacity"),
-    ("red-line", "fill:none;stroke:#c2410c;stroke-width:.8", "red line"),
+    ("least", "fill:#4a8fd0", "usage"),
+    ("peak", "fill:#9cc5ea", "its peaks"),
+    ("capacity", "fill:none;stroke:#1f2933;stroke-width:1", "capacity"),
+    ("red-line", "fill:none;stroke:#c2410c;stroke-opacity:.6;stroke-width:.8", "red line"),
     ("over", "fill:#f59e0b", "over the red line"),
     ("short", "fill:#dc2626", "short of capacity"),
     ("unknown", "fill:#d9dde3", "no samples"),
@@ -218,7 +218,7 @@ fn time_axis(replay: &Replay) -> String {
         path("grid", &line) + &text(x, REPLICAS.top + REPLICAS.height + 18, " text-anchor=\"middle\"", &label)
     };
     let ticks: String = ((start + step - 1) / step..=end / step).map(|index| tick(index * step)).collect();
-    ticks + &text(PLOT_WIDTH, 18, " text-anchor=\"end\"", &format!("from {}", replay.start))
+    ticks + &text(PLOT_WIDTH, 36, " text-anchor=\"end\"", &format!("from {}", replay.start))
 }
 
 fn path(class: &str, shape: &str) -> String {

@@ -11,26 +11,27 @@ use crate::error::{Error, Result};
 use crate::input::Source;
 use crate::output;
 
+const HEADING: &str = "Usage files";
+
 #[derive(clap::Args)]
-#[command(next_help_heading = "Usage files")]
 pub(super) struct Flags {
     /// CPU usage in cores: the JSON of a Prometheus range query, or CSV; several files may overlap
-    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "print_query")]
+    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "print_query", help_heading = HEADING)]
     usage: Vec<PathBuf>,
     /// Read only the series whose legend is this text or, if none is, whose legend or labels hold it
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", help_heading = HEADING)]
     series: Option<String>,
     /// Add up all series, whatever they are called
-    #[arg(long)]
+    #[arg(long, help_heading = HEADING)]
     sum: bool,
     /// Which comes first in a date such as 01/02/2027
-    #[arg(long, value_enum, value_name = "ORDER")]
+    #[arg(long, value_enum, value_name = "ORDER", help_heading = HEADING)]
     date_order: Option<DateOrder>,
     /// The decimal mark, for a number such as 1,250
-    #[arg(long, value_enum, value_name = "MARK")]
+    #[arg(long, value_enum, value_name = "MARK", help_heading = HEADING)]
     decimal: Option<Decimal>,
     /// The zone of times that have no offset, such as Europe/Zurich [default: UTC]
-    #[arg(long, value_name = "ZONE", value_parser = zone)]
+    #[arg(long, value_name = "ZONE", value_parser = zone, help_heading = HEADING)]
     timezone: Option<TimeZone>,
 }
 
@@ -96,6 +97,14 @@ impl Exports {
         find_usage(&request)
     }
 
+    /// A pod that is not recognised would make its workload look smaller than it is.
+    pub(super) fn warn_of_unclaimed(&self, positions: &[u32]) {
+        if !positions.is_empty() {
+            let names = few(positions.iter().map(|position| self.series[*position as usize].title()));
+            output::warn(&format_args!("left out, as they belong to no workload among the manifests: {names}"));
+        }
+    }
+
     /// Leaves out the workloads that have no series. That is an error only if none is left.
     pub(super) fn measured(&self, workloads: Vec<WorkloadUsage>) -> Result<Vec<WorkloadUsage>> {
         let (measured, others): (Vec<_>, Vec<_>) =
@@ -139,11 +148,15 @@ impl Exports {
     }
 
     fn listing(&self) -> String {
-        few(self.series.iter().map(|Export { identity, .. }| format!("{} in {}", identity.title(), identity.source)))
+        few(self.series.iter().map(Export::title))
     }
 }
 
 impl Export {
+    fn title(&self) -> String {
+        format!("{} in {}", self.identity.title(), self.identity.source)
+    }
+
     fn piece(&self) -> Result<Piece<'_>> {
         let file = &self.identity.source;
         match &self.points {

@@ -17,14 +17,19 @@ use crate::output::{self, BOLD, DIM, Format, plain, styled};
 
 /// Recommend a HorizontalPodAutoscaler for a workload, from its CPU usage
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(
+    override_usage = "reckon recommend -f <PATH>... --usage <FILE>... [OPTIONS]",
+    after_help = "\
 Examples:
   reckon recommend -f deployment.yaml --print-query
   reckon recommend -f deployment.yaml --usage day-*.json --lag 90s --chart usage.svg
   reckon recommend -f deployment.yaml -f hpa.yaml --usage grafana.csv -o yaml > new-hpa.yaml
 
-Exit status: 0 done; 1 there is only the fallback for some workload; 2 bad input.")]
+Exit status: 0 done; 1 there is only the fallback for some workload; 2 bad input."
+)]
 pub(crate) struct Recommend {
+    #[command(flatten)]
+    pub(super) shared: Shared,
     /// The most replicas [default: the annotation ottoscalr.io/max-pods, else the HPA's, else spec.replicas]
     #[arg(long, visible_alias = "max-replicas", value_name = "N", value_parser = clap::value_parser!(i32).range(1..))]
     max: Option<i32>,
@@ -40,8 +45,6 @@ pub(crate) struct Recommend {
     /// Text for people, YAML for the HPAs to apply, or JSON for the whole advice
     #[arg(short, long, value_enum, default_value_t)]
     output: Format,
-    #[command(flatten)]
-    pub(super) shared: Shared,
 }
 
 #[derive(Serialize)]
@@ -57,10 +60,11 @@ impl Recommend {
         if found.workloads.is_empty() {
             return Err(Error::at("-f", "there is no Deployment, StatefulSet or Rollout among the manifests"));
         }
+        let measured = exports.measured(found.workloads)?;
+        exports.warn_of_unclaimed(&found.unclaimed);
         let mut doubts = Vec::new();
-        let (mut advice, status) = each("recommending", &exports.measured(found.workloads)?, |found| {
-            self.advise(found, &manifests, &exports, &mut doubts)
-        });
+        let (mut advice, status) =
+            each("recommending", &measured, |found| self.advise(found, &manifests, &exports, &mut doubts));
         if advice.is_empty() {
             return Ok(status);
         }

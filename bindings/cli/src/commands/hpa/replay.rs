@@ -19,11 +19,16 @@ use crate::output::{self, BOLD, Format, plain, styled};
 
 /// Show what a HorizontalPodAutoscaler would have done over a history of CPU usage
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(
+    override_usage = "reckon replay -f <PATH>... --usage <FILE>... [OPTIONS]",
+    after_help = "\
 Examples:
   reckon replay -f hpa.yaml -f deployment.yaml --usage day-*.json --chart replay.svg
-  reckon replay -f hpa.yaml -f deployment.yaml --usage grafana.csv --compare new-hpa.yaml")]
+  reckon replay -f hpa.yaml -f deployment.yaml --usage grafana.csv --compare new-hpa.yaml"
+)]
 pub(crate) struct Replay {
+    #[command(flatten)]
+    pub(super) shared: Shared,
     /// Replay again with the HPAs and workloads of this file in place of the others; may be repeated
     #[arg(long, value_name = "PATH")]
     compare: Vec<PathBuf>,
@@ -32,8 +37,6 @@ pub(crate) struct Replay {
     settings: Option<PathBuf>,
     #[arg(short, long, value_enum, default_value_t, help = Format::HELP)]
     output: Format,
-    #[command(flatten)]
-    pub(super) shared: Shared,
 }
 
 /// The manifests of `-f`, perhaps under those of one `--compare`.
@@ -163,7 +166,11 @@ impl<'a> Scenario<'a> {
                 |autoscaler: &Reference| Job { scenario: self, found: found.clone(), autoscaler: autoscaler.clone() };
             found.autoscalers.iter().map(job).collect::<Vec<_>>()
         };
-        Ok(exports.measured(found.workloads)?.iter().flat_map(jobs).collect())
+        let measured = exports.measured(found.workloads)?;
+        if self.changes.is_none() {
+            exports.warn_of_unclaimed(&found.unclaimed);
+        }
+        Ok(measured.iter().flat_map(jobs).collect())
     }
 }
 

@@ -8,6 +8,7 @@ use super::manifest;
 use super::replay::{Replay, Stage, check_usage};
 use super::warning::UsageWarning;
 use super::workload::{self, PodCpu, Workload};
+use crate::hpa::controllers::workload::{MAX_PODS, max_pods};
 use crate::hpa::kubernetes::autoscaler::Autoscaler;
 use crate::hpa::kubernetes::explain::rounded;
 use crate::hpa::{
@@ -18,8 +19,6 @@ use crate::kube::error::At;
 use crate::kube::{Duration, Json, Quantity, Reference, Time};
 use crate::plan::{Object, Snapshot, Target, View};
 use crate::{Error, Result};
-
-const MAX_PODS: &str = "ottoscalr.io/max-pods";
 
 /// A workload's manifest and its history of usage.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -105,18 +104,24 @@ pub fn advise(request: &AdviseRequest) -> Result<Advice> {
     let savings_percent = if recommendation.fallback.is_some() { 0.0 } else { simulate(&model)?.savings_percent };
 
     let existing = existing.map(View::object);
-    let autoscaler = manifest::autoscaler(workload, existing, min, max, target)?;
     let blame = |error: Error| existing.unwrap_or(workload).blame(error.at("spec"));
-    let (red_line, timeline) = (settings.red_line, request.timeline);
-    let stage = Stage { usage: &usage, lag: *lag, replicas: None, red_line, timeline, settings: &controller };
-    let mut replay = stage.play(&autoscaler.decode::<Autoscaler>()?.spec, workload, blame)?;
+    let red_line = settings.red_line;
+    let tried = |target: i32, timeline: bool| {
+        let autoscaler = manifest::autoscaler(workload, existing, min, max, target)?;
+        let stage = Stage { usage: &usage, lag: *lag, replicas: None, red_line, timeline, settings: &controller };
+        stage.play(&autoscaler.decode::<Autoscaler>()?.spec, workload, blame).map(|replay| (autoscaler, replay))
+    };
+    let (autoscaler, mut replay) = tried(target, request.timeline)?;
 
     let mut warnings = std::mem::take(&mut replay.warnings);
     warnings.extend(thin_evidence(&recommendation, settings));
     warnings.extend(match &recommendation.fallback {
         Some(fallback) if fallback.reason == FallbackReason::MaxTooLow => Some(low_maximum(&usage, &pod, red_line)),
-        Some(_) => None,
-        None => failed_check(&replay),
+        None if breaches(&replay) => {
+            let safer = safer_target(target, |lower| Ok(!breaches(&tried(lower, false)?.1)))?;
+            Some(failed_check(&replay, safer))
+        }
+        _ => None,
     });
     Ok(Advice {
         workload: workload.reference().clone(),
@@ -156,7 +161,7 @@ fn maximum(
     }
     let Workload { metadata, spec } = workload.decode()?;
     let sources = [
-        (metadata.annotation(MAX_PODS).and_then(|text| text.parse().ok()), format!("the annotation {MAX_PODS}")),
+        (max_pods(&metadata).and_then(|max| max.try_into().ok()), format!("the annotation {MAX_PODS}")),
         (existing.map(|it| it.spec.max_replicas), "the workload's autoscaler".into()),
         (spec.replicas, "the workload's spec.replicas".into()),
     ];
@@ -170,13 +175,13 @@ fn maximum(
 }
 
 fn minimum(recommendation: &Recommendation, settings: &Settings, notes: &mut Vec<String>) -> i32 {
-    let required = if settings.min_required_replicas == 0 { 3 } else { settings.min_required_replicas };
-    let min = i32::try_from(recommendation.min).unwrap_or(i32::MAX);
-    if min < required && i64::from(required) <= recommendation.max {
-        notes.push(format!("the minimum is raised from {min} to the {required} replicas that are required"));
-        return required;
+    let required = if settings.min_required_replicas == 0 { 3 } else { settings.min_required_replicas.into() };
+    let found = recommendation.min;
+    let min = if required <= recommendation.max { found.max(required) } else { found };
+    if min != found {
+        notes.push(format!("the minimum is raised from {found} to the {min} replicas that are required"));
     }
-    min
+    min.try_into().unwrap_or(i32::MAX)
 }
 
 /// The same cores for each pod, as a share of its request. Rounding down errs towards more pods.
@@ -211,13 +216,26 @@ fn low_maximum(usage: &Series, pod: &PodCpu, red_line: f64) -> UsageWarning {
     UsageWarning::new("MaxTooLow", format!("the peak needs a maximum of at least {pods} replicas"))
 }
 
-fn failed_check(replay: &Replay) -> Option<UsageWarning> {
+fn breaches(replay: &Replay) -> bool {
+    replay.minutes_over_red_line > 0.0 || replay.minutes_short > 0.0
+}
+
+/// Bisects below a target that breaches. What it finds has passed, though a higher one might pass too.
+fn safer_target(mut breaching: i32, passes: impl Fn(i32) -> Result<bool>) -> Result<Option<i32>> {
+    let mut passing = 0;
+    while breaching - passing > 1 {
+        let middle = passing.midpoint(breaching);
+        *(if passes(middle)? { &mut passing } else { &mut breaching }) = middle;
+    }
+    Ok((passing > 0).then_some(passing))
+}
+
+fn failed_check(replay: &Replay, safer_target: Option<i32>) -> UsageWarning {
     let [over, short] = [replay.minutes_over_red_line, replay.minutes_short].map(rounded);
-    (over > 0.0 || short > 0.0).then(|| {
-        let message = format!(
-            "by Kubernetes' own rules this autoscaler is over the red line for {over} min and short of capacity for \
-             {short} min; a lower target or a higher minimum leaves more room"
-        );
-        UsageWarning::new("ReplayBreaches", message)
-    })
+    let remedy =
+        safer_target.map_or("no lower target avoids that".into(), |it| format!("a target of {it}% avoids that"));
+    let message = format!(
+        "by Kubernetes' own rules, usage is over the red line for {over} min and above capacity for {short} min; {remedy}"
+    );
+    UsageWarning::new("ReplayBreaches", message)
 }

@@ -6,18 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use super::claims::{Owners, parts};
 use super::{query, workload};
 use crate::hpa::kubernetes::autoscaler::Autoscaler;
 use crate::kube::{Json, Reference, quoted};
 use crate::plan::{Object, Snapshot};
 use crate::{Error, Result, limits};
-
-/// Labels whose value is a workload's name.
-const OWNER_LABELS: [&str; 4] = ["workload", "deployment", "statefulset", "rollout"];
-/// Labels whose value often is.
-const HINT_LABELS: [&str; 3] = ["app", "app_kubernetes_io_name", "service"];
-/// Words of a heading that is about CPU, but not about its use.
-const NOT_USAGE: [&str; 4] = ["request", "limit", "quota", "throttl"];
 
 /// Manifests, and the series that are at hand.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -64,6 +58,8 @@ pub struct FoundUsage {
     pub workloads: Vec<WorkloadUsage>,
     /// The HorizontalPodAutoscalers that scale none of them.
     pub orphans: Vec<Reference>,
+    /// The positions of the series that belong to none of them.
+    pub unclaimed: Vec<u32>,
 }
 
 /// Where the usage of one workload is.
@@ -105,6 +101,8 @@ pub fn find_usage(request: &FindUsageRequest) -> Result<FoundUsage> {
         autoscalers.entry(scaled).or_default().push(autoscaler.object().reference().clone());
     }
     let mut claims = Owners::new(&workloads).claims(request);
+    let claimed: BTreeSet<_> = claims.values().flatten().map(|claim| claim.position).collect();
+    let unclaimed = (0..request.series.len() as u32).filter(|position| !claimed.contains(position)).collect();
     let found = workloads.iter().map(|workload| {
         let (workload, parts) = (workload.reference(), parts(claims.remove(workload.reference()).unwrap_or_default()));
         WorkloadUsage {
@@ -115,7 +113,7 @@ pub fn find_usage(request: &FindUsageRequest) -> Result<FoundUsage> {
         }
     });
     let (query, workloads) = (query::usage(&workloads), found.collect());
-    Ok(FoundUsage { query, workloads, orphans: autoscalers.into_values().flatten().collect() })
+    Ok(FoundUsage { query, workloads, orphans: autoscalers.into_values().flatten().collect(), unclaimed })
 }
 
 impl SeriesIdentity {
@@ -133,147 +131,4 @@ impl SeriesIdentity {
             format!("{}{{{}}}", self.name, labels.join(", "))
         }
     }
-
-    fn label(&self, key: &str) -> Option<&str> {
-        self.labels.get(key).map(String::as_str).filter(|value| !value.is_empty())
-    }
-
-    /// Without folders and extension.
-    fn source_name(&self) -> &str {
-        let file = self.source.rsplit(['/', '\\']).next().unwrap_or_default();
-        file.rsplit_once('.').map_or(file, |(stem, _)| stem)
-    }
-
-    /// The pod that it measures. A legend must look like a pod's name to count as one.
-    fn pod(&self) -> Option<&str> {
-        self.label("pod").or_else(|| {
-            let (stem, last) = self.name.rsplit_once('-').filter(|_| !self.name.contains(' '))?;
-            let has_digit = |part: &str| part.contains(|c: char| c.is_ascii_digit());
-            let is_hashed =
-                last.len() == 5 && stem.rsplit_once('-').is_some_and(|(_, hash)| has_digit(hash) || has_digit(last));
-            (is_hashed || last.parse::<u32>().is_ok()).then_some(&self.name)
-        })
-    }
-
-    fn is_about_usage(&self) -> bool {
-        let name = self.name.to_lowercase();
-        ["cpu", "usage", "cores", "value"].iter().any(|word| name.contains(word))
-            && !NOT_USAGE.iter().chain(&["mem"]).any(|word| name.contains(word))
-    }
-}
-
-/// One series of a workload.
-struct Claim<'a> {
-    position: u32,
-    series: &'a SeriesIdentity,
-    /// The pod and the container that it measures; empty for all of them.
-    part: (String, &'a str),
-}
-
-/// The workloads by name and namespace.
-struct Owners<'w> {
-    by_name: BTreeMap<&'w str, BTreeMap<&'w str, &'w Reference>>,
-    only: Option<&'w Reference>,
-}
-
-impl<'w> Owners<'w> {
-    fn new(workloads: &[&'w Object]) -> Self {
-        let mut by_name: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
-        for workload in workloads {
-            by_name.entry(workload.name()).or_default().insert(workload.namespace(), workload.reference());
-        }
-        Self { by_name, only: workloads.first().filter(|_| workloads.len() == 1).map(|only| only.reference()) }
-    }
-
-    fn claims<'a>(&self, request: &'a FindUsageRequest) -> BTreeMap<&'w Reference, Vec<Claim<'a>>> {
-        let (mut claims, mut nameless) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
-        for (position, series) in (0..).zip(&request.series) {
-            let container = series.label("container").unwrap_or_default();
-            let piece =
-                |pod: Option<&str>| Claim { part: (pod.unwrap_or_default().into(), container), position, series };
-            if request.sum {
-                nameless.push(Claim { position, series, part: (series.title(), "") });
-            } else if let Some(owner) = self.named_by_legend(series) {
-                claims.entry(owner).or_default().push(piece(series.label("pod")));
-            } else if let Some(owner) = self.owner(series) {
-                claims.entry(owner).or_default().push(piece(series.pod()));
-            } else if self.only.is_some_and(|only| is_nameless(series, only)) {
-                nameless.push(piece(None));
-            }
-        }
-        // Beside series that name the workload, a legend that does not is about something else.
-        if let Some(only) = self.only {
-            let own = claims.entry(only).or_default();
-            let named: BTreeSet<_> = own.iter().map(|claim| &claim.series.source).collect();
-            own.extend(nameless.into_iter().filter(|claim| !named.contains(&claim.series.source)));
-        }
-        claims
-    }
-
-    fn named_by_legend(&self, series: &SeriesIdentity) -> Option<&'w Reference> {
-        match series.name.split_once('/') {
-            Some((namespace, name)) => self.get(name, Some(namespace)),
-            None => self.get(&series.name, series.label("namespace")),
-        }
-    }
-
-    fn owner(&self, series: &SeriesIdentity) -> Option<&'w Reference> {
-        let named = |name: &str| self.get(name, series.label("namespace"));
-        if let Some(name) = OWNER_LABELS.iter().find_map(|key| series.label(key)) {
-            return named(name);
-        }
-        if let Some(pod) = series.pod() {
-            // `web-0` of a StatefulSet, or `web-7d9f8b6c5-x2x4q` of a Deployment.
-            let (stem, last) = pod.rsplit_once('-')?;
-            return named(stem).or_else(|| named(stem.rsplit_once('-').filter(|_| last.len() == 5)?.0));
-        }
-        HINT_LABELS.iter().filter_map(|key| series.label(key)).chain([series.source_name()]).find_map(named)
-    }
-
-    /// Without a namespace on either side, the name is enough if only one workload has it.
-    fn get(&self, name: &str, namespace: Option<&str>) -> Option<&'w Reference> {
-        let namesakes = self.by_name.get(name)?;
-        let found = match namespace {
-            Some(namespace) => namesakes.get(namespace).or_else(|| namesakes.get("")),
-            None => namesakes.values().next().filter(|_| namesakes.len() == 1),
-        };
-        found.copied()
-    }
-}
-
-/// Whether nothing on the series speaks of another workload than this.
-fn is_nameless(series: &SeriesIdentity, workload: &Reference) -> bool {
-    let elsewhere =
-        series.label("namespace").is_some_and(|it| !workload.namespace.is_empty() && it != workload.namespace);
-    !elsewhere && series.pod().is_none() && OWNER_LABELS.iter().all(|key| series.label(key).is_none())
-}
-
-/// Groups a workload's series into what may be added up, or says why that is unsafe.
-fn parts(mut claims: Vec<Claim<'_>>) -> Result<Vec<UsagePart>, String> {
-    // Of a table's columns, the one about usage is meant, not those about requests or memory beside it.
-    let clear: BTreeSet<_> =
-        claims.iter().filter(|it| it.series.is_about_usage()).map(|it| (&it.series.source, it.part.clone())).collect();
-    claims.retain(|it| it.series.is_about_usage() || !clear.contains(&(&it.series.source, it.part.clone())));
-
-    let clash = |a: &Claim<'_>, b: &Claim<'_>| {
-        let (first, second) = (a.series.title(), b.series.title());
-        format!("{}: {second} may count the same CPU as {first}", b.series.source)
-    };
-    let mut groups: BTreeMap<_, Vec<&Claim<'_>>> = BTreeMap::new();
-    let mut seen = BTreeMap::new();
-    for claim in &claims {
-        let twin = *seen.entry((&claim.part, &claim.series.source)).or_insert(claim);
-        if twin.series != claim.series {
-            return Err(clash(twin, claim));
-        }
-        groups.entry(&claim.part).or_default().push(claim);
-    }
-    // cAdvisor reports each pod's total beside its containers, and a panel may show a total beside the pods.
-    let depth = |claim: &Claim<'_>| (claim.part.0.is_empty(), claim.part.1.is_empty());
-    if let Some((first, other)) =
-        claims.first().and_then(|first| Some((first, claims.iter().find(|it| depth(it) != depth(first))?)))
-    {
-        return Err(clash(first, other));
-    }
-    Ok(groups.values().map(|pieces| UsagePart { series: pieces.iter().map(|it| it.position).collect() }).collect())
 }

@@ -1,6 +1,7 @@
 //! Manifests against a history of usage: which series is whose, what an autoscaler would have done, and which to apply.
 
 mod advise;
+mod claims;
 mod find;
 mod manifest;
 mod playback;

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::warning::UsageWarning;
 use crate::hpa::DecisionSettings;
+use crate::hpa::controllers::workload::ROLLOUT;
 use crate::hpa::kubernetes::autoscaler::{Autoscaler, CPU, ObjectRef};
 use crate::hpa::kubernetes::pods::PodSpec;
 use crate::kube::{Kind, ObjectMeta, Quantity};
@@ -12,7 +13,7 @@ use crate::{Error, Result};
 
 pub(super) const STATEFUL_SET: Kind<'static> = Kind::namespaced("apps/v1", "StatefulSet");
 /// In the order in which a name is looked for.
-const KINDS: [Kind<'static>; 3] = [Kind::DEPLOYMENT, STATEFUL_SET, Kind::namespaced("argoproj.io/v1alpha1", "Rollout")];
+const KINDS: [Kind<'static>; 3] = [Kind::DEPLOYMENT, STATEFUL_SET, ROLLOUT];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

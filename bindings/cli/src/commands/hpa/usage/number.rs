@@ -111,6 +111,8 @@ pub(crate) fn decimal_of(cells: &[&str], unit: Unit, delimiter: u8) -> Result<De
         None => Ok(Decimal::Point),
         Some((_, mark)) if delimiter == b';' && !thousands_are_likely => Ok(Decimal::of(mark)),
         Some((_, '.')) if delimiter != b';' => Ok(Decimal::Point),
+        // Nobody counts thousandths of a millicore.
+        Some((_, ',')) if delimiter == b',' && unit != Unit::CORES => Ok(Decimal::Point),
         Some((index, _)) => Err(index),
     }
 }

@@ -67,7 +67,12 @@ pub(crate) fn in_order(mut points: Vec<Point>, place: impl Fn(usize) -> String, 
     if newest_first {
         points.reverse();
     }
+    let written = points.len();
     points.dedup();
+    // A seam repeats a few. So many are rather two series that happen to agree.
+    if written > 4 && points.len() * 3 < written * 2 {
+        return Err(format!("most times come more than once{advice}"));
+    }
     Ok(points)
 }
 
