@@ -25,7 +25,7 @@ pub use drain::*;
 pub use hooks::{HookEnvironment, HookEnvironmentRequest, HookVariable, hook_environment};
 pub use job::reconcile_job;
 pub use metrics::{MetricSample, Metrics, MetricsRequest, metrics};
-pub use schedule::{NextRuns, NextRunsRequest, next_runs, zone_database_release};
+pub use schedule::{NextRuns, NextRunsRequest, next_runs};
 pub use settings::Settings;
 pub use suspension_window::reconcile_suspension_window;
 

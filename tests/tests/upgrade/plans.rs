@@ -67,6 +67,17 @@ fn a_failure_names_the_place_and_the_cause() {
 }
 
 #[test]
+fn a_job_that_fails_says_why_in_a_warning() {
+    let objects = [appuio("UpgradeJob", "blank", json!(null)), cluster_version()];
+    let plan = call("plan", &json!({"objects": objects, "now": "2027-01-05T21:30:00Z"}));
+    let event = &plan["steps"][0]["events"][0];
+    assert_eq!(
+        ["type", "reason", "message"].map(|field| text(&event[field])),
+        ["Warning", "Expired", "the job has failed: it has no spec.startBefore, so it can never start"]
+    );
+}
+
+#[test]
 fn a_hook_job_keeps_the_fields_of_its_template_that_reckon_does_not_know() {
     let container = json!({"name": "main", "env": [{"name": "A", "valueFrom": {"future": 1.5}}], "ports": []});
     let spec =

@@ -118,7 +118,11 @@ impl Pass<'_, '_> {
         let opening = self.config.spec.opening(run);
         if self.now < opening {
             self.wake_at(opening);
-            let awaited = format!("the time to pin the version for the run at {run}");
+            let awaited = if opening == run {
+                "the next run".into()
+            } else {
+                format!("the time to pin the version for the run at {run}")
+            };
             return Err(Stop::wait_until("RunNotOpen", awaited, opening));
         }
         Ok(run)

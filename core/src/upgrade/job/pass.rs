@@ -1,8 +1,10 @@
 //! What all steps of a job have in common: conditions, hooks and deadlines.
 
+use std::fmt::Display;
+
 use crate::Result;
 use crate::kube::{Condition, Duration, Time};
-use crate::plan::{Draft, Flow, Stop, View, why};
+use crate::plan::{Draft, EventType, Flow, Stop, View, why};
 use crate::upgrade::Settings;
 use crate::upgrade::hooks::{self, Firing, Progress};
 use crate::upgrade::resources::{UpgradeJob, UpgradeJobHook, condition};
@@ -48,7 +50,9 @@ impl<'a, 'w> Pass<'a, 'w> {
     }
 
     /// Ends the job, and the pass with it. The write wakes the pass that winds up.
-    pub(super) fn fail(&mut self, reason: &str, message: impl Into<String>) -> Flow {
+    pub(super) fn fail(&mut self, reason: &str, cause: impl Display) -> Flow {
+        let message = format!("the job has failed: {cause}");
+        self.draft.event(EventType::Warning, self.job.object(), why(reason, &message));
         self.set(condition::FAILED, true, reason, message)?;
         Err(Stop::Done)
     }

@@ -2,7 +2,7 @@
 
 use super::pass::{Pass, TICK};
 use crate::kube::quoted;
-use crate::plan::{Flow, Stop, View, why};
+use crate::plan::{EventType, Flow, Stop, View, why};
 use crate::upgrade::resources::{ClusterVersion, SuspensionWindow, condition};
 
 impl Pass<'_, '_> {
@@ -31,15 +31,17 @@ impl Pass<'_, '_> {
         let Some(window) = windows.iter().find(|window| window.stops_job(&self.job.metadata.labels, self.now)) else {
             return Ok(());
         };
-        self.set(condition::SUCCEEDED, true, "Skipped", format!("skipped because of {}", window.describe()))?;
+        let message = format!("the job is skipped because of {}", window.describe());
+        self.draft.event(EventType::Normal, self.job.object(), why("Skipped", &message));
+        self.set(condition::SUCCEEDED, true, "Skipped", message)?;
         Err(Stop::Done)
     }
 
     fn expire_if_late(&mut self) -> Flow {
         match self.job.spec.start_before {
             Some(closes) if self.now <= closes => Ok(()),
-            Some(closes) => self.fail("Expired", format!("the job had to start by {closes}")),
-            None => self.fail("Expired", "the job has no spec.startBefore, so it can never start"),
+            Some(closes) => self.fail("Expired", format!("it had to start by {closes}")),
+            None => self.fail("Expired", "it has no spec.startBefore, so it can never start"),
         }
     }
 
@@ -48,7 +50,7 @@ impl Pass<'_, '_> {
             return Ok(());
         }
         let (timeout, start) = (self.job.spec.config.upgrade_timeout, self.job.start_after());
-        self.fail("TimedOut", format!("the job did not end within its upgradeTimeout of {timeout} from {start}"))
+        self.fail("TimedOut", format!("it did not end within its upgradeTimeout of {timeout} from {start}"))
     }
 
     pub(super) fn take_lock(&mut self) -> Flow<View<ClusterVersion>> {

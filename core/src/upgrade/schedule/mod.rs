@@ -12,7 +12,6 @@ mod week;
 mod zone;
 
 pub use next_runs::{NextRuns, NextRunsRequest, next_runs};
-pub use zone::zone_database_release;
 
 pub(crate) use cron::{Cron, Rhythm};
 pub(crate) use traps::Trap;

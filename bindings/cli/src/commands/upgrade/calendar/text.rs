@@ -1,0 +1,66 @@
+//! A calendar for people.
+
+use std::collections::BTreeMap;
+use std::io::{Result, Write};
+
+use jiff::fmt::temporal::Pieces;
+use reckon_core::kube::Time;
+use reckon_core::upgrade::{Calendar, CalendarNotice, UpgradeWindow};
+
+use super::wording::{outcome, outcome_word, qualified};
+use crate::output::{BOLD, YELLOW, counted, plain, styled, write_table};
+
+pub(super) fn write(out: &mut dyn Write, calendar: &Calendar, from: Time, until: Time) -> Result<()> {
+    if !calendar.windows.is_empty() {
+        let columns = ["config", "local time", "zone", "UTC", "outcome"];
+        write_table(out, "", &columns, calendar.windows.iter().map(row))?;
+        writeln!(out)?;
+    }
+    for notice in &calendar.notices {
+        write_notice(out, notice)?;
+    }
+    writeln!(out, "{}", styled(BOLD, summary(&calendar.windows, from, until)))
+}
+
+fn row(window: &UpgradeWindow) -> [String; 5] {
+    let job =
+        window.job.as_ref().map(|job| format!(" (job {})", qualified(&window.namespace, job))).unwrap_or_default();
+    [
+        window.config.as_ref().map_or("-".into(), |config| qualified(&window.namespace, config)),
+        window.local_time.as_deref().map_or("-".into(), local),
+        window.location.clone().unwrap_or("-".into()),
+        utc(window.start_after),
+        outcome(window) + &job,
+    ]
+}
+
+fn write_notice(out: &mut dyn Write, notice: &CalendarNotice) -> Result<()> {
+    let heading = format!("! {}, {} UTC", qualified(&notice.namespace, &notice.config), utc(notice.at));
+    writeln!(out, "{}\n  {}\n", styled(YELLOW, heading), plain(&notice.message))
+}
+
+fn summary(windows: &[UpgradeWindow], from: Time, until: Time) -> String {
+    let mut tally = BTreeMap::<_, usize>::new();
+    for window in windows {
+        *tally.entry(window.outcome).or_default() += 1;
+    }
+    let shares: Vec<_> = tally.iter().map(|(outcome, count)| format!("{count} {}", outcome_word(*outcome))).collect();
+    let shares = if shares.is_empty() { String::new() } else { format!(": {}", shares.join(", ")) };
+    format!("{} from {} until {} UTC{shares}.", counted(windows.len(), "window"), utc(from), utc(until))
+}
+
+/// `Sun 2027-10-31 02:30 +02:00`. The offset tells the two runs of a repeated hour apart.
+fn local(time: &str) -> String {
+    let weekday = Pieces::parse(time).map(|pieces| pieces.date().strftime("%a ").to_string()).unwrap_or_default();
+    let (clock, offset) = time.split_at(time.len().saturating_sub("+00:00".len()));
+    format!("{weekday}{} {offset}", brief(clock))
+}
+
+fn utc(time: Time) -> String {
+    brief(time.to_string().trim_end_matches('Z'))
+}
+
+/// Seconds are shown only where there are some.
+fn brief(clock: &str) -> String {
+    clock.strip_suffix(":00").unwrap_or(clock).replace('T', " ")
+}
