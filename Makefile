@@ -14,7 +14,7 @@ GO_WASM := bindings/go/internal/wasm/module
 # Runs a command in every Go module.
 in_go_modules = for module in $(GO_MODULES); do (cd $$module && $(1)) || exit; done
 
-.PHONY: build wasm go-libraries demo drivers header test test-rust test-c test-go memcheck lint bench clean
+.PHONY: build wasm go-libraries demo drivers header generate go-api test test-rust test-c test-go memcheck lint bench clean
 
 ## Building. Cargo and Go know what is stale, so these targets always ask them.
 
@@ -47,6 +47,15 @@ drivers: go-libraries
 
 header:
 	RECKON_UPDATE=1 cargo test --locked -p reckon-ffi --test header
+
+# The typed Go and TypeScript APIs. Naming the command too lets Cargo use the core that it has built for that.
+generate:
+	cargo build --locked -p reckon-cli -p reckon-generator --bin reckon-generator
+	target/debug/reckon-generator
+
+# Accepts a change of what the Go packages export.
+go-api:
+	RECKON_UPDATE=1 go test -C tests/go -count=1 ./api
 
 clean:
 	rm -rf target dist $(GO_NATIVE)/libreckon.a $(GO_NATIVE)/reckon.h $(GO_WASM)/reckon.wasm
@@ -85,3 +94,8 @@ lint:
 bench: go-libraries
 	CGO_ENABLED=1 go run -C tests/go ./bench -only '$(ONLY)'
 	CGO_ENABLED=0 go run -C tests/go ./bench -only '$(ONLY)'
+ifeq ($(filter-out memory,$(ONLY)),)
+	for tags in '' reckon_wasm; do \
+		go test -C bindings/go -race -tags "$$tags" -timeout 1h -v -run TestMemoryStaysFlat . -calls 1000000 || exit; \
+	done
+endif

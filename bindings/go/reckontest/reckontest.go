@@ -1,0 +1,57 @@
+// Package reckontest pins the plan for some manifests in a golden file, so that a change of the manifests, or a new
+// release of reckon, shows in review as a change of what the controllers would do.
+//
+//	func TestProduction(t *testing.T) {
+//		reckontest.AssertPlan(t, "testdata/production.plan", reckon.PlanRequest{
+//			Objects: reckontest.Manifests(t, "clusters/production"),
+//			Now:     time.Date(2027, time.January, 5, 21, 0, 0, 0, time.UTC),
+//		})
+//	}
+//
+// To write the golden files, run the tests with -reckon.update, or with RECKON_UPDATE=1 in the environment.
+package reckontest
+
+import (
+	"errors"
+	"flag"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"reckon"
+)
+
+const howToUpdate = "run the test with -reckon.update or RECKON_UPDATE=1"
+
+var update = flag.Bool("reckon.update", false, "write reckon's golden files instead of comparing with them")
+
+// AssertPlan fails the test, with the difference, unless the plan for request is the one in the file golden.
+// Bookkeeping is passed over, and credentials are hidden.
+func AssertPlan(t testing.TB, golden string, request reckon.PlanRequest) {
+	t.Helper()
+	plan, err := reckon.ComputePlan(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := render(plan)
+	if *update || os.Getenv("RECKON_UPDATE") == "1" {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(golden), 0o755), os.WriteFile(golden, []byte(got), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+		return
+	}
+	pinned, err := os.ReadFile(golden)
+	if errors.Is(err, fs.ErrNotExist) {
+		t.Fatalf("%s does not exist; to write it, %s", golden, howToUpdate)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	// Git may have changed the line endings.
+	if want := strings.ReplaceAll(string(pinned), "\r\n", "\n"); got != want {
+		t.Errorf("the plan has changed; if that is intended, %s\n%s", howToUpdate, udiff.Unified(golden, "the plan now", want, got))
+	}
+}

@@ -1,0 +1,70 @@
+package tests
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"testing"
+
+	"reckon"
+	"reckon/tests/corpus"
+)
+
+// A typedCall decodes a request into its struct, calls the operation's function and encodes the result.
+type typedCall func(ctx context.Context, request []byte) ([]byte, error)
+
+func typed[Request, Result any](function func(context.Context, Request) (Result, error)) typedCall {
+	return func(ctx context.Context, encoded []byte) ([]byte, error) {
+		var request Request
+		decoder := json.NewDecoder(bytes.NewReader(encoded))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&request); err != nil {
+			return nil, err
+		}
+		result, err := function(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(result)
+	}
+}
+
+func TestTheCorpusSurvivesTheTypedAPI(t *testing.T) {
+	cases, err := corpus.Load("*")
+	if err != nil {
+		t.Fatal(err)
+	}
+	results := 0
+	for _, c := range cases {
+		want, refusal := reckon.Call(t.Context(), c.Op, c.Request)
+		got, err := typedCalls[c.Op](t.Context(), c.Request)
+		switch {
+		case refusal == nil && err == nil:
+			results++
+			if !sameJSON(t, got, want) {
+				t.Errorf("%s %q:\n got %s\nwant %s", c.Op, c.Name, got, want)
+			}
+		case refusal == nil, err == nil && !lacksAField(c.Request, refusal):
+			t.Errorf("%s %q: typed, the error is %v; raw, it is %v", c.Op, c.Name, err, refusal)
+		}
+	}
+	t.Logf("%d cases, %d with a result", len(cases), results)
+}
+
+// A Go struct cannot lack a required number or string.
+func lacksAField(request []byte, err error) bool {
+	var refusal *reckon.Error
+	var fields map[string]any
+	return errors.As(err, &refusal) && json.Unmarshal(request, &fields) == nil && fields[refusal.Path] == nil &&
+		bytes.Contains([]byte(refusal.Message), []byte("is required"))
+}
+
+func sameJSON(t *testing.T, a, b []byte) bool {
+	var left, right any
+	if err := errors.Join(json.Unmarshal(a, &left), json.Unmarshal(b, &right)); err != nil {
+		t.Fatal(err)
+	}
+	return reflect.DeepEqual(left, right)
+}
