@@ -33,11 +33,19 @@ impl Model {
         ready * self.red_line
     }
 
-    /// The share of [`Self::full`] that is not paid for, in percent, given the ready cores at each sample.
+    /// The cores that are not paid for while so many are ready.
+    pub(super) fn spare(&self, ready: f64) -> f64 {
+        self.full() - self.capacity(ready) / self.red_line
+    }
+
+    /// Cores summed over the samples, in percent of [`Self::full`] throughout.
+    pub(super) fn percent(&self, cores: f64, samples: usize) -> f64 {
+        cores / self.full() / samples as f64 * 100.0
+    }
+
+    /// The savings in percent, given the ready cores at each sample.
     pub(super) fn savings(&self, ready: &[f64]) -> f64 {
-        let full = self.full();
-        let saved = ready.iter().fold(0.0, |saved, ready| saved + (full - self.capacity(*ready) / self.red_line));
-        saved / full / ready.len() as f64 * 100.0
+        self.percent(ready.iter().fold(0.0, |saved, ready| saved + self.spare(*ready)), ready.len())
     }
 
     pub(super) fn scaler(&self, min: i64, target: i64) -> Result<Scaler> {
@@ -95,13 +103,24 @@ impl Scaler {
 
     /// The cores that are ready at each sample.
     pub(super) fn run(&self, usage: &[f64], fleet: &mut Fleet) -> Result<Vec<f64>> {
-        // The divisions get a loop of their own, which is vectorised.
-        let mut cores: Vec<_> = usage.iter().map(|usage| self.want(*usage)).collect();
-        fleet.restart();
-        for cores in &mut cores {
-            *cores = fleet.step(*cores)?;
-        }
+        let mut cores = Vec::with_capacity(usage.len());
+        self.watch(usage, fleet, |ready| cores.push(ready))?;
         Ok(cores)
+    }
+
+    /// As [`Self::run`], without keeping them.
+    pub(super) fn watch(&self, usage: &[f64], fleet: &mut Fleet, mut see: impl FnMut(f64)) -> Result<()> {
+        const BATCH: usize = 64;
+        let mut wants = [0.0; BATCH];
+        fleet.restart();
+        for batch in usage.chunks(BATCH) {
+            // The divisions get a loop of their own, which is vectorised.
+            wants.iter_mut().zip(batch).for_each(|(want, usage)| *want = self.want(*usage));
+            for want in wants.iter().take(batch.len()) {
+                see(fleet.step(*want)?);
+            }
+        }
+        Ok(())
     }
 }
 

@@ -4,15 +4,15 @@
 //! bound on ready pods, an estimate from the stretches where the run differs from a known one, and the score itself.
 
 use super::Choice;
-use super::trace::{Trace, extreme};
+use super::trace::Trace;
 use crate::Result;
 use crate::hpa::model::{Fleet, Scaler, greater, lesser};
 
 /// More bins make the ceiling tighter, and dearer to work out.
 const BINS: usize = 1024;
 
-/// The samples that an estimate can pass over at one look.
-const BLOCK: usize = 64;
+/// The fewest samples in a [`Stretch`]. Shorter ones make an estimate simulate less, and look at more.
+const STRETCH: usize = 48;
 
 /// The winner among the pairs of a minimum and one of the `scalers`' targets.
 ///
@@ -52,8 +52,8 @@ pub(super) fn best(
         while let Some(choice) = next(scaler, min + 1, fleet)?.filter(|it| !lead.is_beyond(ceiling.at(it.min))) {
             min = choice.min;
             let scaler = scaler.with_min(min);
-            if !lead.is_beyond(known.estimate(trace, &scaler, fleet)?) {
-                lead.offer(choice, trace.model.savings(&scaler.run(trace.usage, fleet)?));
+            if known.may_reach(&lead, trace, &scaler, fleet)? {
+                lead.offer(choice, KnownRun::new(trace, &scaler, fleet)?.score);
             }
         }
     }
@@ -121,45 +121,53 @@ impl Ceiling {
 }
 
 /// A whole simulation, against which those with the same target and a higher minimum are estimated.
-struct KnownRun {
+struct KnownRun<'a> {
     score: f64,
-    ready: Vec<f64>,
-    /// The least of `ready` in each [`BLOCK`].
-    troughs: Vec<f64>,
+    stretches: Vec<Stretch<'a>>,
 }
 
-impl KnownRun {
-    fn new(trace: &Trace<'_>, scaler: &Scaler, fleet: &mut Fleet) -> Result<Self> {
-        let ready = scaler.run(trace.usage, fleet)?;
-        let troughs = ready.chunks(BLOCK).map(|block| extreme(block, f64::INFINITY, lesser)).collect();
-        Ok(Self { score: trace.model.savings(&ready), ready, troughs })
+/// From one fresh start to before another. A higher minimum keeps those, so no stretch bears on the next.
+struct Stretch<'a> {
+    usage: &'a [f64],
+    /// The sum of the ready cores, and the least of them.
+    paid: f64,
+    trough: f64,
+}
+
+impl<'a> KnownRun<'a> {
+    fn new(trace: &Trace<'a>, scaler: &Scaler, fleet: &mut Fleet) -> Result<Self> {
+        let (mut stretches, mut saved) = (Vec::new(), 0.0);
+        let (mut start, samples) = (0, trace.usage.len());
+        while start < samples {
+            let end = (start + STRETCH..samples).find(|sample| trace.starts_afresh(scaler, *sample)).unwrap_or(samples);
+            let usage = trace.usage.get(start..end).unwrap_or_default();
+            let (mut paid, mut trough) = (0.0, f64::INFINITY);
+            scaler.watch(usage, fleet, |ready| {
+                saved += trace.model.spare(ready);
+                (paid, trough) = (paid + ready, lesser(trough, ready));
+            })?;
+            stretches.push(Stretch { usage, paid, trough });
+            start = end;
+        }
+        Ok(Self { score: trace.model.percent(saved, samples), stretches })
     }
 
-    /// The score under a higher minimum, but for the rounding of its sum.
+    /// Whether the score under a higher minimum is, but for rounding, as high as the lead's.
     ///
-    /// The two runs part where this one goes below that minimum, which is a fresh start for the other. They meet
-    /// again where both have just what the other wants, since then neither has an order left.
-    fn estimate(&self, trace: &Trace<'_>, scaler: &Scaler, fleet: &mut Fleet) -> Result<f64> {
+    /// Only the stretches that dip below that minimum change. Each is first taken to pay for the minimum alone, and
+    /// then simulated, until the estimate has fallen behind.
+    fn may_reach(&self, lead: &Lead, trace: &Trace<'_>, scaler: &Scaler, fleet: &mut Fleet) -> Result<bool> {
         let floor = scaler.min * trace.model.pod_cpu;
-        let (mut extra, mut are_apart) = (0.0, false);
-        fleet.spend(self.troughs.len())?;
-        for ((usage, known), trough) in trace.usage.chunks(BLOCK).zip(self.ready.chunks(BLOCK)).zip(&self.troughs) {
-            if !are_apart && *trough >= floor {
-                continue;
+        let changed = self.stretches.iter().filter(|stretch| stretch.trough < floor);
+        let is_behind = |extra| lead.is_beyond(self.score - trace.model.percent(extra, trace.usage.len()));
+        let mut extra: f64 = changed.clone().map(|stretch| stretch.usage.len() as f64 * floor - stretch.paid).sum();
+        fleet.spend(self.stretches.len())?;
+        for stretch in changed {
+            if is_behind(extra) {
+                break;
             }
-            for (usage, known) in usage.iter().zip(known) {
-                if !are_apart {
-                    if *known >= floor {
-                        continue;
-                    }
-                    fleet.restart();
-                }
-                let want = scaler.want(*usage);
-                let ready = fleet.step(want)?;
-                extra += ready - known;
-                are_apart = ready != want || *known != want;
-            }
+            scaler.watch(stretch.usage, fleet, |ready| extra += ready - floor)?;
         }
-        Ok(self.score - extra / trace.model.full() / self.ready.len() as f64 * 100.0)
+        Ok(!is_behind(extra))
     }
 }

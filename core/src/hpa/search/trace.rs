@@ -60,7 +60,7 @@ impl<'a> Trace<'a> {
 }
 
 /// Folds in several lanes, so that one comparison need not wait for the last.
-pub(super) fn extreme(values: &[f64], start: f64, pick: impl Fn(f64, f64) -> f64 + Copy) -> f64 {
+fn extreme(values: &[f64], start: f64, pick: impl Fn(f64, f64) -> f64 + Copy) -> f64 {
     let (rows, rest) = values.as_chunks::<8>();
     let mut lanes = [start; 8];
     for row in rows {
