@@ -7,6 +7,7 @@
 mod action;
 mod controller;
 mod draft;
+mod field_index;
 mod journal;
 mod object;
 mod outcome;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 
+use super::field_index::{FieldIndexes, Path, text_at};
 use super::{Object, Resource, View};
 use crate::kube::{Json, Kind, ObjectMeta, Reference};
 use crate::{Error, Result};
@@ -14,6 +15,8 @@ use crate::{Error, Result};
 #[derive(Default)]
 pub(crate) struct Snapshot {
     kinds: BTreeMap<String, BTreeMap<String, Revised<Namespaces>>>,
+    /// By kind, group and namespace.
+    indexes: RefCell<BTreeMap<[String; 3], FieldIndexes>>,
     /// Counts the writes so far.
     revision: u64,
     /// What has been read, while the whole plan wants to know.
@@ -100,6 +103,21 @@ impl Snapshot {
         Ok(views)
     }
 
+    /// The objects of a namespace that have this text at `path`. Only the first such call reads them all.
+    pub(crate) fn list_by<T: DeserializeOwned>(
+        &self,
+        kind: Kind<'_>,
+        namespace: &str,
+        path: Path,
+        value: &str,
+    ) -> Result<Vec<View<T>>> {
+        let (place, all) = ([kind.name, kind.group(), namespace].map(Into::into), self.objects(kind, Some(namespace)));
+        let names = self.indexes.borrow_mut().entry(place).or_default().names(path, value, all);
+        let found = names.iter().filter_map(|name| self.object(kind, namespace, name));
+        let current = found.filter(|object| text_at(object, path).is_some_and(|text| text == value));
+        current.map(|object| View::read(object, kind.cluster)).collect()
+    }
+
     pub(crate) fn object(&self, kind: Kind<'_>, namespace: &str, name: &str) -> Option<&Object> {
         let found = self.look(kind, Some(namespace), Some(name)).find_map(|names| names.get(name));
         found.map(|object| &object.content)
@@ -157,6 +175,13 @@ impl Snapshot {
     }
 
     pub(super) fn put(&mut self, object: Object) {
+        let (indexes, reference) = (self.indexes.get_mut(), object.reference());
+        let place = || [&reference.kind, reference.group(), &reference.namespace].map(Into::into);
+        if !indexes.is_empty()
+            && let Some(indexes) = indexes.get_mut::<[String; 3]>(&place())
+        {
+            indexes.note(&object);
+        }
         let (name, revision) = (object.name().to_owned(), self.revision + 1);
         self.touch(object.reference()).insert(name, Revised { content: object, revision });
     }

@@ -122,3 +122,22 @@ fn a_read_goes_stale_only_when_its_answer_could_change() {
     assert!(!world.has_changed(&one[0], revision));
     assert!(world.has_changed(&all[0], revision));
 }
+
+#[test]
+fn a_list_by_field_follows_the_writes() {
+    let red = r#"{"metadata": {"labels": {"colour": "red"}}}"#;
+    let mut world = Snapshot::new(&[widget("a", "{}"), widget("b", red), widget("c", red), widget("d", red)]).unwrap();
+    let reds = |world: &Snapshot| -> String {
+        let found = world.list_by::<Widget>(Widget::KIND, "ns", &["metadata", "labels", "colour"], "red").unwrap();
+        found.iter().map(View::name).collect()
+    };
+    assert_eq!(reds(&world), "bcd");
+    run(&mut world, |draft| {
+        let doomed = draft.get::<Widget>("ns", "d")?.unwrap();
+        draft.delete(doomed.object(), why("Gone", "gone"));
+        change(draft, "a", |a| a.metadata.labels = doomed.metadata.labels.clone())?;
+        change(draft, "b", |b| b.metadata.labels.clear())
+    })
+    .unwrap();
+    assert_eq!(reds(&world), "ac");
+}
