@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -23,6 +24,8 @@ type row struct {
 	yardstick string
 	// goal is the highest ratio of our time to the yardstick's that is good enough over cgo; 0 if there is none.
 	goal float64
+	// rounds is how often the two sides take turns, where the yardstick is too slow for the usual number.
+	rounds int
 	// prepare builds the input and returns the two things to time. It runs only if the row is measured.
 	prepare func() pair
 }
@@ -43,7 +46,7 @@ func main() {
 	table := newTable("row", "reckon", "yardstick", "ratio", "goal", "the yardstick is")
 	for _, r := range rows {
 		if strings.Contains(r.name, *only) {
-			t := r.prepare().measure(21, 20*time.Millisecond)
+			t := r.prepare().measure(cmp.Or(r.rounds, 21), 20*time.Millisecond)
 			table.add(r.name, brief(t.ours), brief(t.yardstick), ratio(t.ratio), verdict(t.ratio, r.goal), r.yardstick)
 		}
 	}
@@ -58,9 +61,9 @@ func verdict(ratio, goal float64) string {
 	case goal == 0 || reckon.Backend != "cgo":
 		return "-"
 	case ratio <= goal:
-		return fmt.Sprintf("%g, met", goal)
+		return ratio(goal) + ", met"
 	default:
-		return fmt.Sprintf("%g, MISSED", goal)
+		return ratio(goal) + ", MISSED"
 	}
 }
 
@@ -91,7 +94,12 @@ func (t *table) print() {
 	}
 }
 
-func ratio(value float64) string { return fmt.Sprintf("%.3g", value) }
+func ratio(value float64) string {
+	if value < 0.05 {
+		return fmt.Sprintf("1/%.0f", 1/value)
+	}
+	return fmt.Sprintf("%.3g", value)
+}
 
 // brief keeps three digits.
 func brief(d time.Duration) string {
