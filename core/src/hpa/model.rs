@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
-use super::series::LARGEST;
+use super::series::{LARGEST, SMALLEST};
 use crate::kube::Duration;
 use crate::{Error, ErrorCode, Result, limits};
 
@@ -61,9 +61,9 @@ impl Model {
 /// Refuses a factor that is not positive, or so extreme that the arithmetic would leave the range of a float.
 pub(super) fn check_factor(factor: f64) -> Result<()> {
     match factor {
-        _ if (1.0 / LARGEST..=LARGEST).contains(&factor) => Ok(()),
+        _ if (SMALLEST..=LARGEST).contains(&factor) => Ok(()),
         ..=0.0 => Err(Error::invalid(format!("must be above 0, got {}", ryu_js::Buffer::new().format(factor)))),
-        _ => Err(Error::invalid(format!("must be from {:e} to {LARGEST:e}, got {factor:e}", 1.0 / LARGEST))),
+        _ => Err(Error::invalid(format!("must be from {SMALLEST:e} to {LARGEST:e}, got {factor:e}"))),
     }
 }
 

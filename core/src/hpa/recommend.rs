@@ -187,8 +187,11 @@ impl History<'_> {
             return Ok(fall_back(FallbackReason::NoCpuLimit, "the pods have no CPU limit to size by"));
         }
         if max < 1 || min_target > max_target {
-            let message =
-                format!("there is no config with 1 to {max} replicas and a target of {min_target} to {max_target}");
+            let message = if max < 1 {
+                format!("the maximum is {max} replicas")
+            } else {
+                format!("minTarget {min_target} is above maxTarget {max_target}")
+            };
             return Ok(fall_back(FallbackReason::NothingToTry, message));
         }
         if max > limits::REPLICAS as i64 {

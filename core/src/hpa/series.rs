@@ -11,6 +11,7 @@ use crate::{Error, Result, limits};
 
 /// With every input this far inside the range of a float, no product or quotient of them overflows.
 pub(super) const LARGEST: f64 = 1e60;
+pub(super) const SMALLEST: f64 = 1e-60;
 
 /// Samples at even steps, as a Prometheus range query gives them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -32,9 +32,7 @@ impl AutoscalerApi {
 
     /// The autoscalers that point at this name, whatever the kind, in name order.
     pub(super) fn of_workload(self, world: &Snapshot, namespace: &str, name: &str) -> Result<Vec<View<Autoscaler>>> {
-        let mut autoscalers = world.list_as::<Autoscaler>(self.kind(), Some(namespace))?;
-        autoscalers.retain(|autoscaler| autoscaler.workload() == name);
-        Ok(autoscalers)
+        world.list_by(self.kind(), namespace, &["spec", "scaleTargetRef", "name"], name)
     }
 }
 

@@ -27,6 +27,7 @@ use crate::kube::Kind;
 use crate::plan::{Area, Controller, Planned, Resource, Snapshot};
 use policy::Policy;
 use record::Record;
+use watchers::Queue;
 
 impl Area for Settings {
     const CONTROLLERS: &'static [Controller<Self>] = &[
@@ -36,7 +37,7 @@ impl Area for Settings {
             woken: triggers::policy,
             planned: Some(Planned {
                 kinds: |_| vec![Policy::KIND],
-                pass: |draft, target, _| watchers::policy_changed(draft, &target.name),
+                pass: |draft, target, _| watchers::policy_changed(draft, &target.name, Queue::IdleOnly),
             }),
         },
         Controller {

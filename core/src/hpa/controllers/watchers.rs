@@ -7,7 +7,7 @@ use super::record::Record;
 use super::workload::{MAX_PODS, Workload};
 use crate::Result;
 use crate::hpa::Settings;
-use crate::plan::{self, Draft, Flow, Plan, ReconcileRequest, Resource, Stop, why};
+use crate::plan::{self, Draft, Flow, Plan, ReconcileRequest, Resource, Stop, View, Why, why};
 
 const FINALIZER: &str = "finalizer.ottoscaler.io";
 
@@ -25,14 +25,25 @@ pub fn reconcile_workload(request: &ReconcileRequest<Settings>) -> Result<Plan> 
 
 /// Queues the recommendations that a Policy bears on, keeps its finalizer, and lets a default unseat the others.
 pub fn reconcile_policy(request: &ReconcileRequest<Settings>) -> Result<Plan> {
-    plan::reconcile::<Settings>(&request.objects, request.now, |draft| policy_changed(draft, &request.target.name))
+    plan::reconcile::<Settings>(&request.objects, request.now, |draft| {
+        policy_changed(draft, &request.target.name, Queue::All)
+    })
 }
 
-pub(super) fn policy_changed(draft: &mut Draft<'_>, name: &str) -> Flow {
+/// Which of the recommendations that a policy bears on are queued.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Queue {
+    /// Asking again makes sure that a run which is under way is followed by another.
+    All,
+    /// The whole plan leaves a queued recommendation as it is.
+    IdleOnly,
+}
+
+pub(super) fn policy_changed(draft: &mut Draft<'_>, name: &str, queue: Queue) -> Flow {
     let mut policy = draft.get::<Policy>("", name)?.ok_or(Stop::Done)?;
     if policy.metadata.is_deleting() {
         // The finalizer goes last: once the policy is gone, nothing would queue its users.
-        queue_users(draft, name)?;
+        queue.users_of(draft, name)?;
         let why = why("PolicyReleased", "its workloads are queued, so the policy may go");
         draft.edit(&mut policy, why, |policy| policy.metadata.remove_finalizer(FINALIZER))?;
         return Ok(());
@@ -41,9 +52,9 @@ pub(super) fn policy_changed(draft: &mut Draft<'_>, name: &str) -> Flow {
     draft.edit(&mut policy, why, |policy| policy.metadata.add_finalizer(FINALIZER))?;
     if policy.is_default() {
         unseat_other_defaults(draft, name)?;
-        queue_all(draft, name)
+        queue.everyone(draft, name)
     } else {
-        queue_users(draft, name)
+        queue.users_of(draft, name)
     }
 }
 
@@ -57,30 +68,36 @@ fn unseat_other_defaults(draft: &mut Draft<'_>, name: &str) -> Flow {
     Ok(())
 }
 
-fn queue_all(draft: &mut Draft<'_>, default: &str) -> Flow {
-    let (now, why) = (draft.now(), why("DefaultPolicyChanged", format!("queued, as the default is policy {default}")));
-    for mut record in draft.list::<Record>(None)? {
-        draft.edit(&mut record, why.clone(), |record| record.queue(now))?;
+impl Queue {
+    fn everyone(self, draft: &mut Draft<'_>, default: &str) -> Flow {
+        let records = draft.list(None)?;
+        self.these(draft, records, &why("DefaultPolicyChanged", format!("queued, as the default is policy {default}")))
     }
-    Ok(())
+
+    fn users_of(self, draft: &mut Draft<'_>, policy: &str) -> Flow {
+        // Of the others only this field is read, so one that is malformed holds up no policy but its own.
+        let users = draft.list_as::<User>(Record::KIND, None)?.into_iter().filter(|user| user.spec.policy == policy);
+        let records = users.map(|user| Record::targeted(draft, &user.object().target())).collect::<Flow<_>>()?;
+        self.these(draft, records, &why("PolicyChanged", format!("queued, as it is on policy {policy}")))
+    }
+
+    fn these(self, draft: &mut Draft<'_>, records: Vec<View<Record>>, why: &Why) -> Flow {
+        let now = draft.now();
+        for mut record in records.into_iter().filter(|record| self == Self::All || !record.is_queued()) {
+            draft.edit(&mut record, why.clone(), |record| record.queue(now))?;
+        }
+        Ok(())
+    }
 }
 
-fn queue_users(draft: &mut Draft<'_>, policy: &str) -> Flow {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct User {
-        spec: Spec,
-    }
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Spec {
-        policy: String,
-    }
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct User {
+    spec: UserSpec,
+}
 
-    let (now, why) = (draft.now(), why("PolicyChanged", format!("queued, as it is on policy {policy}")));
-    for user in draft.list_as::<User>(Record::KIND, None)?.iter().filter(|user| user.spec.policy == policy) {
-        let mut record = Record::targeted(draft, &user.object().target())?;
-        draft.edit(&mut record, why.clone(), |record| record.queue(now))?;
-    }
-    Ok(())
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct UserSpec {
+    policy: String,
 }

@@ -1,0 +1,6 @@
+//! Ottoscalr's recommendations and controllers.
+
+mod cluster;
+mod controllers;
+mod properties;
+mod recommend;
