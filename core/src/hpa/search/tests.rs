@@ -29,6 +29,22 @@ fn shape() -> impl Strategy<Value = Vec<f64>> {
 }
 
 fn case() -> impl Strategy<Value = Case> {
+    prop_oneof![1 => varied_case(), 7 => jittery_case()]
+}
+
+/// A few whole pods up and down, which is where orders are cancelled or survive by a bit. These are cheap to check.
+fn jittery_case() -> impl Strategy<Value = Case> {
+    let needs =
+        (0..6u8, 2..9u8).prop_flat_map(|(low, span)| prop::collection::vec((low..=low + span, 1..4usize), 2..70));
+    let (pod_cpu, headroom) = (select(&[0.1, 0.3, 0.7, 1.2, 1.0][..]), prop_oneof![1.0..4.0, Just(99.0)]);
+    (needs, pod_cpu, headroom, 1..6usize, 0..2i64).prop_map(|(needs, pod_cpu, headroom, lag, more)| {
+        let needs = needs.into_iter().flat_map(|(need, times)| vec![f64::from(need); times]);
+        let usage = needs.map(|need| (need - 0.01) * 0.55 * pod_cpu).collect();
+        Case { model: Model { pod_cpu, red_line: 0.55 * headroom, lag, max: 14 }, usage, targets: 50..=50 + more }
+    })
+}
+
+fn varied_case() -> impl Strategy<Value = Case> {
     let model = (
         select(&[0.1, 0.3, 0.7, 1.2, 0.001, 0.25, 1.0, 4.0, 1e-60, 1e55][..]),
         select(&[0.75, 0.75, 0.85, 0.3, 1.0, 2.5, 40.0][..]),
@@ -52,7 +68,8 @@ fn case() -> impl Strategy<Value = Case> {
 }
 
 fn config() -> ProptestConfig {
-    ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+    let usual = ProptestConfig::default();
+    ProptestConfig { cases: usual.cases * 8, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..usual }
 }
 
 fn agrees_with_the_plain_search(search: Search, Case { model, usage, targets }: Case) -> Result<(), TestCaseError> {
