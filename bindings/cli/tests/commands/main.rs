@@ -1,0 +1,7 @@
+//! The command, run as people run it.
+
+mod call;
+mod desk;
+mod diff;
+mod input;
+mod plan;

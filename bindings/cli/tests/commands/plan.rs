@@ -1,0 +1,61 @@
+use insta::assert_snapshot;
+use serde_json::Value;
+
+use crate::desk::{Desk, EXAMPLES};
+
+pub const PLAN: &str = "plan --now 2027-01-05T21:00:00Z";
+
+#[test]
+fn the_demo() {
+    assert_snapshot!(Desk::with("worker").transcript(&[&format!("{PLAN} -f .")]));
+}
+
+#[test]
+fn verbose_unfolds_the_bookkeeping() {
+    assert_snapshot!(Desk::with("worker").transcript(&[&format!("{PLAN} -f . -v")]));
+}
+
+#[test]
+fn all_five_systems_give_one_plan() {
+    assert_snapshot!(Desk::empty().output(&format!("{PLAN} -f {EXAMPLES}")));
+}
+
+#[test]
+fn json_and_yaml_say_the_same() {
+    let desk = Desk::with("worker");
+    let json: Value = serde_json::from_str(&desk.output(&format!("{PLAN} -f . -o json"))).unwrap();
+    assert_eq!(json["steps"][0]["op"], "worker.reconcile");
+    assert_eq!(serde_saphyr::from_str::<Value>(&desk.output(&format!("{PLAN} -f . -o yaml"))).unwrap(), json);
+}
+
+#[test]
+fn the_exit_status_tells_changes_from_failures_from_bad_input() {
+    let desk = Desk::with("worker");
+    desk.write("other/settings.yaml", "worker:\n  providerType: gcp\n");
+    desk.edit("worker.yaml", "other/failing.yaml", &[("m7i.xlarge", "m7i.huge")]);
+    desk.edit("worker.yaml", "other/malformed.yaml", &[("minimum: 4", "minimum: four")]);
+    let status = |arguments| desk.status(&format!("{PLAN} -f cluster.yaml {arguments}"));
+    assert_eq!(status("-f worker.yaml"), 0);
+    assert_eq!(status("-f worker.yaml --exit-code"), 1);
+    assert_eq!(status("-f worker.yaml --exit-code --settings other/settings.yaml"), 0);
+    assert_eq!(status("-f other/failing.yaml"), 1);
+    assert_eq!(status("-f other/malformed.yaml"), 2);
+}
+
+#[test]
+fn an_outdated_worker_is_told_all_that_it_lacks() {
+    let desk = Desk::with("worker");
+    desk.edit("worker.yaml", "worker.yaml", &[("nodeAgentSecretName", "userData")]);
+    desk.edit("cluster.yaml", "cluster.yaml", &[("machineTypes", "volumeTypes"), ("technicalID", "uid")]);
+    assert_snapshot!(desk.transcript(&[&format!("{PLAN} -f .")]));
+}
+
+#[test]
+fn users_text_cannot_steer_the_terminal_and_credentials_are_not_shown() {
+    let desk = Desk::with("worker");
+    let extra = "- name: \"w\\e[2J\\u202eb\"\n      annotations: {api-token: hunter2, note: '{\"key\": \"hunter2\"}'}";
+    desk.edit("worker.yaml", "worker.yaml", &[("- name: web", extra)]);
+    let printed = desk.output(&format!("{PLAN} -f . -v"));
+    assert!(printed.contains(r"w\u{1b}[2J\u{202e}b") && printed.contains("api-token: (hidden)"), "{printed}");
+    assert!(!printed.contains(['\u{1b}', '\u{202e}']) && !printed.contains("hunter2"), "{printed}");
+}

@@ -1,0 +1,139 @@
+//! The edits that catch people, and the promise that a prediction and the real class names agree.
+
+use proptest::prelude::*;
+use reckon_tests::case::{native, result_of};
+use reckon_tests::world::items;
+use serde_json::{Value, json};
+
+use crate::seed::{cluster, patched, pool, worker};
+
+fn shoot(kubernetes: Value, changes: Value) -> Value {
+    let web = json!({
+        "name": "web", "machine": {"type": "large", "image": {"name": "linux", "version": "1.0.0"}},
+        "cri": {"name": "containerd"}, "volume": {"size": "50Gi"}, "minimum": 3, "maximum": 6, "zones": ["a", "b", "c"],
+    });
+    let reserved =
+        json!({"version": "1.33.5", "kubelet": {"kubeReserved": {"cpu": "80m", "memory": "1Gi", "pid": "20k"}}});
+    json!({
+        "apiVersion": "core.gardener.cloud/v1beta1", "kind": "Shoot", "metadata": {"name": "prod"},
+        "spec": {"kubernetes": patched(reserved, kubernetes), "provider": {"type": "aws", "workers": [patched(web, changes)]}},
+        "status": {"technicalID": "prod"},
+    })
+}
+
+fn plain() -> Value {
+    shoot(json!({}), json!({}))
+}
+
+fn impact(before: &Value, after: &Value, objects: Value) -> Value {
+    result_of(native("worker.impact", &json!({"before": before, "after": after, "objects": objects}))).unwrap()["pools"]
+        [0]
+    .take()
+}
+
+fn column(pool: &Value, field: &str) -> Value {
+    items(&pool["zones"]).iter().map(|zone| zone[field].clone()).collect()
+}
+
+#[test]
+fn more_reserved_memory_rolls() {
+    let web = impact(&plain(), &shoot(json!({"kubelet": {"kubeReserved": {"memory": "2Gi"}}}), json!({})), json!([]));
+    assert_eq!([&web["effect"], &web["causes"]], [&json!("roll"), &json!(["spec.kubernetes.kubelet.kubeReserved"])]);
+}
+
+#[test]
+fn defaults_and_patch_versions_do_not_roll() {
+    let terse = shoot(json!({"kubelet": null, "version": "1.33.1"}), json!({"cri": null}));
+    assert_eq!(impact(&terse, &plain(), json!([]))["effect"], "none");
+}
+
+#[test]
+fn new_zones_take_nodes_from_the_old_one() {
+    let (before, after) =
+        (shoot(json!({}), json!({"maximum": 30, "zones": ["a"]})), shoot(json!({}), json!({"maximum": 30})));
+    let running = json!([{
+        "apiVersion": "machine.sapcloud.io/v1alpha1", "kind": "MachineDeployment",
+        "metadata": {"name": "prod-web-z1"}, "spec": {"replicas": 12},
+    }]);
+    let web = impact(&before, &after, running);
+    assert_eq!((column(&web, "maximum"), &web["affected"]), (json!([10, 10, 10]), &json!(2)));
+}
+
+#[test]
+fn a_surge_of_one_leaves_two_zones_without() {
+    let web = impact(&plain(), &shoot(json!({}), json!({"maxSurge": 1, "maxUnavailable": 0})), json!([]));
+    assert_eq!([column(&web, "maxSurge"), column(&web, "maxUnavailable")], [json!([1, 0, 0]), json!([0, 1, 1])]);
+}
+
+#[test]
+fn reordered_zones_are_refused() {
+    let web = impact(&plain(), &shoot(json!({}), json!({"zones": ["b", "a", "c"]})), json!([]));
+    assert_eq!(web["refused"], json!(["spec.provider.workers[web].zones"]));
+}
+
+#[test]
+fn a_fleet_is_paired_by_name_and_one_fault_stops_no_other() {
+    let named = |name, changes| patched(shoot(json!({}), changes), json!({"metadata": {"name": name}}));
+    let before = [named("kept", json!({})), named("gone", json!({})), named("bad", json!({}))];
+    let after = [
+        named("new", json!({})),
+        named("bad", json!({"maximum": 1})),
+        named("kept", json!({"volume": {"size": "60Gi"}})),
+    ];
+    let diff = result_of(native("worker.diff", &json!({"before": before, "after": after}))).unwrap();
+    let outcome =
+        |edit: &Value| json!([edit["object"]["name"], edit["impact"]["pools"][0]["effect"], edit["failure"]["path"]]);
+    assert_eq!(
+        items(&diff["edits"]).iter().map(outcome).collect::<Value>(),
+        json!([
+            ["new", "create", null],
+            ["bad", null, "after.spec.provider.workers[0].maximum"],
+            ["kept", "roll", null],
+            ["gone", "delete", null],
+        ])
+    );
+}
+
+/// The class of the first zone, by way of the Worker that gardenlet would write.
+fn class_name(shoot: &Value) -> Value {
+    let key = &result_of(native("worker.nodeAgentKey", &json!({"shoot": shoot}))).unwrap()["pools"][0];
+    let web = &shoot["spec"]["provider"]["workers"][0];
+    let written = pool(json!({
+        "nodeAgentSecretName": key["nodeAgentSecretName"], "kubernetesVersion": shoot["spec"]["kubernetes"]["version"],
+        "volume": web["volume"], "dataVolumes": web["dataVolumes"], "providerConfig": web["providerConfig"],
+    }));
+    let listed = native("worker.machineDeployments", &json!({"worker": worker(vec![written]), "cluster": cluster()}));
+    result_of(listed).unwrap()["machineDeployments"][0]["className"].take()
+}
+
+fn edited() -> impl Strategy<Value = Value> {
+    let of_shoot = vec![
+        json!({"version": "1.33.9"}),
+        json!({"version": "1.34.0"}),
+        json!({"kubelet": {"kubeReserved": {"memory": "1024Mi"}}}),
+        json!({"kubelet": {"evictionHard": {"memoryAvailable": "5%"}}}),
+        json!({"kubelet": {"maxPods": 64}}),
+    ];
+    let of_worker = vec![
+        json!({"volume": {"encrypted": true}}),
+        json!({"dataVolumes": [{"name": "data", "size": "10Gi"}]}),
+        json!({"providerConfig": {"volume": {"iops": 3000}}}),
+        json!({"providerConfig": {"cpuOptions": {"amdSevSnp": "enabled"}}}),
+        json!({"labels": {"team": "shop"}}),
+        json!({"maximum": 9}),
+    ];
+    let some =
+        |edits| prop::sample::subsequence(edits, 0..=1).prop_map(|edits| edits.into_iter().fold(json!({}), patched));
+    (some(of_shoot), some(of_worker)).prop_map(|(kubernetes, changes)| shoot(kubernetes, changes))
+}
+
+proptest! {
+    #![proptest_config(reckon_tests::seeded(256))]
+
+    #[test]
+    fn a_roll_is_predicted_exactly_when_the_class_changes(before in edited(), after in edited()) {
+        let web = impact(&before, &after, json!([]));
+        prop_assert_eq!(web["effect"] == "roll", class_name(&before) != class_name(&after));
+        prop_assert_eq!(web["effect"] == "none", items(&web["causes"]).is_empty());
+    }
+}

@@ -1,0 +1,7 @@
+//! Gardener's workers.
+
+mod errors;
+mod impact;
+mod lifecycle;
+mod properties;
+mod seed;
