@@ -47,20 +47,45 @@ fn the_order_of_objects_never_matters() {
 #[test]
 fn loading_only_what_reads_asks_for_gives_the_same_plan() {
     assert_all(reconciler_cases(), |case| {
-        let loaded = load(case)?;
-        same(&native(&case.op, &case.request), &native(&case.op, &case.request_with(loaded.objects())))
+        let request = json!({"op": case.op, "target": case.request["target"], "settings": case.request["settings"]});
+        same(&native(&case.op, &case.request), &native(&case.op, &case.request_with(load(case, "reads", request)?)))
     });
 }
 
-/// Runs the queries against the case's objects, as a host would, until none is new.
-fn load(case: &Case) -> Result<World, String> {
+fn trigger_cases() -> impl Iterator<Item = &'static Case> {
+    all_cases().filter(|case| case.op == "triggers" && case.expect.get("result").is_some())
+}
+
+#[test]
+fn loading_only_what_trigger_reads_asks_for_wakes_the_same() {
+    assert_all(trigger_cases(), |case| {
+        let loaded = load(case, "triggerReads", case.request.clone())?;
+        same(&native(&case.op, &case.request), &native(&case.op, &case.request_with(loaded)))
+    });
+}
+
+#[test]
+fn only_a_watched_object_wakes_a_reconciler() {
+    assert_all(trigger_cases(), |Case { request, expect, .. }| {
+        items(&expect["result"]["reconcile"]).iter().try_for_each(|woken| {
+            let area = text(&woken["op"]).split('.').next().unwrap_or_default();
+            let settings = if request["op"].is_null() { &request["settings"][area] } else { &request["settings"] };
+            let watches = result_of(native("watches", &json!({"op": woken["op"], "settings": settings})))?;
+            let is_watched = |query| answers(&request["old"], query) || answers(&request["new"], query);
+            items(&watches["queries"]).iter().any(is_watched).then_some(()).ok_or(format!("not among {watches}"))
+        })
+    });
+}
+
+/// Runs the queries that `op` gives against the case's objects, as a host would, until none is new.
+fn load(case: &Case, op: &str, mut request: Value) -> Result<Value, String> {
     let (mut loaded, mut asked) = (World::default(), BTreeSet::new());
     loop {
-        let request = json!({"op": case.op, "target": case.request["target"], "settings": case.request["settings"], "objects": loaded.objects()});
-        let reads = result_of(native("reads", &request))?;
+        request["objects"] = loaded.objects();
+        let reads = result_of(native(op, &request))?;
         let new: Vec<_> = items(&reads["queries"]).iter().filter(|query| asked.insert(query.to_string())).collect();
         if new.is_empty() {
-            return Ok(loaded);
+            return Ok(loaded.objects());
         }
         let found =
             items(&case.request["objects"]).iter().filter(|object| new.iter().any(|query| answers(object, query)));

@@ -11,7 +11,7 @@ pub use call::{call, error_response};
 pub use reads::{Reads, ReadsRequest, reads};
 pub use settings::Settings;
 pub use table::{Operation, Schemas, operations, schemas};
-pub use triggers::{Triggered, Triggers, TriggersRequest, triggers};
+pub use triggers::{Triggered, Triggers, TriggersRequest, WatchesRequest, trigger_reads, triggers, watches};
 pub use whole_plan::{PlanRequest, Step, WholePlan, plan, plan_with_progress};
 
 /// The release of reckon.

@@ -41,14 +41,20 @@ pub struct Reads {
     pub queries: Vec<Query>,
 }
 
+impl Reads {
+    pub(super) fn of(mut queries: Vec<Query>) -> Self {
+        // A reference without a name finds nothing, and an API server would refuse to look.
+        queries.retain(|query| query.name.as_deref() != Some(""));
+        queries.sort();
+        queries.dedup();
+        Self { queries }
+    }
+}
+
 /// Says which objects a pass reads. That depends on the objects themselves, so a host runs the queries and
 /// asks again until none is new. Secrets go in without their `data`.
 pub fn reads(request: &ReadsRequest) -> Result<Reads> {
     let settings = Settings::for_op(Some(&request.op), request.settings.as_ref())?;
-    let mut queries = settings.controller(&request.op)?.reads(&Snapshot::new(&request.objects)?, &request.target)?;
-    // A reference without a name finds nothing, and an API server would refuse to look.
-    queries.retain(|query| query.name.as_deref() != Some(""));
-    queries.sort();
-    queries.dedup();
-    Ok(Reads { queries })
+    let queries = settings.controller(&request.op)?.reads(&Snapshot::new(&request.objects)?, &request.target)?;
+    Ok(Reads::of(queries))
 }

@@ -99,6 +99,7 @@ impl<A: Area> AnyArea for A {
 pub(super) trait AnyController {
     fn op(&self) -> &'static str;
     fn reads(&self, world: &Snapshot, target: &Target) -> Result<Vec<Query>>;
+    fn watched(&self) -> Result<Vec<Query>>;
     fn woken(&self, change: &Change, world: &Snapshot) -> Result<Vec<Target>>;
     /// The objects that the whole plan runs it on.
     fn targets(&self, world: &Snapshot) -> Vec<Reference>;
@@ -117,6 +118,10 @@ impl<A: Area> AnyController for Bound<'_, A> {
 
     fn reads(&self, world: &Snapshot, target: &Target) -> Result<Vec<Query>> {
         (self.controller.reads)(world, target, self.settings)
+    }
+
+    fn watched(&self) -> Result<Vec<Query>> {
+        (self.controller.watched)(self.settings)
     }
 
     fn woken(&self, change: &Change, world: &Snapshot) -> Result<Vec<Target>> {

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::Settings;
+use super::{Reads, Settings};
 use crate::kube::Json;
 use crate::kube::error::At;
 use crate::plan::{Change, Object, Snapshot, Target};
@@ -48,15 +48,52 @@ pub struct Triggered {
 
 /// Says which reconcilers a change wakes, and for which objects.
 pub fn triggers(request: &TriggersRequest) -> Result<Triggers> {
+    woken(request, &Snapshot::new(&request.objects)?)
+}
+
+/// Says which `objects` [`triggers`] looks at for this change. As with `reads`, a host runs the queries and asks
+/// again until none is new. Most changes need none.
+pub fn trigger_reads(request: &TriggersRequest) -> Result<Reads> {
+    let (outcome, queries) = Snapshot::new(&request.objects)?.traced(|world| woken(request, world));
+    outcome.map(|_| Reads::of(queries))
+}
+
+/// Asks what a host must watch.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct WatchesRequest {
+    /// The reconciler, such as `worker.reconcile`.
+    pub op: String,
+    /// The settings of the reconciler's area.
+    pub settings: Option<Json>,
+}
+
+impl WatchesRequest {
+    /// A request with the default settings.
+    pub fn new(op: impl Into<String>) -> Self {
+        Self { op: op.into(), settings: None }
+    }
+}
+
+/// Says which objects a host must watch and pass to [`triggers`]: no change of any other wakes the reconciler.
+pub fn watches(request: &WatchesRequest) -> Result<Reads> {
+    let settings = Settings::for_op(Some(&request.op), request.settings.as_ref())?;
+    let queries = settings.controller(&request.op)?.watched()?;
+    Ok(Reads::of(queries))
+}
+
+fn woken(request: &TriggersRequest, world: &Snapshot) -> Result<Triggers> {
     let settings = Settings::for_op(request.op.as_deref(), request.settings.as_ref())?;
     let controllers = match &request.op {
         Some(op) => vec![settings.controller(op)?],
         None => settings.controllers().collect(),
     };
-    let (change, world) = (change(request)?, Snapshot::new(&request.objects)?);
+    let change = change(request)?;
     let mut reconcile = Vec::new();
     for controller in controllers {
-        let targets = controller.woken(&change, &world)?;
+        let targets = controller.woken(&change, world)?;
         reconcile.extend(targets.into_iter().map(|target| Triggered { op: controller.op().into(), target }));
     }
     reconcile.sort();

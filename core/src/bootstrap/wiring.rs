@@ -12,6 +12,7 @@ impl Area for Settings {
     const CONTROLLERS: &'static [Controller<Self>] = &[Controller {
         op: "bootstrap.reconcile",
         reads,
+        watched: |_| Ok(Query::all_of([Cluster::KIND, Webhook::KIND])),
         woken,
         planned: Some(Planned {
             kinds: |_| vec![Cluster::KIND],

@@ -10,7 +10,7 @@ use crate::plan::{Area, Change, Controller, Draft, Flow, Planned, Query, Resourc
 
 impl Area for Settings {
     const CONTROLLERS: &'static [Controller<Self>] =
-        &[Controller { op: "latency.reconcile", reads, woken, planned: Some(Planned { kinds, pass }) }];
+        &[Controller { op: "latency.reconcile", reads, watched, woken, planned: Some(Planned { kinds, pass }) }];
 
     const KINDS: &'static [Kind<'static>] = &[
         NodeConfig::KIND,
@@ -30,6 +30,13 @@ fn reads(world: &Snapshot, _: &Target, settings: &Settings) -> Result<Vec<Query>
         let config_map = |revision| Query::get(Kind::CONFIG_MAP, profiles.namespace, &config_map_name(revision));
         queries.extend(revisions.into_iter().map(config_map));
     }
+    Ok(queries)
+}
+
+fn watched(settings: &Settings) -> Result<Vec<Query>> {
+    let profiles = Profiles::of(settings)?;
+    let mut queries = Query::all_of([NodeConfig::KIND, profiles.operator_kind()?]);
+    queries.push(Query::list(Kind::CONFIG_MAP, Some(profiles.namespace)));
     Ok(queries)
 }
 

@@ -33,6 +33,8 @@ pub(crate) struct Controller<S> {
     pub(crate) op: &'static str,
     /// What a pass over the target may read at any time, judging by the objects loaded so far.
     pub(crate) reads: fn(&Snapshot, &Target, &S) -> Result<Vec<Query>>,
+    /// The objects whose changes can wake it.
+    pub(crate) watched: fn(&S) -> Result<Vec<Query>>,
     /// The targets that a change wakes, given the world after it. Order and repeats do not matter.
     pub(crate) woken: fn(&Change, &Snapshot, &S) -> Result<Vec<Target>>,
     /// `None` for a controller that only answers events.

@@ -26,7 +26,7 @@ pub(crate) use controller::{Area, Change, Controller, Planned};
 pub(crate) use draft::{Draft, reconcile};
 pub(crate) use object::Object;
 pub(crate) use outcome::{Flow, Stop};
-pub(crate) use snapshot::{Read, Snapshot};
+pub(crate) use snapshot::Snapshot;
 pub(crate) use view::{Resource, View};
 
 #[cfg(test)]

@@ -46,6 +46,11 @@ impl Query {
         }
     }
 
+    /// Every object of each of these kinds.
+    pub(crate) fn all_of<'k>(kinds: impl IntoIterator<Item = Kind<'k>>) -> Vec<Self> {
+        kinds.into_iter().map(|kind| Self::list(kind, None)).collect()
+    }
+
     pub(crate) fn with_label(self, key: &str, value: &str) -> Self {
         Self { label_selector: Some(and(self.label_selector, key, value)), ..self }
     }

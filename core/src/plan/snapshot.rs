@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 
 use super::field_index::{FieldIndexes, Path, text_at};
-use super::{Object, Resource, View};
-use crate::kube::{Json, Kind, ObjectMeta, Reference};
+use super::{Object, Query, Resource, View};
+use crate::kube::{Json, Kind, ObjectMeta, Reference, group_of};
 use crate::{Error, Result};
 
 /// Objects by kind, group, namespace and name. Nothing is decoded until it is read, and lists come in
@@ -19,8 +19,8 @@ pub(crate) struct Snapshot {
     indexes: RefCell<BTreeMap<[String; 3], FieldIndexes>>,
     /// Counts the writes so far.
     revision: u64,
-    /// What has been read, while the whole plan wants to know.
-    trace: RefCell<Option<Vec<Read>>>,
+    /// What has been read, while someone wants to know.
+    trace: RefCell<Option<Vec<Query>>>,
 }
 
 type Namespaces = BTreeMap<String, Revised<Names>>;
@@ -31,15 +31,6 @@ type Names = BTreeMap<String, Revised<Object>>;
 struct Revised<T> {
     content: T,
     revision: u64,
-}
-
-/// One look-up. `None` is every namespace, or every name.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Read {
-    group: String,
-    kind: String,
-    namespace: Option<String>,
-    name: Option<String>,
 }
 
 impl Snapshot {
@@ -143,12 +134,7 @@ impl Snapshot {
     ) -> impl Iterator<Item = &'s Names> + use<'s> {
         let namespace = namespace.filter(|_| kind.namespaced);
         if let Some(trace) = self.trace.borrow_mut().as_mut() {
-            trace.push(Read {
-                group: kind.group().into(),
-                kind: kind.name.into(),
-                namespace: namespace.map(Into::into),
-                name: name.map(Into::into),
-            });
+            trace.push(Query { name: name.map(Into::into), ..Query::list(kind, namespace) });
         }
         self.namespaces(kind.group(), kind.name, namespace).map(|names| &names.content)
     }
@@ -205,7 +191,7 @@ impl Snapshot {
     }
 
     /// Runs `pass`, and also says what it read.
-    pub(crate) fn traced<R>(&mut self, pass: impl FnOnce(&mut Self) -> R) -> (R, Vec<Read>) {
+    pub(crate) fn traced<R>(&mut self, pass: impl FnOnce(&mut Self) -> R) -> (R, Vec<Query>) {
         self.trace.replace(Some(Vec::new()));
         let result = pass(self);
         let mut reads = self.trace.take().unwrap_or_default();
@@ -215,12 +201,13 @@ impl Snapshot {
     }
 
     /// Whether the look-up could give another answer now than it did at `revision`.
-    pub(crate) fn has_changed(&self, read: &Read, revision: u64) -> bool {
+    pub(crate) fn has_changed(&self, read: &Query, revision: u64) -> bool {
+        let group = group_of(&read.api_version);
         let has_changed = |names: &Revised<Names>| {
             let object = read.name.as_ref().and_then(|name| names.content.get(name));
             object.map_or(names.revision, |object| object.revision) > revision
         };
-        self.shelf(&read.group, &read.kind).is_some_and(|shelf| shelf.revision > revision)
-            && self.namespaces(&read.group, &read.kind, read.namespace.as_deref()).any(has_changed)
+        self.shelf(group, &read.kind).is_some_and(|shelf| shelf.revision > revision)
+            && self.namespaces(group, &read.kind, read.namespace.as_deref()).any(has_changed)
     }
 }

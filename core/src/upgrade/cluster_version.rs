@@ -15,6 +15,7 @@ use crate::{Error, Result, limits};
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileClusterVersion",
     reads,
+    watched: |_| Ok(Query::all_of([ManagedClusterVersion::KIND, ClusterVersion::KIND])),
     woken,
     planned: Some(Planned {
         kinds: |_| vec![ManagedClusterVersion::KIND],

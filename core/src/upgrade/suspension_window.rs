@@ -13,6 +13,7 @@ use crate::plan::{
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileSuspensionWindow",
     reads,
+    watched: |_| Ok(Query::all_of([SuspensionWindow::KIND])),
     woken: |change, _, _| Ok(watch::itself(change, SuspensionWindow::KIND)),
     planned: Some(Planned {
         kinds: |_| vec![SuspensionWindow::KIND],

@@ -24,8 +24,13 @@ use crate::plan::{
 };
 use crate::{Error, ErrorCode, Result, limits};
 
-pub(super) const CONTROLLER: Controller<Settings> =
-    Controller { op: "worker.reconcileState", reads, woken: triggers::state_woken, planned: None };
+pub(super) const CONTROLLER: Controller<Settings> = Controller {
+    op: "worker.reconcileState",
+    reads,
+    watched: |_| Ok(Query::all_of([kinds::SET, kinds::MACHINE])),
+    woken: triggers::state_woken,
+    planned: None,
+};
 
 /// A namespace whose machines are to be saved.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

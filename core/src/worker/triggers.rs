@@ -7,7 +7,12 @@ use super::objects::{CANDIDATE, Cluster, Machine, MachineDeployment, WORKER_LABE
 use crate::Result;
 use crate::kube::json::patch;
 use crate::kube::{Json, Kind};
-use crate::plan::{Change, Object, Snapshot, Target};
+use crate::plan::{Change, Object, Query, Snapshot, Target};
+
+pub(super) fn watched(settings: &Settings) -> Result<Vec<Query>> {
+    let cluster = settings.ignore_operation_annotation.then_some(kinds::CLUSTER);
+    Ok(Query::all_of([kinds::WORKER, kinds::MACHINE].into_iter().chain(cluster)))
+}
 
 pub(super) fn woken(change: &Change, world: &Snapshot, settings: &Settings) -> Result<Vec<Target>> {
     let mut targets = Vec::new();

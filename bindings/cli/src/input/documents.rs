@@ -60,7 +60,12 @@ fn yaml_documents(source: &Source) -> Vec<Result<Document<'_>>> {
             Err(error) => {
                 let line = lines_before as u64 + error.location().map_or(1, |location| location.line());
                 // The parser's own rendering quotes the lines around, which may be a Secret's.
-                let cause = UserMessageFormatter.format_message(error.without_snippet());
+                let cause = match error.budget_breach() {
+                    Some(_) => {
+                        format!("it nests too deep, or its aliases stand for more than {ALIASED_VALUES} values").into()
+                    }
+                    None => UserMessageFormatter.format_message(error.without_snippet()),
+                };
                 documents.push(Err(Error::at(
                     format_args!("{}:{line}", source.name),
                     format_args!("cannot be read as YAML: {cause}"),

@@ -24,7 +24,7 @@ pub use watchers::{reconcile_policy, reconcile_workload};
 
 use super::Settings;
 use crate::kube::Kind;
-use crate::plan::{Area, Controller, Planned, Resource, Snapshot};
+use crate::plan::{Area, Controller, Planned, Query, Resource, Snapshot};
 use policy::Policy;
 use record::Record;
 use watchers::Queue;
@@ -34,6 +34,7 @@ impl Area for Settings {
         Controller {
             op: "hpa.reconcilePolicy",
             reads: reads::policy,
+            watched: |_| Ok(Query::all_of([Policy::KIND])),
             woken: triggers::policy,
             planned: Some(Planned {
                 kinds: |_| vec![Policy::KIND],
@@ -43,6 +44,7 @@ impl Area for Settings {
         Controller {
             op: "hpa.reconcileRegistration",
             reads: reads::registration,
+            watched: |settings| Ok(Query::all_of(settings.workload_kinds().chain([Record::KIND]))),
             woken: triggers::registration,
             planned: Some(Planned {
                 kinds: |settings| settings.workload_kinds().collect(),
@@ -52,10 +54,17 @@ impl Area for Settings {
                 },
             }),
         },
-        Controller { op: "hpa.reconcileWorkload", reads: reads::workload, woken: triggers::workload, planned: None },
+        Controller {
+            op: "hpa.reconcileWorkload",
+            reads: reads::workload,
+            watched: |settings| Ok(Query::all_of(settings.workload_kinds())),
+            woken: triggers::workload,
+            planned: None,
+        },
         Controller {
             op: "hpa.reconcileRecommendation",
             reads: reads::run,
+            watched: |_| Ok(Query::all_of([Record::KIND])),
             woken: triggers::run,
             planned: Some(Planned {
                 kinds: |_| vec![Record::KIND],
@@ -65,6 +74,9 @@ impl Area for Settings {
         Controller {
             op: "hpa.reconcileEnforcement",
             reads: reads::enforcement,
+            watched: |settings| {
+                Ok(Query::all_of(settings.workload_kinds().chain([Record::KIND, settings.autoscaler.kind()])))
+            },
             woken: triggers::enforcement,
             planned: Some(Planned {
                 kinds: |_| vec![Record::KIND],
@@ -74,7 +86,14 @@ impl Area for Settings {
                 },
             }),
         },
-        Controller { op: "hpa.checkBreach", reads: reads::breach, woken: |_, _, _| Ok(Vec::new()), planned: None },
+        Controller {
+            op: "hpa.checkBreach",
+            reads: reads::breach,
+            // No change wakes it: a host runs its timers for each of these.
+            watched: |_| Ok(Query::all_of([Record::KIND])),
+            woken: |_, _, _| Ok(Vec::new()),
+            planned: None,
+        },
     ];
 
     const KINDS: &'static [Kind<'static>] = &[

@@ -25,6 +25,7 @@ const PREVIEWED_RUNS: usize = 10;
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileConfig",
     reads,
+    watched: |_| Ok(Query::all_of([UpgradeConfig::KIND, UpgradeJob::KIND])),
     woken,
     planned: Some(Planned {
         kinds: |_| vec![UpgradeConfig::KIND],

@@ -12,11 +12,13 @@ pub(crate) use nodes::is_draining;
 pub(crate) use objects::{NODE_FORCE_DRAIN, NodeForceDrain};
 
 use super::Settings;
-use crate::plan::{Controller, Planned};
+use crate::kube::Kind;
+use crate::plan::{Controller, Planned, Query};
 
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileForceDrain",
     reads: |world, target, _| watch::reads(world, target),
+    watched: |_| Ok(Query::all_of([NODE_FORCE_DRAIN, Kind::NODE])),
     woken: |change, world, _| watch::woken(change, world),
     planned: Some(Planned {
         kinds: |_| vec![NODE_FORCE_DRAIN],

@@ -22,6 +22,7 @@ use crate::plan::{
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileJob",
     reads,
+    watched: |_| Ok(Query::all_of([UpgradeJob::KIND, BATCH_JOB, ClusterVersion::KIND, MachineConfigPool::KIND])),
     woken,
     planned: Some(Planned {
         kinds: |_| vec![UpgradeJob::KIND],

@@ -35,6 +35,7 @@ pub(super) const POLL: Duration = Duration::from_secs(5);
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "worker.reconcile",
     reads: reads::reads,
+    watched: triggers::watched,
     woken: triggers::woken,
     planned: Some(Planned { kinds: |_| vec![kinds::WORKER], pass: planned_pass }),
 };

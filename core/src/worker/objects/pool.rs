@@ -40,20 +40,22 @@ pub(crate) struct Pool {
 /// A pool's `updateStrategy`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 pub(crate) enum Updates {
-    AutoInPlaceUpdate,
-    ManualInPlaceUpdate,
+    #[serde(rename = "AutoInPlaceUpdate")]
+    AutoInPlace,
+    #[serde(rename = "ManualInPlaceUpdate")]
+    ManualInPlace,
     #[default]
     #[serde(other)]
-    AutoRollingUpdate,
+    Rolling,
 }
 
 impl Updates {
     pub(crate) fn is_in_place(self) -> bool {
-        self != Self::AutoRollingUpdate
+        self != Self::Rolling
     }
 
     pub(crate) fn is_manual(self) -> bool {
-        self == Self::ManualInPlaceUpdate
+        self == Self::ManualInPlace
     }
 }
 
