@@ -11,7 +11,7 @@
 //! assert_eq!(response, r#"{"result":{"zones":[2,2,1]}}"#);
 //! ```
 //!
-//! Imports run one way: [`api`], then the areas, then [`plan`], then [`kube`].
+//! Imports run one way: [`api`], then [`admission`], then the areas, then [`plan`], then [`kube`].
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
@@ -26,6 +26,7 @@
 )]
 #![allow(dead_code, unused_imports, unreachable_pub, reason = "the areas that use the shared mechanisms are landing")]
 
+pub mod admission;
 pub mod api;
 pub mod bootstrap;
 pub mod hpa;

@@ -15,6 +15,15 @@ pub const PASSES: usize = 200;
 /// Zones of one worker pool.
 pub const ZONES: usize = 1024;
 
+/// Values in one object of a review, counted by their commas. A value may take a kilobyte once it is decoded.
+pub const REVIEWED_VALUES: usize = 250_000;
+
+/// Bytes that a review copies from a Shoot into its pools, or from a Worker into its zones.
+pub const REVIEWED_COPIES: usize = 64 << 20;
+
+/// Pools of one Shoot or Worker under review.
+pub const REVIEWED_POOLS: usize = 1000;
+
 /// Bytes of a Worker's machine state once it is decompressed.
 pub const MACHINE_STATE_BYTES: usize = 64 << 20;
 

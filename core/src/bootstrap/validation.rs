@@ -105,7 +105,7 @@ pub(crate) fn suitable_releases(&Version { major, minor, .. }: &Version) -> Stri
     if older.is_empty() { format!("{major}.{minor}") } else { format!("{} or {major}.{minor}", older.join(", ")) }
 }
 
-pub(crate) fn check_skew(kubelet: &Version, control_plane: &Version) -> Result<(), String> {
+fn check_skew(kubelet: &Version, control_plane: &Version) -> Result<(), String> {
     let fault = match minors_behind(kubelet, control_plane) {
         Some(..=MAX_SKEW) => return Ok(()),
         Some(behind) => {

@@ -36,7 +36,7 @@ pub fn disk_size(request: &DiskSizeRequest) -> Result<DiskSize> {
     Ok(DiskSize { value: leading_number(&request.size).at("size")? })
 }
 
-pub(super) fn leading_number(size: &str) -> Result<i64> {
+pub(crate) fn leading_number(size: &str) -> Result<i64> {
     let digits = size.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
     digits.parse().map_err(|_| {
         let fault = if digits.is_empty() { "must start with a number, as \"50Gi\" does" } else { "is too large" };

@@ -5,8 +5,8 @@
 //! [`reconcile`] brings the cluster's MachineDeployments in line with that list.
 
 mod deployments;
-mod disk_size;
-mod distribute;
+pub(crate) mod disk_size;
+pub(crate) mod distribute;
 pub(crate) mod hash;
 mod image;
 pub(crate) mod impact;

@@ -3,6 +3,7 @@
 mod call;
 mod catalog;
 mod diff;
+mod check;
 mod hpa;
 mod plan;
 mod upgrade;
@@ -13,6 +14,7 @@ use crate::error::{Result, Status};
 pub(crate) enum Command {
     Plan(plan::Plan),
     Diff(diff::Diff),
+    Check(check::Check),
     #[command(flatten)]
     Upgrade(upgrade::Command),
     #[command(flatten)]
@@ -28,6 +30,7 @@ impl Command {
         match self {
             Self::Plan(command) => command.run(),
             Self::Diff(command) => command.run(),
+            Self::Check(command) => command.run(),
             Self::Upgrade(command) => command.run(),
             Self::Hpa(command) => command.run(),
             Self::Call(command) => command.run(),

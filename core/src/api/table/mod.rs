@@ -47,6 +47,7 @@ macro_rules! table {
     };
 }
 
+mod admission;
 mod bootstrap;
 mod general;
 mod hpa;
@@ -67,6 +68,7 @@ pub fn operations() -> impl Iterator<Item = &'static Operation> {
         upgrade_drain::ROWS,
         hpa::ROWS,
         hpa_decide::ROWS,
+        admission::ROWS,
     ]
     .into_iter()
     .flatten()
@@ -83,6 +85,7 @@ pub fn schemas(op: &str) -> Result<Schemas> {
         upgrade_drain::describe,
         hpa::describe,
         hpa_decide::describe,
+        admission::describe,
     ];
     parts.iter().find_map(|describe| describe(op)).ok_or_else(|| unknown(op))
 }

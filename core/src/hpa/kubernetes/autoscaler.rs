@@ -38,7 +38,7 @@ pub(crate) struct Spec {
     pub(crate) behavior: Option<Behavior>,
     /// What `autoscaling/v1` has in place of `metrics`.
     #[serde(rename = "targetCPUUtilizationPercentage")]
-    cpu_utilization: Option<i32>,
+    pub(crate) cpu_utilization: Option<i32>,
 }
 
 #[derive(Debug, Default, Deserialize)]

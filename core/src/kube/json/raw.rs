@@ -38,6 +38,7 @@ impl Shape {
 
 impl<'a> Raw<'a> {
     pub(crate) const NULL: Self = Self("null");
+    pub(crate) const EMPTY_OBJECT: Self = Self("{}");
 
     pub(super) fn checked(text: &'a str) -> Self {
         Self(text)

@@ -12,7 +12,7 @@ pub(crate) use hook::{Claim, HookEvent, UpgradeJobHook};
 pub(crate) use job::{HealthCheck, JobConfig, JobSpec, PoolDelay, TrackedHook, UpgradeJob, condition};
 pub(crate) use managed::{ManagedClusterVersion, ManagedStatus, Overlay, OverlayPreview, SpecHolder};
 pub(crate) use openshift::{Capabilities, ClusterVersion, MachineConfigPool, Release, VersionSpec};
-pub(crate) use window::{Named, SuspensionWindow};
+pub(crate) use window::{Named, SuspensionWindow, WindowSpec};
 
 use crate::kube::{Kind, Time};
 

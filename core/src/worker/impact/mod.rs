@@ -21,7 +21,7 @@ use serde_with::skip_serializing_none;
 pub use fleet::{Diff, DiffRequest, EditImpact, diff};
 
 pub(crate) use causes::{Fields, differing_parts};
-pub(crate) use refusals::frozen_fields;
+pub(crate) use refusals::{NODE_LOCAL_DNS, frozen_fields};
 
 use super::HashScheme;
 use super::objects::kinds;

@@ -6,7 +6,7 @@ use crate::worker::hash::dns_needs_new_nodes;
 use crate::worker::objects::ShootWorker;
 use crate::worker::provider::Provider;
 
-pub(super) const NODE_LOCAL_DNS: &str = "spec.systemComponents.nodeLocalDNS.enabled";
+pub(crate) const NODE_LOCAL_DNS: &str = "spec.systemComponents.nodeLocalDNS.enabled";
 
 pub(super) fn refused(fields: &Fields<'_>, provider: Provider) -> Vec<String> {
     let Some([(old_shoot, old), (new_shoot, new)]) = fields.shoots else {

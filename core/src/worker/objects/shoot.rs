@@ -196,7 +196,9 @@ pub(crate) struct Hosting {
 impl ShootWorker {
     /// What Gardener's API server fills in. A manual update has no surge and no unavailability.
     pub(crate) fn apply_defaults(&mut self) {
-        self.cri.get_or_insert_with(|| Runtime { name: "containerd".into() });
+        if self.cri.as_ref().is_none_or(|runtime| runtime.name.is_empty()) {
+            self.cri = Some(Runtime { name: "containerd".into() });
+        }
         self.system_components.get_or_insert(Hosting { allow: true });
         if !self.update_strategy.is_manual() {
             let is_in_place = self.update_strategy.is_in_place();

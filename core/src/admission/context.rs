@@ -1,0 +1,123 @@
+//! What a rule may know beyond the object under review.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::de::DeserializeOwned;
+
+use super::catalogue::Rule;
+use super::{ReviewRequest, Settings};
+use crate::kube::{Json, Kind, Reference, Time};
+use crate::limits;
+use crate::plan::Query;
+
+/// Kind, group, namespace and name.
+type Key = [String; 4];
+
+/// The other objects may be any part of the cluster, so one that is missing or cannot be read is no error.
+pub(super) struct Context<'a> {
+    pub(super) now: Option<Time>,
+    /// Of the object under review.
+    pub(super) namespace: String,
+    name: String,
+    kind: Kind<'a>,
+    settings: &'a Settings,
+    objects: &'a [Json],
+    index: OnceCell<BTreeMap<Key, &'a Json>>,
+    queries: RefCell<BTreeSet<Query>>,
+}
+
+impl<'a> Context<'a> {
+    /// `namespace` counts if the subject names none.
+    pub(super) fn new(
+        request: &'a ReviewRequest,
+        objects: &'a [Json],
+        kind: Kind<'a>,
+        subject: &Json,
+        namespace: &str,
+    ) -> Self {
+        let metadata = subject.raw().get("metadata");
+        let own = |field| metadata?.get(field)?.as_str().filter(|text| !text.is_empty()).map(String::from);
+        Self {
+            now: request.now,
+            namespace: own("namespace").unwrap_or_else(|| namespace.into()),
+            name: own("name").unwrap_or_default(),
+            kind,
+            settings: &request.settings,
+            objects,
+            index: OnceCell::new(),
+            queries: RefCell::default(),
+        }
+    }
+
+    /// Rules ask before they look anything up, so that a host loads nothing for rules that are off.
+    pub(super) fn runs(&self, rule: Rule) -> bool {
+        self.settings.severity(rule, rule.default_severity()).is_some()
+    }
+
+    /// An object of the subject's namespace, or of a kind that has none.
+    pub(super) fn get(&self, kind: Kind<'_>, name: &str) -> Option<&'a Json> {
+        // An API server would refuse to look for these, or would take them for a path.
+        if !matches!(name, "" | "." | "..") && !name.contains(['/', '%', '?', '#']) {
+            self.ask(Query::get(kind, &self.namespace, name));
+        }
+        self.named(kind, Some(&self.namespace), name).next().filter(|(found, _)| *found == name).map(|(_, json)| json)
+    }
+
+    pub(super) fn read<T: DeserializeOwned>(&self, kind: Kind<'_>, name: &str) -> Option<T> {
+        self.get(kind, name)?.decode().ok()
+    }
+
+    /// As [`Self::read`], for one of many: a host is asked for the whole list, once.
+    pub(super) fn read_among<T: DeserializeOwned>(&self, kind: Kind<'_>, name: &str) -> Option<T> {
+        self.ask(Query::list(kind, Some(&self.namespace)));
+        let (_, json) = self.named(kind, Some(&self.namespace), name).next().filter(|(found, _)| *found == name)?;
+        json.decode().ok()
+    }
+
+    /// The objects of one namespace, or with `None` of all, in the order of their names.
+    pub(super) fn list<T: DeserializeOwned>(&self, kind: Kind<'_>, namespace: Option<&str>) -> Vec<T> {
+        self.ask(Query::list(kind, namespace));
+        let mut found: Vec<_> = self.named(kind, namespace, "").collect();
+        found.sort_by_key(|(name, _)| *name);
+        found.into_iter().filter_map(|(_, json)| json.decode().ok()).collect()
+    }
+
+    pub(super) fn into_queries(self) -> BTreeSet<Query> {
+        self.queries.into_inner()
+    }
+
+    fn ask(&self, query: Query) {
+        self.queries.borrow_mut().insert(query);
+    }
+
+    /// The objects of a kind with their names, from the name `first` on.
+    fn named(&self, kind: Kind<'_>, namespace: Option<&str>, first: &str) -> impl Iterator<Item = (&str, &'a Json)> {
+        let start = key(kind, namespace.unwrap_or_default(), first);
+        let shared = if namespace.is_some() { 3 } else { 2 };
+        let from_start = self.index.get_or_init(|| self.others()).range(start.clone()..);
+        let found = from_start.take_while(move |(key, _)| key.get(..shared) == start.get(..shared));
+        found.map(|([.., name], json)| (name.as_str(), *json))
+    }
+
+    fn others(&self) -> BTreeMap<Key, &'a Json> {
+        let keyed = |json: &'a Json| {
+            let reference = Reference::of(json).ok().filter(|_| !is_oversized(json))?;
+            let group = reference.group().into();
+            Some(([reference.kind, group, reference.namespace, reference.name], json))
+        };
+        let mut others: BTreeMap<_, _> = self.objects.iter().filter_map(keyed).collect();
+        others.remove(&key(self.kind, &self.namespace, &self.name));
+        others
+    }
+}
+
+/// A WASM module that runs out of memory traps, so what would be too large once decoded is not decoded.
+pub(super) fn is_oversized(object: &Json) -> bool {
+    let text = object.raw().text().as_bytes();
+    text.len() > limits::REVIEWED_VALUES && memchr::memchr_iter(b',', text).count() > limits::REVIEWED_VALUES
+}
+
+fn key(kind: Kind<'_>, namespace: &str, name: &str) -> Key {
+    [kind.name, kind.group(), if kind.namespaced { namespace } else { "" }, name].map(Into::into)
+}

@@ -1,0 +1,102 @@
+//! The rules on the annotations by which a Deployment or a Rollout speaks to Ottoscalr.
+
+use serde::Deserialize;
+
+use crate::Result;
+use crate::admission::catalogue::Rule;
+use crate::admission::context::Context;
+use crate::admission::fault::{Faults, annotation};
+use crate::admission::kinds::Reviewed;
+use crate::hpa::controllers::workload::{MAX_PODS, OPT_IN, OPT_OUT, max_pods};
+use crate::hpa::kubernetes::autoscaler::CPU;
+use crate::hpa::kubernetes::pods::PodSpec;
+use crate::kube::json::Deferred;
+use crate::kube::{Json, LabelSelector, Labels, ObjectMeta, is_true, quoted};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Workload {
+    metadata: ObjectMeta,
+    spec: Spec,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Spec {
+    selector: Deferred<LabelSelector>,
+    /// A Rollout may borrow another workload's.
+    template: Option<Template>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Template {
+    metadata: Deferred<PodMeta>,
+    spec: PodSpec,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct PodMeta {
+    labels: Labels,
+}
+
+impl Workload {
+    pub(super) fn into_pod(self) -> Option<PodSpec> {
+        self.spec.template.map(|template| template.spec)
+    }
+
+    pub(super) fn shares_pods_with(&self, other: &Self) -> bool {
+        self.selects(other) || other.selects(self)
+    }
+
+    fn selects(&self, other: &Self) -> bool {
+        let selector = self.spec.selector.or_default().unwrap_or_default();
+        let pod = other.spec.template.as_ref().and_then(|template| template.metadata.or_default().ok());
+        !selector.is_empty() && selector.matches(&pod.unwrap_or_default().labels)
+    }
+
+    fn check_opt_in(&self, faults: &mut Faults) {
+        let mut suspect =
+            |message: String, fix: String| _ = faults.add(Rule::OptInSuspect, annotation(OPT_IN), message, fix);
+        if is_true(self.metadata.annotation(OPT_OUT)) {
+            let message = format!("{OPT_OUT} is true as well, so Ottoscalr's mode decides which one counts");
+            suspect(message, "remove one of the two".into());
+        }
+        if let Some(max @ 1..=2) = max_pods(&self.metadata) {
+            suspect(
+                format!("by default Ottoscalr enforces no autoscaler whose maximum is {max}"),
+                format!("raise {MAX_PODS} to 3 or more"),
+            );
+        }
+        let containers = self.spec.template.as_ref().map_or(&[][..], |template| &template.spec.containers);
+        if !containers.is_empty() && containers.iter().all(|container| container.resources.limit(CPU).is_none()) {
+            let message = "no container has a CPU limit, so Ottoscalr cannot work out a recommendation";
+            suspect(message.into(), "set resources.limits.cpu".into());
+        }
+    }
+}
+
+impl Reviewed for Workload {
+    fn read(json: &Json) -> Result<Self> {
+        json.decode()
+    }
+
+    fn check(&self, _: &Context<'_>, faults: &mut Faults) {
+        let metadata = &self.metadata;
+        if let Some(text) = metadata.annotation(MAX_PODS).filter(|_| max_pods(metadata).is_none_or(|max| max < 1)) {
+            let message = format!("{} is no number of pods that Ottoscalr could scale to", quoted(text));
+            faults.add(Rule::MaxPodsInvalid, annotation(MAX_PODS), message, "use a whole number of at least 1");
+        }
+        for key in [OPT_IN, OPT_OUT] {
+            let is_false = |text: &str| matches!(text, "0" | "f" | "F" | "false" | "False" | "FALSE");
+            if let Some(text) = metadata.annotation(key).filter(|text| !is_true(Some(text)) && !is_false(text)) {
+                let message = format!("Ottoscalr reads {} as false", quoted(text));
+                faults.add(Rule::OptInSuspect, annotation(key), message, "write \"true\" or \"false\"");
+            }
+        }
+        if is_true(metadata.annotation(OPT_IN)) {
+            self.check_opt_in(faults);
+        }
+    }
+}

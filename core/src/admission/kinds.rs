@@ -1,0 +1,126 @@
+//! The kinds that have rules, and the order in which one object's rules run.
+
+use super::catalogue::Rule;
+use super::context::{Context, is_oversized};
+use super::fault::{Fault, Faults, Standing};
+use super::{bootstrap, hpa, latency, upgrade, worker};
+use crate::hpa::controllers::autoscaler::{HPA_V2, SCALED_OBJECT};
+use crate::hpa::controllers::policy::Policy;
+use crate::hpa::controllers::record::Record;
+use crate::hpa::controllers::workload::ROLLOUT;
+use crate::kube::{Json, Kind};
+use crate::latency::objects::NodeConfig;
+use crate::plan::Resource;
+use crate::upgrade::NODE_FORCE_DRAIN;
+use crate::upgrade::resources::{ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook};
+use crate::worker::objects::kinds::{SHOOT, WORKER};
+use crate::{Error, ErrorCode, Result, limits};
+
+/// What the rules of one kind read of an object, and the rules themselves.
+pub(super) trait Reviewed: Sized {
+    fn read(json: &Json) -> Result<Self>;
+
+    /// The rules on the object as it is.
+    fn check(&self, context: &Context<'_>, faults: &mut Faults);
+
+    /// The rules that compare it with what it was.
+    fn check_update(&self, _old: &Self, _: &Context<'_>, _: &mut Faults) {}
+
+    fn check_deletion(&self, _: &Context<'_>, _: &mut Faults) {}
+
+    /// Whether an update leaves alone all that [`Self::check`] holds the author to.
+    fn is_untouched(&self, _old: &Self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Change<'a> {
+    Create(&'a Json),
+    Update { old: &'a Json, new: &'a Json },
+    Delete(&'a Json),
+}
+
+impl<'a> Change<'a> {
+    pub(super) fn subject(self) -> &'a Json {
+        let (Self::Create(object) | Self::Update { new: object, .. } | Self::Delete(object)) = self;
+        object
+    }
+}
+
+pub(super) struct Reviewer {
+    pub(super) kind: Kind<'static>,
+    pub(super) run: fn(Change<'_>, &Context<'_>) -> Result<Vec<Fault>>,
+}
+
+const fn reviewer<T: Reviewed>(kind: Kind<'static>) -> Reviewer {
+    Reviewer { kind, run: run::<T> }
+}
+
+const REVIEWERS: &[Reviewer] = &[
+    reviewer::<worker::Shoot>(SHOOT),
+    reviewer::<worker::Worker>(WORKER),
+    reviewer::<bootstrap::Requester>(crate::bootstrap::objects::Cluster::KIND),
+    reviewer::<bootstrap::MachineDeployment>(bootstrap::MachineDeployment::KIND),
+    reviewer::<latency::Config>(NodeConfig::KIND),
+    reviewer::<upgrade::Config>(UpgradeConfig::KIND),
+    reviewer::<upgrade::Job>(UpgradeJob::KIND),
+    reviewer::<upgrade::Hook>(UpgradeJobHook::KIND),
+    reviewer::<upgrade::Window>(SuspensionWindow::KIND),
+    reviewer::<upgrade::Drain>(NODE_FORCE_DRAIN),
+    reviewer::<upgrade::Version>(ManagedClusterVersion::KIND),
+    reviewer::<hpa::Hpa>(HPA_V2),
+    reviewer::<hpa::ScaledObject>(SCALED_OBJECT),
+    reviewer::<Policy>(Policy::KIND),
+    reviewer::<Record>(Record::KIND),
+    reviewer::<hpa::Workload>(Kind::DEPLOYMENT),
+    reviewer::<hpa::Workload>(ROLLOUT),
+];
+
+pub(super) fn find(group: &str, kind: &str) -> Option<&'static Reviewer> {
+    REVIEWERS.iter().find(|reviewer| reviewer.kind.name == kind && reviewer.kind.group() == group)
+}
+
+fn read<T: Reviewed>(json: &Json) -> Result<T> {
+    if is_oversized(json) { Err(Error::over_limit(limits::REVIEWED_VALUES, "values")) } else { T::read(json) }
+}
+
+fn run<T: Reviewed>(change: Change<'_>, context: &Context<'_>) -> Result<Vec<Fault>> {
+    let mut faults = Faults::default();
+    let field = if matches!(change, Change::Delete(_)) { "oldObject" } else { "object" };
+    let object = match read::<T>(change.subject()) {
+        Ok(object) => Some(object),
+        Err(error) if error.code() == ErrorCode::LimitExceeded => return Err(error.at(field)),
+        Err(error) => {
+            let fix =
+                if error.field().is_empty() { "send an object".into() } else { format!("correct {}", error.field()) };
+            faults.add(Rule::Undecodable, "", format!("the object cannot be read: {error}"), fix);
+            None
+        }
+    };
+    if let Some(object) = &object {
+        object.check(context, &mut faults);
+    }
+    match (change, object) {
+        (Change::Create(_), _) => {}
+        (Change::Update { old: old_json, new: new_json }, object) => match (read::<T>(old_json), object) {
+            (Err(_), _) => faults.mark_all(Standing::Old),
+            (Ok(_), None) => {}
+            (Ok(old), Some(new)) => {
+                if new.is_untouched(&old) {
+                    faults.mark_all(Standing::Old);
+                } else if !faults.is_empty() {
+                    let mut before = Faults::default();
+                    old.check(context, &mut before);
+                    faults.mark_old(new_json, &before, old_json);
+                }
+                new.check_update(&old, context, &mut faults);
+            }
+        },
+        (Change::Delete(_), object) => {
+            faults.mark_all(Standing::Leaving);
+            object.inspect(|object| object.check_deletion(context, &mut faults));
+        }
+    }
+    Ok(faults.into_list())
+}

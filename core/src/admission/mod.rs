@@ -1,0 +1,21 @@
+//! Admission: one review of a change to any area's objects.
+//!
+//! A rule denies only what an original would refuse or what can never work. The rest warn, and a fault that the object
+//! already had never blocks. Rules call the areas' own checks, so that a policy and a controller cannot disagree.
+
+mod bootstrap;
+mod catalogue;
+mod context;
+mod fault;
+mod hpa;
+mod kinds;
+mod latency;
+mod review;
+mod settings;
+mod types;
+mod upgrade;
+mod worker;
+
+pub use review::{reads, review, review_loading};
+pub use settings::{RuleSeverity, Settings};
+pub use types::{Finding, Review, ReviewReads, ReviewRequest, Severity};

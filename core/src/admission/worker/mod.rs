@@ -1,0 +1,37 @@
+//! The rules on Gardener's Shoots and Workers.
+
+mod compare;
+mod extension;
+mod in_place;
+mod pools;
+mod rolls;
+mod shoot;
+
+pub(super) use extension::Worker;
+pub(super) use shoot::Shoot;
+
+use super::catalogue::Rule;
+use super::fault::Faults;
+use crate::kube::quoted;
+
+fn require(field: &str, value: &str, faults: &mut Faults) {
+    if value.is_empty() {
+        faults.add(Rule::FieldMissing, field, "Gardener requires this field", "set it");
+    }
+}
+
+fn check_unchanged(field: &str, old: &str, new: &str, faults: &mut Faults) {
+    if old != new {
+        let message = format!("Gardener does not let it go from {} to {}", quoted(old), quoted(new));
+        faults.add(Rule::Immutable, field, message, format!("keep {}, or create another cluster", quoted(old)));
+    }
+}
+
+fn refuse_edit_in_deletion(faults: &mut Faults) {
+    faults.add(
+        Rule::Immutable,
+        "spec",
+        "the object is being deleted, so its spec is fixed",
+        "leave the spec as it was",
+    );
+}

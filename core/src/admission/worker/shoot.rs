@@ -1,0 +1,250 @@
+//! The rules on a Shoot.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+
+use super::compare::same_but;
+use super::pools::{Pools, budget_faults, check_nodes_in_zones, has_too_few_nodes};
+use super::rolls::{Key, Roll};
+use super::{check_unchanged, in_place, refuse_edit_in_deletion, require};
+use crate::admission::catalogue::Rule;
+use crate::admission::context::Context;
+use crate::admission::fault::Faults;
+use crate::admission::kinds::Reviewed;
+use crate::kube::error::At;
+use crate::kube::json::Raw;
+use crate::kube::{Json, quoted};
+use crate::worker::hash::{Hasher, keyed_pool};
+use crate::worker::objects::{self, Pool, ShootWorker, Volume};
+use crate::worker::provider::Provider;
+use crate::{Error, Result, limits};
+
+const WORKERS: &str = "spec.provider.workers";
+
+/// The longest name of a pool or a data volume.
+const SHORT_NAME: usize = 15;
+
+pub(crate) struct Shoot {
+    /// With the defaults of its pools.
+    pub(super) known: objects::Shoot,
+    pub(super) pools: Pools,
+    pub(super) pending: PendingUpdates,
+    json: Json,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Status {
+    in_place_updates: InPlaceUpdates,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct InPlaceUpdates {
+    pending_worker_updates: PendingUpdates,
+}
+
+/// The pools whose nodes have not all taken the last change.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct PendingUpdates {
+    pub(super) auto_in_place_update: BTreeSet<String>,
+    pub(super) manual_in_place_update: BTreeSet<String>,
+}
+
+/// One of `spec.provider.workers`, as it is understood and as it is written.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'a> {
+    pub(super) worker: &'a ShootWorker,
+    pub(super) raw: Raw<'a>,
+}
+
+impl Entry<'_> {
+    /// A default that is written out makes no difference.
+    pub(super) fn is_same_as(self, other: Self) -> bool {
+        const DEFAULTED: &[&str] = &["updateStrategy", "maxSurge", "maxUnavailable", "cri", "systemComponents"];
+        let (a, b) = (self.worker, other.worker);
+        (a.update_strategy, &a.max_surge, &a.max_unavailable, &a.cri)
+            == (b.update_strategy, &b.max_surge, &b.max_unavailable, &b.cri)
+            && allows_system(a) == allows_system(b)
+            && same_but(self.raw.get("cri"), other.raw.get("cri"), &["name"])
+            && same_but(Some(self.raw), Some(other.raw), DEFAULTED)
+    }
+}
+
+impl Shoot {
+    pub(super) fn workers(&self) -> &[ShootWorker] {
+        &self.known.spec.provider.workers
+    }
+
+    /// What is written at a dotted path.
+    pub(super) fn raw(&self, path: &str) -> Option<Raw<'_>> {
+        path.split('.').try_fold(self.json.raw(), Raw::get)
+    }
+
+    pub(super) fn entries(&self) -> Vec<Entry<'_>> {
+        let written = self.raw(WORKERS).into_iter().flat_map(Raw::items);
+        self.workers().iter().zip(written).map(|(worker, raw)| Entry { worker, raw }).collect()
+    }
+
+    fn has_same_spec(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.entries(), other.entries());
+        same_but(self.raw("spec"), other.raw("spec"), &["provider"])
+            && same_but(self.raw("spec.provider"), other.raw("spec.provider"), &["workers"])
+            && ours.len() == theirs.len()
+            && ours.into_iter().zip(theirs).all(|(ours, theirs)| ours.is_same_as(theirs))
+    }
+}
+
+impl Reviewed for Shoot {
+    fn read(json: &Json) -> Result<Self> {
+        let mut known: objects::Shoot = json.decode()?;
+        known.spec.provider.workers.iter_mut().for_each(ShootWorker::apply_defaults);
+        let status: Option<Status> = json.raw().get("status").map(Raw::decode).transpose().at("status")?;
+        let provider = &known.spec.provider;
+        let shared = json.raw().get("spec").and_then(|spec| spec.get("kubernetes")).map_or(0, |it| it.text().len());
+        if shared.saturating_mul(provider.workers.len()) > limits::REVIEWED_COPIES {
+            return Err(Error::over_limit(limits::REVIEWED_COPIES, "bytes for all pools").at("spec.kubernetes"));
+        }
+        let pools = Pools::new(WORKERS, &provider.r#type, provider.workers.iter().map(|worker| known.pool_of(worker)))?;
+        let pending = status.unwrap_or_default().in_place_updates.pending_worker_updates;
+        Ok(Self { known, pools, pending, json: json.clone() })
+    }
+
+    fn check(&self, _: &Context<'_>, faults: &mut Faults) {
+        let system_pools = || self.workers().iter().zip(&self.pools.list).filter(|(worker, _)| is_system_pool(worker));
+        if !self.workers().is_empty() && system_pools().next().is_none() {
+            let message = "no pool can run the cluster's system components";
+            let fix = "give one pool systemComponents.allow and a maximum above 0";
+            faults.add(Rule::SystemPoolTooSmall, WORKERS, message, fix);
+        }
+        let roomy = system_pools().filter(|(_, pool)| !has_too_few_nodes(pool));
+        let covered: BTreeSet<_> = roomy.map(|(_, pool)| zone_set(pool)).collect();
+        self.pools.check(faults, |index, pool, faults| {
+            let Some(worker) = self.workers().get(index) else {
+                return;
+            };
+            check_fields(worker, faults);
+            check_budget(worker, pool, faults);
+            check_volumes(pool, self.pools.provider, faults);
+            if is_system_pool(worker) && has_too_few_nodes(pool) && !covered.contains(&zone_set(pool)) {
+                let (name, maximum, count) = (quoted(&pool.name), pool.maximum, pool.zones.len());
+                let message =
+                    format!("pool {name} runs system components in {count} zones, but has a maximum of {maximum}");
+                faults.add(Rule::SystemPoolTooSmall, "maximum", message, format!("set maximum to {count}"));
+            } else {
+                check_nodes_in_zones(pool, faults);
+            }
+        });
+    }
+
+    fn check_update(&self, old: &Self, _: &Context<'_>, faults: &mut Faults) {
+        let (before, after) = (&old.known, &self.known);
+        check_unchanged("spec.provider.type", &before.spec.provider.r#type, &after.spec.provider.r#type, faults);
+        check_unchanged("spec.region", &before.spec.region, &after.spec.region, faults);
+        if after.metadata.is_deleting() && !self.has_same_spec(old) {
+            refuse_edit_in_deletion(faults);
+        }
+        in_place::check(old, self, faults);
+
+        let (old_hasher, hasher) = (Hasher::new(before), Hasher::new(after));
+        let key =
+            |shoot: &Self, hasher, index| Key::of(hasher, shoot.pools.provider, &keyed_pool(&shoot.known, index).ok()?);
+        for pair in self.pools.paired_with(&old.pools) {
+            self.pools.check_zones(pair, self.pools.is_of_known_provider(), faults);
+            let workers = old.workers().get(pair.old_index).zip(self.workers().get(pair.index));
+            let shoots = workers.map(|(was, is)| [(before, was), (after, is)]);
+            let keys = [key(old, &old_hasher, pair.old_index), key(self, &hasher, pair.index)];
+            Roll { pools: &self.pools, pair, keys, shoots }.check(faults);
+        }
+    }
+}
+
+fn allows_system(worker: &ShootWorker) -> bool {
+    worker.system_components.as_ref().is_some_and(|hosting| hosting.allow)
+}
+
+fn is_system_pool(worker: &ShootWorker) -> bool {
+    allows_system(worker) && worker.maximum != 0
+}
+
+fn zone_set(pool: &Pool) -> BTreeSet<&String> {
+    pool.zones.iter().collect()
+}
+
+fn check_short_name(rule: Rule, name: &str, faults: &mut Faults) {
+    let is_legal = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    if !(1..=SHORT_NAME).contains(&name.len()) || !name.bytes().all(is_legal) || name.trim_matches('-') != name {
+        let message = format!("Gardener refuses the name {}, of {} characters", quoted(name), name.chars().count());
+        let fix = format!("use 1 to {SHORT_NAME} lower-case letters, digits and inner hyphens");
+        faults.add(rule, "name", message, fix);
+    }
+}
+
+fn check_fields(worker: &ShootWorker, faults: &mut Faults) {
+    check_short_name(Rule::NameInvalid, &worker.name, faults);
+    require("machine.type", &worker.machine.r#type, faults);
+    if let Some(priority @ ..-1) = worker.priority {
+        faults.add(
+            Rule::BoundsInvalid,
+            "priority",
+            format!("Gardener refuses a priority of {priority}"),
+            "use -1 or more",
+        );
+    }
+    let mut zones = BTreeSet::new();
+    if let Some(zone) = worker.zones.iter().find(|zone| !zones.insert(*zone)) {
+        faults.add(Rule::ZonesRepeated, "zones", format!("{} is listed twice", quoted(zone)), "list each zone once");
+    }
+}
+
+fn check_budget(worker: &ShootWorker, pool: &Pool, faults: &mut Faults) {
+    if !worker.update_strategy.is_manual() {
+        for (field, message, fix) in budget_faults(&pool.max_surge, &pool.max_unavailable) {
+            faults.add(Rule::SurgeInvalid, field, message, fix);
+        }
+        return;
+    }
+    for (field, value) in [("maxSurge", &worker.max_surge), ("maxUnavailable", &worker.max_unavailable)] {
+        if value.is_some() {
+            let message = format!("under ManualInPlaceUpdate you set the pace, and Gardener refuses a {field}");
+            faults.add(Rule::SurgeInvalid, field, message, "leave it out");
+        }
+    }
+}
+
+fn check_volumes(pool: &Pool, provider: Provider, faults: &mut Faults) {
+    let is_needed = matches!(provider, Provider::Aws | Provider::Azure | Provider::Gcp);
+    match &pool.volume {
+        Some(volume) => faults.within("volume", |faults| check_size(volume, faults)),
+        None if is_needed || !pool.data_volumes.is_empty() => {
+            let why = if is_needed { "on this provider" } else { "if it has data volumes" };
+            let message = format!("pool {} needs a root volume {why}", quoted(&pool.name));
+            faults.add(Rule::VolumeInvalid, "volume", message, "add one, with a size such as 50Gi");
+        }
+        None => {}
+    }
+    let mut names = BTreeSet::new();
+    for (index, volume) in pool.data_volumes.iter().enumerate() {
+        faults.within(format_args!("dataVolumes[{index}]"), |faults| {
+            check_size(volume, faults);
+            check_short_name(Rule::VolumeInvalid, &volume.name, faults);
+            if !names.insert(&volume.name) {
+                let message = format!("an earlier data volume is also called {}", quoted(&volume.name));
+                faults.add(Rule::VolumeInvalid, "name", message, "give each a name of its own");
+            }
+        });
+    }
+}
+
+fn check_size(Volume { size, .. }: &Volume, faults: &mut Faults) {
+    let digits = size.strip_suffix("Gi").unwrap_or_default();
+    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        let message = match crate::worker::disk_size::leading_number(size) {
+            Ok(number) => format!("providers ignore the unit, so {} would become {number} GiB", quoted(size)),
+            Err(error) => format!("the size {}", error.cause()),
+        };
+        faults.add(Rule::VolumeInvalid, "size", message, "write whole gibibytes, such as 1024Gi");
+    }
+}
