@@ -11,10 +11,15 @@ GO_MODULES := $(dir $(wildcard bindings/go/go.mod bindings/go/*/go.mod tests/go/
 GO_NATIVE := bindings/go/internal/native
 GO_WASM := bindings/go/internal/wasm/module
 
+# The policy's tests are a workspace of their own, since they build Wasmtime.
+POLICY_HOST := --manifest-path tests/policy/Cargo.toml
+in_policy_host = CARGO_TARGET_DIR=$(CURDIR)/target/policy-host cargo $(1) --locked $(POLICY_HOST)
+
 # Runs a command in every Go module.
 in_go_modules = for module in $(GO_MODULES); do (cd $$module && $(1)) || exit; done
 
 .PHONY: build wasm go-libraries demo drivers header generate go-api test test-rust test-c test-go memcheck lint bench clean
+.PHONY: policy test-policy bench-policy
 
 ## Building. Cargo and Go know what is stale, so these targets always ask them.
 
@@ -30,6 +35,11 @@ wasm:
 	mkdir -p dist
 	cp target/wasm32-unknown-unknown/wasm/reckon_wasm.wasm dist/reckon.wasm
 	cp dist/reckon.wasm $(GO_WASM)/
+
+policy:
+	wasm/with-toolchain cargo build --locked --profile wasm --target wasm32-unknown-unknown -p reckon-policy --lib --examples
+	mkdir -p dist
+	cp target/wasm32-unknown-unknown/wasm/reckon_policy.wasm dist/reckon-policy.wasm
 
 # Both back ends of the Go module.
 go-libraries: build wasm
@@ -62,7 +72,7 @@ clean:
 
 ## Checking
 
-test: test-rust test-c test-go
+test: test-rust test-c test-go test-policy
 
 test-rust: drivers
 	cargo test --locked --workspace --no-fail-fast
@@ -76,6 +86,9 @@ test-go: go-libraries
 	$(call in_go_modules,go test -race ./...)
 	go test -C bindings/go -race -tags reckon_wasm .
 
+test-policy: policy
+	$(call in_policy_host,test)
+
 # Needs valgrind. A line of the corpus is also a line of the drivers' protocol.
 memcheck: VALGRIND := valgrind --quiet --error-exitcode=1 --leak-check=full
 memcheck: test-c drivers
@@ -85,13 +98,17 @@ memcheck: test-c drivers
 
 lint:
 	cargo fmt --all --check
+	cargo fmt $(POLICY_HOST) --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	@unformatted=$$(gofmt -l $(GO_MODULES)) && [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
 	$(call in_go_modules,go vet ./...)
 	go vet -C bindings/go -tags reckon_wasm .
 
+bench-policy: policy
+	$(call in_policy_host,run) --bin bench
+
 # `make bench ONLY=worker` measures the rows whose name holds that text.
-bench: go-libraries
+bench: go-libraries $(if $(filter-out policy,$(ONLY)),,bench-policy)
 	CGO_ENABLED=1 go run -C tests/go ./bench -only '$(ONLY)'
 	CGO_ENABLED=0 go run -C tests/go ./bench -only '$(ONLY)'
 ifeq ($(filter-out memory,$(ONLY)),)

@@ -48,6 +48,8 @@ const (
 	OpHPAReplay                        = "hpa.replay"
 	OpHPAAdvise                        = "hpa.advise"
 	OpHPAFindUsage                     = "hpa.findUsage"
+	OpAdmissionReads                   = "admission.reads"
+	OpAdmissionReview                  = "admission.review"
 )
 
 // ComputePlan is the operation plan: what all controllers would do now, until nothing more changes.
@@ -279,4 +281,14 @@ func HPAAdvise(ctx context.Context, request AdviseRequest) (Advice, error) {
 // HPAFindUsage is the operation hpa.findUsage: the PromQL for workloads' usage, and which series belongs to which.
 func HPAFindUsage(ctx context.Context, request FindUsageRequest) (FoundUsage, error) {
 	return Invoke[FoundUsage](ctx, OpHPAFindUsage, request)
+}
+
+// AdmissionReads is the operation admission.reads: which other objects the review of a change looks at.
+func AdmissionReads(ctx context.Context, request ReviewRequest) (ReviewReads, error) {
+	return Invoke[ReviewReads](ctx, OpAdmissionReads, request)
+}
+
+// AdmissionReview is the operation admission.review: whether a change to an object is denied, and what to warn of.
+func AdmissionReview(ctx context.Context, request ReviewRequest) (Review, error) {
+	return Invoke[Review](ctx, OpAdmissionReview, request)
 }

@@ -46,6 +46,14 @@ type ActionTarget struct {
 	UID *string `json:"uid,omitzero"`
 }
 
+// AdmissionSettings says how strict a review is.
+type AdmissionSettings struct {
+	// By rule id, a severity in place of the rule's own.
+	Rules map[string]RuleSeverity `json:"rules,omitzero"`
+	// Makes every finding a warning.
+	WarnOnly bool `json:"warnOnly,omitzero"`
+}
+
 // Advice is an autoscaler for one workload, and the grounds for it.
 type Advice struct {
 	// The workload.
@@ -450,6 +458,20 @@ type FindUsageRequest struct {
 	Sum bool `json:"sum,omitzero"`
 }
 
+// Finding is what one rule has against one field. "Display" gives it as one line.
+type Finding struct {
+	// The rule's id, such as "worker.zones-reordered".
+	Rule string `json:"rule"`
+	// Whether it blocks the change.
+	Severity Severity `json:"severity"`
+	// The field, such as "spec.provider.workers[1].zones"; empty for the whole object.
+	Path string `json:"path"`
+	// What will happen, for people.
+	Message string `json:"message"`
+	// The smallest edit that avoids it, for people.
+	Fix string `json:"fix"`
+}
+
 // FoundUsage says where the usage of each workload is.
 type FoundUsage struct {
 	// The PromQL that gives the cores used by each workload, for a range query. Without any, by each pod there is.
@@ -458,6 +480,8 @@ type FoundUsage struct {
 	Workloads []WorkloadUsage `json:"workloads"`
 	// The HorizontalPodAutoscalers that scale none of them.
 	Orphans []Reference `json:"orphans"`
+	// The positions of the series that belong to none of them.
+	Unclaimed []uint32 `json:"unclaimed"`
 }
 
 // HashScheme is a way of hashing a pool. Another scheme gives another hash, and so replaces the pool's machines.
@@ -1143,6 +1167,36 @@ type ReplayTimeline struct {
 	Capacity []float64 `json:"capacity"`
 }
 
+// Review is the verdict on a change.
+type Review struct {
+	// True if no rule denies it.
+	Allowed bool `json:"allowed"`
+	// The ids of the rules that deny, sorted.
+	Denied []string `json:"denied"`
+	// The ids of the rules that warn, sorted.
+	Warned []string `json:"warned"`
+	// Sorted by rule, then path.
+	Findings []Finding `json:"findings"`
+}
+
+// ReviewReads is what to load for a review.
+type ReviewReads struct {
+	// Sorted and without repeats. Those that were given before are given again.
+	Queries []Query `json:"queries"`
+}
+
+// ReviewRequest is a change to review.
+type ReviewRequest struct {
+	// An "admission.k8s.io/v1" AdmissionRequest. Required.
+	Request Object `json:"request,omitzero"`
+	// Without it, the rules that look at the calendar are silent.
+	Now *time.Time `json:"now,omitzero"`
+	// Other objects of the cluster. A rule that lacks the ones it needs is silent.
+	Objects []Object `json:"objects,omitzero"`
+	// Severities in place of the rules' own.
+	Settings AdmissionSettings `json:"settings,omitzero"`
+}
+
 // RevisionMatch says whether all revisions have the arguments of a profile.
 type RevisionMatch struct {
 	// True if they all have.
@@ -1166,6 +1220,19 @@ type RevisionsRequest struct {
 	// The operator's table.
 	Settings LatencySettings `json:"settings,omitzero"`
 }
+
+// RuleSeverity is what to make of a rule's findings.
+type RuleSeverity string
+
+// The values of [RuleSeverity]. A later release may add more.
+const (
+	// They block the change.
+	RuleSeverityDeny RuleSeverity = "deny"
+	// They are warnings.
+	RuleSeverityWarn RuleSeverity = "warn"
+	// They are dropped.
+	RuleSeverityOff RuleSeverity = "off"
+)
 
 // ScaleHistory is the controller's memory of one autoscaler. Hand each pass the history that the one before
 // returned.
@@ -1259,6 +1326,17 @@ type Settings struct {
 	// Gardener's workers.
 	Worker WorkerSettings `json:"worker,omitzero"`
 }
+
+// Severity says whether a finding blocks the change.
+type Severity string
+
+// The values of [Severity]. A later release may add more.
+const (
+	// It does.
+	SeverityDeny Severity = "deny"
+	// It does not.
+	SeverityWarn Severity = "warn"
+)
 
 // SimulateRequest is a history of usage, and the autoscaler config to try on it.
 type SimulateRequest struct {

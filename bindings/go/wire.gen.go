@@ -496,6 +496,25 @@ func (v *ReplayRequest) wire() any {
 }
 
 // MarshalJSON implements [json.Marshaler].
+func (v ReviewRequest) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *ReviewRequest) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *ReviewRequest) wire() any {
+	type plain ReviewRequest
+	return &struct {
+		*plain
+		Request wireObject  `json:"request,omitzero"`
+		Objects wireObjects `json:"objects,omitzero"`
+	}{(*plain)(v), wireObject{&v.Request}, wireObjects{&v.Objects}}
+}
+
+// MarshalJSON implements [json.Marshaler].
 func (v RevisionsRequest) MarshalJSON() ([]byte, error) {
 	return json.Marshal(v.wire())
 }

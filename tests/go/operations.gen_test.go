@@ -47,4 +47,6 @@ var typedCalls = map[string]typedCall{
 	"hpa.replay":                        typed(reckon.HPAReplay),
 	"hpa.advise":                        typed(reckon.HPAAdvise),
 	"hpa.findUsage":                     typed(reckon.HPAFindUsage),
+	"admission.reads":                   typed(reckon.AdmissionReads),
+	"admission.review":                  typed(reckon.AdmissionReview),
 }

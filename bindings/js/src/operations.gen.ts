@@ -212,3 +212,13 @@ export function hpaAdvise(request: types.AdviseRequest): types.Advice {
 export function hpaFindUsage(request: types.FindUsageRequest): types.FoundUsage {
   return call("hpa.findUsage", request);
 }
+
+/** Which other objects the review of a change looks at. */
+export function admissionReads(request: types.ReviewRequest): types.ReviewReads {
+  return call("admission.reads", request);
+}
+
+/** Whether a change to an object is denied, and what to warn of. */
+export function admissionReview(request: types.ReviewRequest): types.Review {
+  return call("admission.review", request);
+}

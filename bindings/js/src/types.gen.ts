@@ -56,6 +56,8 @@ export interface Operations {
   "hpa.replay": { request: ReplayRequest; result: Replay };
   "hpa.advise": { request: AdviseRequest; result: Advice };
   "hpa.findUsage": { request: FindUsageRequest; result: FoundUsage };
+  "admission.reads": { request: ReviewRequest; result: ReviewReads };
+  "admission.review": { request: ReviewRequest; result: Review };
 }
 
 /** One write to an API server. */
@@ -98,6 +100,14 @@ export interface ActionTarget {
   resourceVersion?: string;
   /** Stands in for `resourceVersion` when a pod is deleted, since pods change all the time. */
   uid?: string;
+}
+
+/** How strict a review is. */
+export interface AdmissionSettings {
+  /** By rule id, a severity in place of the rule's own. */
+  rules?: Record<string, RuleSeverity>;
+  /** Makes every finding a warning. */
+  warnOnly?: boolean;
 }
 
 /** An autoscaler for one workload, and the grounds for it. */
@@ -515,6 +525,20 @@ export interface FindUsageRequest {
   sum?: boolean;
 }
 
+/** What one rule has against one field. `Display` gives it as one line. */
+export interface Finding {
+  /** The rule's id, such as `worker.zones-reordered`. */
+  rule: string;
+  /** Whether it blocks the change. */
+  severity: Severity;
+  /** The field, such as `spec.provider.workers[1].zones`; empty for the whole object. */
+  path: string;
+  /** What will happen, for people. */
+  message: string;
+  /** The smallest edit that avoids it, for people. */
+  fix: string;
+}
+
 /** Where the usage of each workload is. */
 export interface FoundUsage {
   /** The PromQL that gives the cores used by each workload, for a range query. Without any, by each pod there is. */
@@ -523,6 +547,8 @@ export interface FoundUsage {
   workloads: WorkloadUsage[];
   /** The HorizontalPodAutoscalers that scale none of them. */
   orphans: Reference[];
+  /** The positions of the series that belong to none of them. */
+  unclaimed: number[];
 }
 
 /** A way of hashing a pool. Another scheme gives another hash, and so replaces the pool's machines. */
@@ -1249,6 +1275,36 @@ export interface ReplayTimeline {
   capacity: number[];
 }
 
+/** The verdict on a change. */
+export interface Review {
+  /** True if no rule denies it. */
+  allowed: boolean;
+  /** The ids of the rules that deny, sorted. */
+  denied: string[];
+  /** The ids of the rules that warn, sorted. */
+  warned: string[];
+  /** Sorted by rule, then path. */
+  findings: Finding[];
+}
+
+/** What to load for a review. */
+export interface ReviewReads {
+  /** Sorted and without repeats. Those that were given before are given again. */
+  queries: Query[];
+}
+
+/** A change to review. */
+export interface ReviewRequest {
+  /** An `admission.k8s.io/v1` AdmissionRequest. */
+  request: object | Json;
+  /** Without it, the rules that look at the calendar are silent. */
+  now?: Time | Date | null;
+  /** Other objects of the cluster. A rule that lacks the ones it needs is silent. */
+  objects?: (object | Json)[];
+  /** Severities in place of the rules' own. */
+  settings?: AdmissionSettings;
+}
+
 /** Whether all revisions have the arguments of a profile. */
 export interface RevisionMatch {
   /** True if they all have. */
@@ -1272,6 +1328,15 @@ export interface RevisionsRequest {
   /** The operator's table. */
   settings?: LatencySettings;
 }
+
+/** What to make of a rule's findings. */
+export type RuleSeverity =
+  /** They block the change. */
+  | "deny"
+  /** They are warnings. */
+  | "warn"
+  /** They are dropped. */
+  | "off";
 
 /**
  * The controller's memory of one autoscaler. Hand each pass the history that the one before returned.
@@ -1358,6 +1423,13 @@ export interface Settings {
   /** Gardener's workers. */
   worker?: WorkerSettings;
 }
+
+/** Whether a finding blocks the change. */
+export type Severity =
+  /** It does. */
+  | "deny"
+  /** It does not. */
+  | "warn";
 
 /** A history of usage, and the autoscaler config to try on it. */
 export interface SimulateRequest {

@@ -2,8 +2,8 @@
 
 mod call;
 mod catalog;
-mod diff;
 mod check;
+mod diff;
 mod hpa;
 mod plan;
 mod upgrade;
