@@ -8,8 +8,10 @@ use reckon_core::limits;
 
 use super::trace::{Point, Value};
 
-/// The step of a lone sample.
-const DEFAULT_STEP: i64 = 30;
+/// Samples that are further apart say nothing of the time between them, which is then a gap.
+const LONGEST_STEP: i64 = 6 * 3600;
+/// The step of such samples, and of a lone one.
+const DEFAULT_STEP: i64 = 300;
 /// Pieces that overlap may differ by this share: samples that arrive late change the last rates of a query.
 const SEAM_TOLERANCE: f64 = 0.05;
 
@@ -50,10 +52,8 @@ pub(crate) fn add_up(parts: &[Vec<Piece<'_>>]) -> Result<(Series, Vec<String>), 
 fn usual_step<'a>(pieces: impl Iterator<Item = &'a Piece<'a>>) -> i64 {
     let mut steps: Vec<_> =
         pieces.flat_map(|piece| piece.points.windows(2)).map(|it| it[1].time - it[0].time).collect();
-    match steps.len().checked_sub(1) {
-        Some(last) => (*steps.select_nth_unstable(last / 2).1).max(1),
-        None => DEFAULT_STEP,
-    }
+    let median = steps.len().checked_sub(1).map(|last| *steps.select_nth_unstable(last / 2).1);
+    median.filter(|step| (1..=LONGEST_STEP).contains(step)).unwrap_or(DEFAULT_STEP)
 }
 
 fn sum(total: Value, part: Value) -> Value {

@@ -14,6 +14,8 @@ use super::trace::{Parsed, Point, Trace, in_order, shown};
 const LEGENDS: [&str; 3] = ["series", "metric", "name"];
 /// Headings of columns that hold one of a row's labels.
 const LABELS: [&str; 6] = ["namespace", "workload", "deployment", "statefulset", "pod", "container"];
+/// Cells for each byte of the file. It bounds the work on rows that are shorter than the headings.
+const SPARSEST: usize = 16;
 const DISORDER: &str = "; export one row for each time, with seconds, and pass --timezone if the times are local";
 
 /// What a file cannot always tell about itself.
@@ -35,6 +37,9 @@ pub(crate) fn parse(text: &str, locale: &Locale) -> Parsed<Vec<Trace>> {
     let sheet = Sheet::parse(text)?;
     let times = times(&sheet, locale)?;
     let width = sheet.rows.first().map_or(0, |row| row.cells.len()).max(sheet.headings.len());
+    if width.saturating_mul(sheet.rows.len()) > SPARSEST.saturating_mul(text.len()) {
+        return Err(format!("is no table: most rows have far fewer than {width} fields"));
+    }
     let others = (0..width).filter(|column| *column != sheet.time_column && Some(*column) != sheet.clock_column);
     let (keys, others): (Vec<_>, Vec<_>) = others.partition(|column| is_key(&sheet, *column));
     let columns = value_columns(&sheet, others)?;
