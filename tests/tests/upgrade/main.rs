@@ -2,6 +2,7 @@
 
 mod calendar;
 mod cluster;
+mod drain;
 mod objects;
 mod plans;
 mod properties;
