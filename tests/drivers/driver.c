@@ -4,6 +4,7 @@
 
 #define _POSIX_C_SOURCE 200809L
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,7 +62,7 @@ static reckon_response answer(span line) {
     return reckon_call(op.start, length(op), request.start, length(request));
 }
 
-int main(void) {
+static void *serve(void *status) {
     char *buffer = NULL;
     size_t capacity = 0;
     bool written = true;
@@ -75,7 +76,21 @@ int main(void) {
     free(buffer);
     if (!written || !feof(stdin)) {
         perror("driver");
+        *(int *)status = 2;
+    }
+    return NULL;
+}
+
+/* The calls run on as small a stack as hosts are promised to need. */
+int main(void) {
+    int status = 0;
+    pthread_attr_t small;
+    pthread_t thread;
+    if (pthread_attr_init(&small) || pthread_attr_setstacksize(&small, 256 * 1024) ||
+        pthread_create(&thread, &small, serve, &status) || pthread_join(thread, NULL)) {
+        fputs("driver: cannot run a thread\n", stderr);
         return 2;
     }
-    return 0;
+    pthread_attr_destroy(&small);
+    return status;
 }

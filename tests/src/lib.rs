@@ -2,6 +2,7 @@
 
 pub mod case;
 pub mod compare;
+pub mod hostile;
 pub mod world;
 
 use proptest::test_runner::{Config, RngSeed};

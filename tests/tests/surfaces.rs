@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use reckon_core::{api, limits};
 use reckon_tests::case::all_cases;
+use reckon_tests::hostile;
 use serde_json::json;
 
 /// Only there so that a program that never flushes fails instead of hanging.
@@ -29,7 +30,10 @@ impl Exchange {
     }
 }
 
-static EXCHANGES: LazyLock<Vec<Exchange>> = LazyLock::new(|| corpus().into_iter().chain(oddities()).collect());
+static EXCHANGES: LazyLock<Vec<Exchange>> = LazyLock::new(|| {
+    let hostile = hostile::requests(1).map(|(case, request)| Exchange::new(&case.name, &case.op, &request.to_string()));
+    corpus().into_iter().chain(oddities()).chain(hostile).collect()
+});
 
 /// Every call of every case, a reconciler's later passes included.
 fn corpus() -> Vec<Exchange> {
