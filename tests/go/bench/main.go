@@ -56,11 +56,11 @@ func main() {
 	}
 }
 
-func verdict(ratio, goal float64) string {
+func verdict(measured, goal float64) string {
 	switch {
 	case goal == 0 || reckon.Backend != "cgo":
 		return "-"
-	case ratio <= goal:
+	case measured <= goal:
 		return ratio(goal) + ", met"
 	default:
 		return ratio(goal) + ", MISSED"
