@@ -14,7 +14,7 @@
 //! Imports run one way: [`api`], then [`admission`], then the areas, then [`plan`], then [`kube`].
 
 #![forbid(unsafe_code)]
-#![deny(missing_docs)]
+#![deny(missing_docs, unreachable_pub)]
 // WASM cannot catch a panic, and the host is someone's controller or admission path.
 #![deny(
     clippy::expect_used,
@@ -24,7 +24,6 @@
     clippy::unreachable,
     clippy::unwrap_used
 )]
-#![allow(dead_code, unused_imports, unreachable_pub, reason = "the areas that use the shared mechanisms are landing")]
 
 pub mod admission;
 pub mod api;

@@ -9,6 +9,9 @@ pub const NESTING: usize = 100;
 /// Kubernetes objects in one request.
 pub const OBJECTS: usize = 1_000_000;
 
+/// Values that the aliases of one YAML document stand for, all told. Only the command reads YAML.
+pub const YAML_ALIASED_VALUES: usize = 1_000_000;
+
 /// Passes of one reconciler over one target in the whole `plan`. Reaching it is that step's failure.
 pub const PASSES: usize = 200;
 

@@ -1,7 +1,8 @@
-//! Writes the Go and TypeScript APIs from the core's table of operations. `make generate` runs it.
+//! Writes the Go and TypeScript APIs and the reference pages from the core's table of operations. `make generate` runs it.
 
 mod go;
 mod model;
+mod reference;
 mod schema;
 mod text;
 mod typescript;
@@ -46,6 +47,9 @@ fn stale_files() -> Result<Vec<(&'static str, String)>> {
         ("bindings/js/src/types.gen.ts", typescript::types(&api)),
     ];
     let files = files.into_iter().map(|(name, text)| (name, format!("{NOTICE}\n{text}")));
+    let pages = [("docs/operations.md", reference::operations(&api)), ("docs/limits.md", reference::limits()?)];
+    let files =
+        files.chain(pages.map(|(name, text)| (name, format!("<!-- Written by `make generate`. -->\n\n{text}"))));
     Ok(files.filter(|(name, text)| !fs::read_to_string(in_repository(name)).is_ok_and(|old| old == *text)).collect())
 }
 

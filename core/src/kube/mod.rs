@@ -25,7 +25,7 @@ pub(crate) use digest::sha256_hex;
 pub(crate) use kind::{Kind, group_of};
 pub(crate) use meta::{Labels, Metadata, ObjectMeta, OwnerReference, is_true};
 pub(crate) use quantity::Quantity;
-pub(crate) use selector::{LabelSelector, Selector, is_label_key, is_label_value};
+pub(crate) use selector::{LabelSelector, Selector};
 pub(crate) use text::{quoted, text_form};
 pub(crate) use time::PreciseTime;
 pub(crate) use version::Version;

@@ -98,7 +98,7 @@ fn check_value(value: &str) -> Result<()> {
 }
 
 /// A name, optionally after a DNS subdomain and a slash.
-pub(crate) fn is_label_key(key: &str) -> bool {
+fn is_label_key(key: &str) -> bool {
     let is_dns_label = |part: &str| is_word(part, b"-") && !part.bytes().any(|byte| byte.is_ascii_uppercase());
     let is_name = |name: &str| !name.is_empty() && is_label_value(name);
     match key.split_once('/') {
@@ -107,7 +107,7 @@ pub(crate) fn is_label_key(key: &str) -> bool {
     }
 }
 
-pub(crate) fn is_label_value(value: &str) -> bool {
+fn is_label_value(value: &str) -> bool {
     value.is_empty() || (value.len() <= 63 && is_word(value, b"-_."))
 }
 

@@ -1,6 +1,5 @@
 //! Versions, read as leniently as Go's `Masterminds/semver` reads them.
 
-use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
@@ -41,17 +40,6 @@ impl Version {
     pub(crate) fn release(&self) -> (u64, u64) {
         (self.major, self.minor)
     }
-
-    /// Semantic Versioning's precedence, in which the build plays no part.
-    pub(crate) fn precedence(&self, other: &Self) -> Ordering {
-        let numbers = |version: &Self| (version.major, version.minor, version.patch, version.pre_release.is_empty());
-        numbers(self).cmp(&numbers(other)).then_with(|| ranks(&self.pre_release).cmp(ranks(&other.pre_release)))
-    }
-}
-
-/// Numbers come before words, and a longer number is the larger.
-fn ranks(pre_release: &str) -> impl Iterator<Item = (usize, &str)> {
-    pre_release.split('.').map(|word| (if is_numeric(word) { word.len() } else { usize::MAX }, word))
 }
 
 /// Cuts off the dot-separated words that follow `mark`.
@@ -107,12 +95,5 @@ mod tests {
         for text in ["", "1.", "1.2.3.4", "1.x", "1-", "1+", "1-rc..1", "1-01", " 1"] {
             assert!(text.parse::<Version>().is_err(), "{text}");
         }
-    }
-
-    #[test]
-    fn orders_by_precedence() {
-        let rising = ["1.9", "1.10-2", "1.10-10", "1.10-a", "1.10-a.1", "1.10", "2"]
-            .map(|text| text.parse::<Version>().unwrap());
-        assert!(rising.is_sorted_by(|a, b| a.precedence(b).is_lt()));
     }
 }

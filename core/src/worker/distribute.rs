@@ -66,8 +66,6 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
-    pub(crate) const ONLY: Self = Self { index: 0, count: 1 };
-
     pub(crate) fn all(count: usize) -> Result<impl Iterator<Item = Self>> {
         let count = i32::try_from(count).ok().filter(|_| count <= limits::ZONES);
         let count = count.ok_or_else(|| Error::over_limit(limits::ZONES, "zones"))?;

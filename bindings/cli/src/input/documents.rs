@@ -4,16 +4,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 
-use reckon_core::limits;
+use reckon_core::limits::{self, YAML_ALIASED_VALUES};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use serde_saphyr::{MessageFormatter, Options, UserMessageFormatter};
 
 use super::Source;
 use crate::error::{Error, Result};
-
-/// The values that the aliases of one YAML document may stand for, all told.
-const ALIASED_VALUES: usize = 1_000_000;
 
 pub(super) struct Document<'a> {
     /// Borrowed from the source if that is JSON.
@@ -62,7 +59,8 @@ fn yaml_documents(source: &Source) -> Vec<Result<Document<'_>>> {
                 // The parser's own rendering quotes the lines around, which may be a Secret's.
                 let cause = match error.budget_breach() {
                     Some(_) => {
-                        format!("it nests too deep, or its aliases stand for more than {ALIASED_VALUES} values").into()
+                        format!("it nests too deep, or its aliases stand for more than {YAML_ALIASED_VALUES} values")
+                            .into()
                     }
                     None => UserMessageFormatter.format_message(error.without_snippet()),
                 };
@@ -101,15 +99,15 @@ pub(super) fn yaml_options() -> Options {
         legacy_octal_numbers: true,
         emit_comments: false,
         with_snippet: false,
-        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: ALIASED_VALUES },
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: YAML_ALIASED_VALUES },
         budget: serde_saphyr::budget! {
             max_depth: 2 * limits::NESTING,
             max_events: usize::MAX,
             max_nodes: usize::MAX,
             max_total_scalar_bytes: limits::REQUEST_BYTES,
-            max_aliases: ALIASED_VALUES,
-            max_anchors: ALIASED_VALUES,
-            max_merge_keys: ALIASED_VALUES,
+            max_aliases: YAML_ALIASED_VALUES,
+            max_anchors: YAML_ALIASED_VALUES,
+            max_merge_keys: YAML_ALIASED_VALUES,
             enforce_alias_anchor_ratio: false,
         },
     }

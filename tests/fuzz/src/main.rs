@@ -1,0 +1,107 @@
+//! libFuzzer targets, picked by `RECKON_FUZZ`. They share one program, so that the core is instrumented once.
+
+#![no_main]
+
+#[allow(dead_code, unused_imports, reason = "the command uses more of it")]
+#[path = "../../../bindings/cli/src/commands/hpa/usage/mod.rs"]
+mod usage;
+
+use std::sync::LazyLock;
+
+use reckon_core::api;
+use reckon_core::kube::Duration;
+use serde_json::{Value, json};
+
+static TARGET: LazyLock<fn(&str)> = LazyLock::new(|| match std::env::var("RECKON_FUZZ").as_deref() {
+    Ok("call") => call,
+    Ok("cron") => cron,
+    Ok("duration") => duration,
+    Ok("jq") => jq,
+    Ok("quantity") => quantity,
+    Ok("usage") => usage_file,
+    Ok("version") => version,
+    other => panic!("RECKON_FUZZ names no target: {other:?}"),
+});
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(&String::from_utf8_lossy(bytes)));
+
+/// Whatever is asked, the answer is JSON and blames no fault of ours.
+fn answer(op: &str, request: &str) -> Value {
+    let response: Value = serde_json::from_str(&api::call(op, request.as_bytes())).expect("a response is JSON");
+    assert_ne!(response["error"]["code"], "Internal", "{response}");
+    response
+}
+
+fn ask(op: &str, request: Value) -> Value {
+    answer(op, &request.to_string())["result"].take()
+}
+
+/// An operation's name, a line break, and its request.
+fn call(text: &str) {
+    let (op, request) = text.split_once('\n').unwrap_or(("plan", text));
+    answer(op, request);
+}
+
+/// The expression, the week and the location, one a line.
+fn cron(text: &str) {
+    const AFTER: &str = "2027-03-27T21:00:00Z";
+    let mut lines = text.split('\n');
+    let [cron, week, location] = [(); 3].map(|()| lines.next().unwrap_or_default());
+    let result = ask("upgrade.nextRuns", json!({"cron": cron, "isoWeek": week, "location": location, "after": AFTER, "count": 3}));
+    let runs = result["runs"].as_array().into_iter().flatten().map(|run| run.as_str().expect("a time"));
+    assert!([AFTER].into_iter().chain(runs).is_sorted_by(|earlier, later| earlier < later), "{result}");
+}
+
+fn duration(text: &str) {
+    if let Ok(duration) = text.parse::<Duration>() {
+        assert_eq!(duration.to_string().parse(), Ok(duration));
+    }
+}
+
+/// Once to be printed, and once to be computed with.
+fn quantity(text: &str) {
+    let kubernetes = json!({"version": "1.33", "kubelet": {"kubeReserved": {"memory": text}}});
+    ask("worker.nodeAgentKey", json!({"shoot": {"spec": {"kubernetes": kubernetes, "provider": {"workers": [{}]}}}}));
+    let worker = |config| {
+        let pool = json!({"nodeAgentSecretName": "key", "kubernetesVersion": "1.35", "zones": ["a"], "providerConfig": config});
+        json!({"apiVersion": "extensions.gardener.cloud/v1alpha1", "kind": "Worker", "spec": {"type": "gcp", "pools": [pool]}})
+    };
+    let sized = worker(json!({"nodeTemplate": {"capacity": {"cpu": text}}}));
+    ask("worker.impact", json!({"before": worker(Value::Null), "after": sized}));
+}
+
+/// A kubelet's and a control plane's, one a line.
+fn version(text: &str) {
+    let (kubelet, control_plane) = text.split_once('\n').unwrap_or((text, "1.33.0"));
+    let deployment = json!({"spec": {"template": {"spec": {"versions": {"kubelet": kubelet}}}}});
+    ask("bootstrap.validate", json!({"machineDeployment": deployment, "controlPlaneVersion": control_plane}));
+}
+
+/// The program meets one pod on a node that has been draining for too long.
+fn jq(program: &str) {
+    let drain = json!({
+        "apiVersion": "managedupgrade.appuio.io/v1beta1", "kind": "NodeForceDrain", "metadata": {"namespace": "a", "name": "a"},
+        "spec": {"nodeDrainGracePeriod": "1m", "podJQSelector": program},
+        "status": {"lastObservedNodeDrain": [{"nodeName": "a", "drainID": "old", "observedTime": "2027-01-05T20:00:00Z"}]},
+    });
+    let annotations = json!({
+        "machineconfiguration.openshift.io/desiredDrain": "drain-new",
+        "machineconfiguration.openshift.io/lastAppliedDrain": "old",
+    });
+    let node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a", "annotations": annotations}});
+    let pod = json!({
+        "apiVersion": "v1", "kind": "Pod", "metadata": {"namespace": "a", "name": "é-0", "labels": {"app": "web"}},
+        "spec": {"nodeName": "a", "priority": 7, "containers": [{"name": "web", "args": ["-v", "1.5"]}, {"name": "log"}]},
+    });
+    let request = json!({"target": {"namespace": "a", "name": "a"}, "now": "2027-01-05T21:00:00Z", "objects": [drain, node, pod]});
+    let plan = ask("upgrade.reconcileForceDrain", request);
+    assert!(program != "true" || plan.to_string().contains(r#""verb":"delete""#), "the program is not reached: {plan}");
+}
+
+fn usage_file(text: &str) {
+    if let Ok(file) = usage::parse(text, &usage::Locale::default()) {
+        let readable = file.traces.iter().filter_map(|trace| trace.points.as_ref().ok());
+        let parts: Vec<_> = readable.map(|points| vec![usage::Piece { file: "usage", points }]).collect();
+        drop(usage::add_up(&parts));
+    }
+}
