@@ -8,6 +8,8 @@ import "context"
 const (
 	OpPlan                             = "plan"
 	OpReads                            = "reads"
+	OpWatches                          = "watches"
+	OpTriggerReads                     = "triggerReads"
 	OpTriggers                         = "triggers"
 	OpWorkerDistribute                 = "worker.distribute"
 	OpWorkerDiskSize                   = "worker.diskSize"
@@ -60,6 +62,17 @@ func ComputePlan(ctx context.Context, request PlanRequest) (WholePlan, error) {
 // ComputeReads is the operation reads: the objects that a host must load for one pass of a reconciler.
 func ComputeReads(ctx context.Context, request ReadsRequest) (Reads, error) {
 	return Invoke[Reads](ctx, OpReads, request)
+}
+
+// Watches is the operation watches: the objects that a host must watch for a reconciler.
+func Watches(ctx context.Context, request WatchesRequest) (Reads, error) {
+	return Invoke[Reads](ctx, OpWatches, request)
+}
+
+// TriggerReads is the operation triggerReads: the objects that a host must load before it asks for a change's
+// triggers.
+func TriggerReads(ctx context.Context, request TriggersRequest) (Reads, error) {
+	return Invoke[Reads](ctx, OpTriggerReads, request)
 }
 
 // ComputeTriggers is the operation triggers: the reconcilers that a change of one object wakes.

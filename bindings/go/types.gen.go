@@ -1614,6 +1614,14 @@ type WantedDeployment struct {
 	Zone *string `json:"zone,omitzero"`
 }
 
+// WatchesRequest: Asks what a host must watch.
+type WatchesRequest struct {
+	// The reconciler, such as "worker.reconcile". Required.
+	Op string `json:"op"`
+	// The settings of the reconciler's area.
+	Settings Object `json:"settings,omitzero"`
+}
+
 // WholePlan is what the controllers would do.
 type WholePlan struct {
 	// The passes that had something new to say, in order.

@@ -645,6 +645,24 @@ func (v *ValidateDeploymentRequest) wire() any {
 }
 
 // MarshalJSON implements [json.Marshaler].
+func (v WatchesRequest) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *WatchesRequest) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *WatchesRequest) wire() any {
+	type plain WatchesRequest
+	return &struct {
+		*plain
+		Settings wireObject `json:"settings,omitzero"`
+	}{(*plain)(v), wireObject{&v.Settings}}
+}
+
+// MarshalJSON implements [json.Marshaler].
 func (v WorkerReconcileRequest) MarshalJSON() ([]byte, error) {
 	return json.Marshal(v.wire())
 }

@@ -7,6 +7,8 @@ import "reckon"
 var typedCalls = map[string]typedCall{
 	"plan":                              typed(reckon.ComputePlan),
 	"reads":                             typed(reckon.ComputeReads),
+	"watches":                           typed(reckon.Watches),
+	"triggerReads":                      typed(reckon.TriggerReads),
 	"triggers":                          typed(reckon.ComputeTriggers),
 	"worker.distribute":                 typed(reckon.WorkerDistribute),
 	"worker.diskSize":                   typed(reckon.WorkerDiskSize),

@@ -89,7 +89,7 @@ fn substitutes(value: &Value) -> Vec<Value> {
             "* * * * *",
         ]),
         Value::Array(items) => {
-            json!([[null], [[]], [items.as_slice(), items].concat(), items.iter().rev().collect::<Vec<_>>()])
+            json!([[null], [[]], ([items.as_slice(), items].concat()), items.iter().rev().collect::<Vec<_>>()])
         }
         Value::Bool(truth) => json!([!truth]),
         Value::Object(_) | Value::Null => json!([{"": null}]),

@@ -13,6 +13,16 @@ export function reads(request: types.ReadsRequest): types.Reads {
   return call("reads", request);
 }
 
+/** The objects that a host must watch for a reconciler. */
+export function watches(request: types.WatchesRequest): types.Reads {
+  return call("watches", request);
+}
+
+/** The objects that a host must load before it asks for a change's triggers. */
+export function triggerReads(request: types.TriggersRequest): types.Reads {
+  return call("triggerReads", request);
+}
+
 /** The reconcilers that a change of one object wakes. */
 export function triggers(request: types.TriggersRequest): types.Triggers {
   return call("triggers", request);

@@ -16,6 +16,8 @@ export type Json = null | boolean | number | string | Json[] | { [key: string]: 
 export interface Operations {
   "plan": { request: PlanRequest; result: WholePlan };
   "reads": { request: ReadsRequest; result: Reads };
+  "watches": { request: WatchesRequest; result: Reads };
+  "triggerReads": { request: TriggersRequest; result: Reads };
   "triggers": { request: TriggersRequest; result: Triggers };
   "worker.distribute": { request: DistributeRequest; result: Distribution };
   "worker.diskSize": { request: DiskSizeRequest; result: DiskSize };
@@ -1709,6 +1711,14 @@ export interface WantedDeployment {
   taints?: Taint[];
   /** Absent where the provider places the machines itself. */
   zone?: string;
+}
+
+/** Asks what a host must watch. */
+export interface WatchesRequest {
+  /** The reconciler, such as `worker.reconcile`. */
+  op: string;
+  /** The settings of the reconciler's area. */
+  settings?: object | Json;
 }
 
 /** What the controllers would do. */

@@ -33,25 +33,25 @@ fn reads(world: &Snapshot, _: &Target, settings: &Settings) -> Result<Vec<Query>
     Ok(queries)
 }
 
-fn watched(settings: &Settings) -> Result<Vec<Query>> {
+/// Each operator's kind, and the namespace of its revisions. Without a table in the settings, both built-in ones.
+fn operators(settings: &Settings) -> Result<Vec<(Kind<'_>, &str)>> {
+    if !settings.names_a_table() {
+        return Ok(BuiltInOperator::ALL.map(BuiltInOperator::table).map(|table| (table.kind, table.namespace)).into());
+    }
     let profiles = Profiles::of(settings)?;
-    let mut queries = Query::all_of([NodeConfig::KIND, profiles.operator_kind()?]);
-    queries.push(Query::list(Kind::CONFIG_MAP, Some(profiles.namespace)));
-    Ok(queries)
+    Ok(vec![(profiles.operator_kind()?, profiles.namespace)])
+}
+
+fn watched(settings: &Settings) -> Result<Vec<Query>> {
+    let queries = |(kind, namespace)| [Query::list(kind, None), Query::list(Kind::CONFIG_MAP, Some(namespace))];
+    Ok(operators(settings)?.into_iter().flat_map(queries).chain([Query::list(NodeConfig::KIND, None)]).collect())
 }
 
 fn woken(change: &Change, _: &Snapshot, settings: &Settings) -> Result<Vec<Target>> {
-    let concerns = |kind: Kind<'_>, namespace: &str| {
-        change.is(NodeConfig::KIND)
-            || change.is(kind)
-            || (change.is(Kind::CONFIG_MAP) && change.object().namespace() == namespace)
+    let concerns = |(kind, namespace)| {
+        change.is(kind) || (change.is(Kind::CONFIG_MAP) && change.object().namespace() == namespace)
     };
-    let wakes = if settings.names_a_table() {
-        let profiles = Profiles::of(settings)?;
-        concerns(profiles.operator_kind()?, profiles.namespace)
-    } else {
-        BuiltInOperator::ALL.map(BuiltInOperator::table).iter().any(|table| concerns(table.kind, table.namespace))
-    };
+    let wakes = operators(settings)?.into_iter().any(concerns) || change.is(NodeConfig::KIND);
     Ok(wakes.then(|| Target::new("", CLUSTER)).into_iter().collect())
 }
 

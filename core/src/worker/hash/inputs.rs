@@ -19,7 +19,7 @@ pub(crate) enum Part {
     /// The `providerConfig`, whole.
     RawConfig,
     /// What aws, gcp and azure take from the `providerConfig`.
-    ConfigPart,
+    ConfigExtract,
     /// What openstack takes from it.
     ConfigField,
     Runtime,

@@ -35,7 +35,7 @@ impl Fields<'_> {
                 self.of(part).into_iter().zip(differs).filter(|(_, differs)| *differs).map(|(path, _)| path).collect()
             }
             // The version decides how the config is hashed. In a Shoot it is a cause of its own.
-            (Part::ConfigPart, shoots) if old.provider_config == new.provider_config => {
+            (Part::ConfigExtract, shoots) if old.provider_config == new.provider_config => {
                 if shoots.is_some() {
                     Vec::new()
                 } else {
@@ -76,7 +76,7 @@ impl Fields<'_> {
             Part::VolumeType => own("volume.type"),
             Part::VolumeEncrypted => own("volume.encrypted"),
             Part::DataVolumes => own("dataVolumes"),
-            Part::RawConfig | Part::ConfigPart | Part::ConfigField => own("providerConfig"),
+            Part::RawConfig | Part::ConfigExtract | Part::ConfigField => own("providerConfig"),
             Part::Runtime => own("cri.name"),
             Part::AuthorityRotation => "status.credentials.rotation.certificateAuthorities".into(),
             Part::AccountKeyRotation => "status.credentials.rotation.serviceAccountKey".into(),

@@ -221,7 +221,7 @@ fn inputs(hasher: &Hasher<'_>, provider: Provider, scheme: HashScheme, pool: &Po
         _ if scheme.is_by_key() => hasher.inputs(scheme, pool, data),
         Provider::Gcp => hasher.inputs(scheme, pool, Inputs::default()),
         Provider::OpenStack => Ok(hasher.inputs(scheme, pool, data)?.without(Part::RawConfig)),
-        _ => hasher.inputs(scheme, pool, data.without(Part::ConfigPart)),
+        _ => hasher.inputs(scheme, pool, data.without(Part::ConfigExtract)),
     }
 }
 

@@ -3,13 +3,13 @@
 use serde::{Deserialize, Deserializer};
 
 pub(crate) trait Named {
-    fn name(&self) -> &str;
+    fn key(&self) -> &str;
 }
 
 macro_rules! named_by {
     ($type:ty, $field:ident) => {
         impl $crate::worker::objects::Named for $type {
-            fn name(&self) -> &str {
+            fn key(&self) -> &str {
                 &self.$field
             }
         }
@@ -24,8 +24,8 @@ pub(crate) struct ByName<T>(Vec<T>);
 impl<T: Named> ByName<T> {
     /// The entries of this name, in the order in which they were listed.
     pub(crate) fn named(&self, name: &str) -> &[T] {
-        let start = self.0.partition_point(|entry| entry.name() < name);
-        let end = self.0.partition_point(|entry| entry.name() <= name);
+        let start = self.0.partition_point(|entry| entry.key() < name);
+        let end = self.0.partition_point(|entry| entry.key() <= name);
         self.0.get(start..end).unwrap_or_default()
     }
 
@@ -42,7 +42,7 @@ impl<T> Default for ByName<T> {
 
 impl<T: Named> From<Vec<T>> for ByName<T> {
     fn from(mut entries: Vec<T>) -> Self {
-        entries.sort_by(|a, b| a.name().cmp(b.name()));
+        entries.sort_by(|a, b| a.key().cmp(b.key()));
         Self(entries)
     }
 }

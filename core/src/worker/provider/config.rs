@@ -25,13 +25,13 @@ pub(super) struct Items<'a>(&'a mut Inputs);
 impl Items<'_> {
     /// An item even if the field is empty.
     pub(super) fn always(&mut self, value: impl std::fmt::Display) -> &mut Self {
-        self.0.add(Part::ConfigPart, value);
+        self.0.add(Part::ConfigExtract, value);
         self
     }
 
     /// An item if an optional field is present, or one for each element of a list.
     pub(super) fn each(&mut self, values: impl IntoIterator<Item = impl std::fmt::Display>) -> &mut Self {
-        self.0.add_each(Part::ConfigPart, values);
+        self.0.add_each(Part::ConfigExtract, values);
         self
     }
 }
