@@ -1,4 +1,4 @@
-# `make demo` needs only Rust. `make test` also needs Go and a C compiler, and fetches the rest into .tools.
+# `make demo` needs only Rust. `make test` also needs Go, Node and a C compiler, and fetches the rest into .tools.
 
 export CARGO_TARGET_DIR := $(CURDIR)/target
 
@@ -10,6 +10,8 @@ SYSTEM_LIBS := -lpthread -ldl -lm
 GO_MODULES := $(dir $(wildcard bindings/go/go.mod bindings/go/*/go.mod tests/go/go.mod examples/*/go.mod))
 GO_NATIVE := bindings/go/internal/native
 GO_WASM := bindings/go/internal/wasm/module
+JS := bindings/js
+JS_TOOLS := $(JS)/node_modules/.package-lock.json
 
 # The policy's tests are a workspace of their own, since they build Wasmtime.
 POLICY_HOST := --manifest-path tests/policy/Cargo.toml
@@ -20,6 +22,7 @@ in_go_modules = for module in $(GO_MODULES); do (cd $$module && $(1)) || exit; d
 
 .PHONY: build wasm go-libraries demo drivers header generate go-api test test-rust test-c test-go memcheck lint bench clean
 .PHONY: policy test-policy bench-policy
+.PHONY: js test-js
 
 ## Building. Cargo and Go know what is stale, so these targets always ask them.
 
@@ -30,8 +33,9 @@ build:
 	@# Go's build cache sees a package's headers but not its libraries, so the header carries the library's checksum.
 	{ cat ffi/include/reckon.h; echo "/* $$(cksum < target/release/libreckon.a) */"; } > $(GO_NATIVE)/reckon.h
 
+# One invocation, so that the modules share one build of the core.
 wasm:
-	wasm/with-toolchain cargo build --locked --profile wasm --target wasm32-unknown-unknown -p reckon-wasm
+	wasm/with-toolchain cargo build --locked --profile wasm --target wasm32-unknown-unknown -p reckon-wasm -p reckon-js
 	mkdir -p dist
 	cp target/wasm32-unknown-unknown/wasm/reckon_wasm.wasm dist/reckon.wasm
 	cp dist/reckon.wasm $(GO_WASM)/
@@ -44,16 +48,26 @@ policy:
 # Both back ends of the Go module.
 go-libraries: build wasm
 
+# The JavaScript package.
+js: wasm $(JS_TOOLS)
+	cargo run --locked -p reckon-glue -- target/wasm32-unknown-unknown/wasm/reckon_js.wasm $(JS)/build/src
+	npm run --silent --prefix $(JS) build
+
+$(JS_TOOLS): $(JS)/package-lock.json
+	npm ci --prefix $(JS) --no-audit --no-fund
+
 demo:
 	cargo run --locked -p reckon-cli -- plan -f examples/worker --now 2027-01-05T21:00:00Z
 
 # One program for each surface, all speaking the line protocol of `reckon call --lines`.
-drivers: go-libraries
+drivers: go-libraries js
 	mkdir -p target/drivers
 	$(CC) $(CFLAGS) $(C_CHECKS) -Iffi/include -o target/drivers/c tests/drivers/driver.c \
 		target/release/libreckon.a $(SYSTEM_LIBS)
 	CGO_ENABLED=1 go build -C tests/go -o ../../target/drivers/go-cgo ./driver
 	CGO_ENABLED=0 go build -C tests/go -o ../../target/drivers/go-wasm ./driver
+	printf '#!/bin/sh\nexec node "$$(dirname "$$0")/../../$(JS)/build/test/driver.js"\n' > target/drivers/js
+	chmod +x target/drivers/js
 
 header:
 	RECKON_UPDATE=1 cargo test --locked -p reckon-ffi --test header
@@ -68,11 +82,11 @@ go-api:
 	RECKON_UPDATE=1 go test -C tests/go -count=1 ./api
 
 clean:
-	rm -rf target dist $(GO_NATIVE)/libreckon.a $(GO_NATIVE)/reckon.h $(GO_WASM)/reckon.wasm
+	rm -rf target dist $(JS)/build $(GO_NATIVE)/libreckon.a $(GO_NATIVE)/reckon.h $(GO_WASM)/reckon.wasm
 
 ## Checking
 
-test: test-rust test-c test-go test-policy
+test: test-rust test-c test-go test-js test-policy
 
 test-rust: drivers
 	cargo test --locked --workspace --no-fail-fast
@@ -86,6 +100,9 @@ test-go: go-libraries
 	$(call in_go_modules,go test -race ./...)
 	go test -C bindings/go -race -tags reckon_wasm .
 
+test-js: js
+	npm test --silent --prefix $(JS)
+
 test-policy: policy
 	$(call in_policy_host,test)
 
@@ -96,13 +113,14 @@ memcheck: test-c drivers
 	gzip -dc tests/corpus/*.jsonl.gz > target/corpus.jsonl
 	$(VALGRIND) target/drivers/c < target/corpus.jsonl > /dev/null
 
-lint:
+lint: $(JS_TOOLS)
 	cargo fmt --all --check
 	cargo fmt $(POLICY_HOST) --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	@unformatted=$$(gofmt -l $(GO_MODULES)) && [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
 	$(call in_go_modules,go vet ./...)
 	go vet -C bindings/go -tags reckon_wasm .
+	npm run --silent --prefix $(JS) lint
 
 bench-policy: policy
 	$(call in_policy_host,run) --bin bench

@@ -71,7 +71,7 @@ func (w wireObjects) IsZero() bool { return *w.field == nil }
 func (w wireObjects) MarshalJSON() ([]byte, error) {
 	return marshalList(*w.field, func(list []byte, i int, object Object) ([]byte, error) {
 		encoded, err := marshalObject(object)
-		// Bytes are the one form that no encoder has vouched for, and could spill into their neighbours.
+		// Checked here, where the error can still say which object it is.
 		if _, isBytes := object.([]byte); err == nil && isBytes && !json.Valid(encoded) {
 			err = json.Unmarshal(encoded, new(Document))
 		}

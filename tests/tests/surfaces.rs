@@ -120,3 +120,8 @@ fn go_over_cgo() {
 fn go_over_wasm() {
     assert_same_bytes("drivers/go-wasm", &[]);
 }
+
+#[test]
+fn javascript() {
+    assert_same_bytes("drivers/js", &[]);
+}

@@ -45,11 +45,11 @@ pub struct Settings {
     pub argo_rollouts: bool,
     /// If not empty, the only namespaces whose workloads are registered.
     pub registrar_included_namespaces: Vec<String>,
-    /// Otherwise, the namespaces whose workloads are not.
+    /// The namespaces whose workloads are not registered, while `registrarIncludedNamespaces` is empty.
     pub registrar_excluded_namespaces: Vec<String>,
     /// If not empty, the only namespaces in which recommendations are enforced.
     pub enforcer_included_namespaces: Vec<String>,
-    /// Otherwise, the namespaces in which they are not.
+    /// The namespaces in which recommendations are not enforced, while `enforcerIncludedNamespaces` is empty.
     pub enforcer_excluded_namespaces: Vec<String>,
 }
 

@@ -14,7 +14,6 @@ use super::manifests::{Key, key};
 use super::origin::{IndexedSource, Origin};
 use super::{Manifests, Source};
 use crate::error::Error;
-use crate::output;
 
 /// As much of a value as tells an object from a list of them.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -26,17 +25,21 @@ struct Header {
     metadata: Option<serde::de::IgnoredAny>,
 }
 
-#[derive(Default)]
-pub(super) struct Loader {
+pub(super) struct Loader<'a> {
     /// `None` for an object of which there are differing copies.
     found: Vec<(Key, Origin, Option<Json>)>,
     seen: HashMap<Key, usize>,
     faults: usize,
+    report: &'a mut dyn FnMut(&dyn Display),
 }
 
-impl Loader {
+impl<'a> Loader<'a> {
+    pub(super) fn new(report: &'a mut dyn FnMut(&dyn Display)) -> Self {
+        Self { found: Vec::new(), seen: HashMap::new(), faults: 0, report }
+    }
+
     fn fault(&mut self, error: &impl Display) {
-        output::report(error);
+        (self.report)(error);
         self.faults += 1;
     }
 

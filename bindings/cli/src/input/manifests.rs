@@ -1,6 +1,7 @@
 //! The Kubernetes objects of some files, and where each came from.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::path::PathBuf;
 
 use reckon_core::kube::{Json, Reference};
@@ -9,6 +10,7 @@ use super::Source;
 use super::loader::Loader;
 use super::origin::Origin;
 use crate::error::{Error, Result, Status};
+use crate::output;
 
 /// What could not be read is reported at once and left out, so that one bad object does not stop the others.
 #[derive(Default)]
@@ -30,17 +32,25 @@ pub(super) fn key(reference: &Reference) -> Key {
 
 impl Manifests {
     pub(crate) fn load(paths: &[PathBuf]) -> Result<Self> {
-        let manifests = Self::load_any(paths)?;
-        if manifests.objects.is_empty() {
+        Self::load_any(paths)?.not_empty(paths)
+    }
+
+    pub(crate) fn not_empty(self, paths: &[PathBuf]) -> Result<Self> {
+        if self.objects.is_empty() {
             let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
             return Err(Error::at(paths.join(", "), "no Kubernetes object could be read"));
         }
-        Ok(manifests)
+        Ok(self)
     }
 
     /// As [`Self::load`], where finding nothing is no error.
     pub(crate) fn load_any(paths: &[PathBuf]) -> Result<Self> {
-        let mut loader = Loader::default();
+        Self::read(paths, &mut |fault| output::report(&fault))
+    }
+
+    /// As [`Self::load_any`], but the faults go to `report`.
+    pub(crate) fn read(paths: &[PathBuf], report: &mut dyn FnMut(&dyn Display)) -> Result<Self> {
+        let mut loader = Loader::new(report);
         for path in paths {
             if path.is_dir() {
                 loader.folder(path);

@@ -1,5 +1,6 @@
 //! Printing, for people and for programs.
 
+mod credentials;
 mod table;
 
 use std::borrow::Cow;
@@ -11,6 +12,7 @@ use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
+pub use credentials::sounds_secret;
 pub(crate) use table::write_table;
 
 use crate::error::Result;

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use reckon_core::kube::Json;
 use serde_json::Value;
 
+use crate::output::sounds_secret;
+
 /// Characters of a value beyond which it is cut short.
 const SHOWN: usize = 100;
 
@@ -117,27 +119,4 @@ pub(super) fn outline(fields: &[Field]) -> Vec<String> {
         previous = path;
     }
     lines
-}
-
-/// Whether a field of this name holds a credential, and not merely a reference to one.
-fn sounds_secret(name: &str) -> bool {
-    const WORDS: [&str; 14] = [
-        "password",
-        "passwd",
-        "passphrase",
-        "secret",
-        "token",
-        "credential",
-        "privatekey",
-        "apikey",
-        "accesskey",
-        "userdata",
-        "serviceaccount",
-        "kubeconfig",
-        "cloudconfig",
-        "extraheaders",
-    ];
-    let name: String = name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
-    let is_reference = ["name", "ref", "refs", "reference", "pullsecrets"].iter().any(|ending| name.ends_with(ending));
-    !is_reference && WORDS.iter().any(|word| name.contains(word))
 }

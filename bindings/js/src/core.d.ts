@@ -1,0 +1,6 @@
+// What we use of the glue that wasm-bindgen writes for wasm/js. Declared here, so that no check needs a build.
+
+export function call(op: string, request: string): string;
+export function version(): string;
+export function initSync(options: { module: Uint8Array }): unknown;
+export default function init(options: { module_or_path: unknown }): Promise<unknown>;
