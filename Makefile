@@ -17,6 +17,10 @@ JS_TOOLS := $(JS)/node_modules/.package-lock.json
 POLICY_HOST := --manifest-path tests/policy/Cargo.toml
 in_policy_host = CARGO_TARGET_DIR=$(CURDIR)/target/policy-host cargo $(1) --locked $(POLICY_HOST)
 
+# Always all modules: each by itself would ask for other features, and so get a build of the core of its own.
+build_wasm = wasm/with-toolchain cargo build --locked --profile wasm --target wasm32-unknown-unknown \
+	-p reckon-wasm -p reckon-js -p reckon-policy
+
 # Runs a command in every Go module.
 in_go_modules = for module in $(GO_MODULES); do (cd $$module && $(1)) || exit; done
 
@@ -33,15 +37,14 @@ build:
 	@# Go's build cache sees a package's headers but not its libraries, so the header carries the library's checksum.
 	{ cat ffi/include/reckon.h; echo "/* $$(cksum < target/release/libreckon.a) */"; } > $(GO_NATIVE)/reckon.h
 
-# One invocation, so that the modules share one build of the core.
 wasm:
-	wasm/with-toolchain cargo build --locked --profile wasm --target wasm32-unknown-unknown -p reckon-wasm -p reckon-js
+	$(build_wasm)
 	mkdir -p dist
 	cp target/wasm32-unknown-unknown/wasm/reckon_wasm.wasm dist/reckon.wasm
 	cp dist/reckon.wasm $(GO_WASM)/
 
 policy:
-	wasm/with-toolchain cargo build --locked --profile wasm --target wasm32-unknown-unknown -p reckon-policy --lib --examples
+	$(build_wasm) --lib --examples
 	mkdir -p dist
 	cp target/wasm32-unknown-unknown/wasm/reckon_policy.wasm dist/reckon-policy.wasm
 

@@ -537,7 +537,7 @@ type HPASettings struct {
 	BreachInterval *time.Duration `json:"breachInterval,omitzero"`
 	// Whether enforcement stops short of writing an autoscaler. It still withdraws its own.
 	DryRun bool `json:"dryRun,omitzero"`
-	// Otherwise, the namespaces in which they are not.
+	// The namespaces in which recommendations are not enforced, while EnforcerIncludedNamespaces is empty.
 	EnforcerExcludedNamespaces []string `json:"enforcerExcludedNamespaces,omitzero"`
 	// If not empty, the only namespaces in which recommendations are enforced.
 	EnforcerIncludedNamespaces []string `json:"enforcerIncludedNamespaces,omitzero"`
@@ -559,8 +559,8 @@ type HPASettings struct {
 	PolicyExpiryAge *time.Duration `json:"policyExpiryAge,omitzero"`
 	// The share of the ready pods' CPU above which usage is a breach. Nil means 0.75.
 	RedLine *float64 `json:"redLine,omitzero"`
-	// Otherwise, the namespaces whose workloads are not. Nil means ["kube-system", "monitoring", "gatekeeper-system",
-	// "webhook"].
+	// The namespaces whose workloads are not registered, while RegistrarIncludedNamespaces is empty. Nil means
+	// ["kube-system", "monitoring", "gatekeeper-system", "webhook"].
 	RegistrarExcludedNamespaces []string `json:"registrarExcludedNamespaces,omitzero"`
 	// If not empty, the only namespaces whose workloads are registered.
 	RegistrarIncludedNamespaces []string `json:"registrarIncludedNamespaces,omitzero"`

@@ -610,7 +610,7 @@ export interface HpaSettings {
   breachInterval?: Duration;
   /** Whether enforcement stops short of writing an autoscaler. It still withdraws its own. */
   dryRun?: boolean;
-  /** Otherwise, the namespaces in which they are not. */
+  /** The namespaces in which recommendations are not enforced, while `enforcerIncludedNamespaces` is empty. */
   enforcerExcludedNamespaces?: string[];
   /** If not empty, the only namespaces in which recommendations are enforced. */
   enforcerIncludedNamespaces?: string[];
@@ -665,7 +665,7 @@ export interface HpaSettings {
    */
   redLine?: number;
   /**
-   * Otherwise, the namespaces whose workloads are not.
+   * The namespaces whose workloads are not registered, while `registrarIncludedNamespaces` is empty.
    *
    * @defaultValue `["kube-system","monitoring","gatekeeper-system","webhook"]`
    */
