@@ -1,9 +1,8 @@
-# Lean: a high target, and slow to add pods.
+# Lean: a high target, and slow to add pods. It is tried beside hpa.yaml, not deployed, so it has no namespace.
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:
   name: checkout-lean
-  namespace: storefront
 spec:
   scaleTargetRef:
     apiVersion: apps/v1

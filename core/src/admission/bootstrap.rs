@@ -130,11 +130,11 @@ impl Subject<'_> {
         let (rule, fault) = match minors_behind(kubelet, control_plane) {
             Some(..=MAX_SKEW) => return,
             Some(KUBERNETES_SKEW) => {
-                (Rule::SkewKubermatic, format!("Kubermatic allows {MAX_SKEW} minor versions less"))
+                (Rule::SkewKubermatic, format!("Kubermatic allows at most {MAX_SKEW} minor versions behind"))
             }
             _ => (
                 Rule::SkewKubernetes,
-                format!("Kubernetes allows none newer, and {KUBERNETES_SKEW} minor versions less"),
+                format!("Kubernetes allows none newer, and at most {KUBERNETES_SKEW} minor versions behind"),
             ),
         };
         let message = format!("kubelet {kubelet} does not suit control plane {control_plane}: {fault}");

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::de::DeserializeOwned;
 
 use super::catalogue::Rule;
-use super::{ReviewRequest, Settings};
+use super::{ReviewRequest, Settings, gathered};
 use crate::kube::{Json, Kind, Reference, Time};
 use crate::limits;
 use crate::plan::Query;
@@ -77,10 +77,14 @@ impl<'a> Context<'a> {
 
     /// The objects of one namespace, or with `None` of all, in the order of their names.
     pub(super) fn list<T: DeserializeOwned>(&self, kind: Kind<'_>, namespace: Option<&str>) -> Vec<T> {
+        self.by_name(kind, namespace).into_iter().filter_map(|(_, json)| json.decode().ok()).collect()
+    }
+
+    fn by_name(&self, kind: Kind<'_>, namespace: Option<&str>) -> Vec<(&str, &'a Json)> {
         self.ask(Query::list(kind, namespace));
         let mut found: Vec<_> = self.named(kind, namespace, "").collect();
         found.sort_by_key(|(name, _)| *name);
-        found.into_iter().filter_map(|(_, json)| json.decode().ok()).collect()
+        found
     }
 
     pub(super) fn into_queries(self) -> BTreeSet<Query> {
@@ -106,7 +110,7 @@ impl<'a> Context<'a> {
             let group = reference.group().into();
             Some(([reference.kind, group, reference.namespace, reference.name], json))
         };
-        let mut others: BTreeMap<_, _> = self.objects.iter().filter_map(keyed).collect();
+        let mut others: BTreeMap<_, _> = gathered(self.objects.iter().filter_map(keyed));
         others.remove(&key(self.kind, &self.namespace, &self.name));
         others
     }

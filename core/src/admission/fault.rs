@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
-use super::Severity;
 use super::catalogue::Rule;
+use super::{Severity, gathered};
 use crate::kube::Json;
 use crate::kube::json::{Raw, Shape};
 
@@ -96,7 +96,7 @@ impl Faults {
     /// Marks those of `object`'s faults that are also among `before`, the faults of `old_object`.
     pub(super) fn mark_old(&mut self, object: &Json, before: &Self, old_object: &Json) {
         let (mut values, mut old_values) = (Values::of(object), Values::of(old_object));
-        let known: BTreeSet<_> = before.list.iter().map(|fault| fault.identity(&mut old_values)).collect();
+        let known: BTreeSet<_> = gathered(before.list.iter().map(|fault| fault.identity(&mut old_values)));
         let are_old: Vec<_> = self.list.iter().map(|fault| known.contains(&fault.identity(&mut values))).collect();
         for (fault, _) in self.list.iter_mut().zip(are_old).filter(|(_, is_old)| *is_old) {
             fault.standing = Standing::Old;
@@ -150,7 +150,7 @@ impl<'a> Values<'a> {
         let value = steps(path).try_fold(self.root, |parent, step| {
             let children = self.children.entry(parent.text().as_ptr()).or_insert_with(|| {
                 let items = parent.items().enumerate().map(|(position, item)| (position.to_string().into(), item));
-                parent.entries().chain(items).collect()
+                gathered(parent.entries().chain(items))
             });
             children.get(step).copied()
         });

@@ -19,3 +19,10 @@ mod worker;
 pub use review::{reads, review, review_loading};
 pub use settings::{RuleSeverity, Settings};
 pub use types::{Finding, Review, ReviewReads, ReviewRequest, Severity};
+
+/// As `collect`, for a map or a set. That would bring a sort of its own for each use: 6 kB of the policy module.
+fn gathered<T, C: Default + Extend<T>>(items: impl Iterator<Item = T>) -> C {
+    let mut collection = C::default();
+    collection.extend(items);
+    collection
+}

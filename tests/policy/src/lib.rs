@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use flate2::read::GzDecoder;
 use serde_json::{Value, json};
 use wapc::WapcHost;
-use wasmtime_provider::wasmtime::{Config, Engine, Module};
+use wasmtime_provider::wasmtime::{Cache, CacheConfig, Config, Engine, Module};
 use wasmtime_provider::{WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre};
 
 pub const POLICY: &str = "dist/reckon-policy.wasm";
@@ -34,7 +34,10 @@ pub struct Policy(WasmtimeEngineProviderPre);
 
 impl Policy {
     pub fn compile(bytes: &[u8]) -> Self {
-        let engine = Engine::new(&Config::new()).expect("an engine");
+        // The compiler is built unoptimised, so tests and benchmark share its work.
+        let mut cache = CacheConfig::new();
+        cache.with_directory(path("target/policy-host/compiled"));
+        let engine = Engine::new(Config::new().cache(Some(Cache::new(cache).expect("a cache")))).expect("an engine");
         let module = Module::new(&engine, bytes).expect("a valid module");
         Self(WasmtimeEngineProviderBuilder::new().engine(engine).module(module).build_pre().expect("known imports"))
     }

@@ -1,6 +1,7 @@
 //! The command, run as people run it.
 
 mod call;
+mod check;
 mod desk;
 mod diff;
 mod input;

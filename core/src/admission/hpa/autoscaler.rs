@@ -73,7 +73,9 @@ fn check_range(field: &str, value: i32, least: i32, most: i32, faults: &mut Faul
 
 fn check_bounds(spec: &Spec, faults: &mut Faults) {
     let min = spec.min_replicas.unwrap_or(1);
-    check_range("minReplicas", min, 0, i32::MAX, faults);
+    if min < 0 {
+        refuse("minReplicas", &format!("must not be negative, got {min}"), "use 1", faults);
+    }
     check_range("maxReplicas", spec.max_replicas, min.max(1), i32::MAX, faults);
     let needs_no_pods =
         |metric: &Metric| matches!(metric.source(), Some((SourceType::Object | SourceType::External, _)));

@@ -10,6 +10,7 @@ use crate::Result;
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::{Faults, listed};
+use crate::admission::gathered;
 use crate::admission::kinds::Reviewed;
 use crate::hpa::controllers::autoscaler::{HPA_V2, SCALED_OBJECT};
 use crate::hpa::kubernetes::autoscaler::ObjectRef;
@@ -73,7 +74,7 @@ enum Role<'a> {
 impl<'a> Scaler<'a> {
     pub(super) fn of_hpa(Hpa { metadata, spec }: &'a Hpa) -> Self {
         let owners = metadata.owner_references.iter().filter(|owner| owner.kind == SCALED_OBJECT.name);
-        let role = Role::Hpa { scaled_objects: owners.map(|owner| owner.name.as_str()).collect() };
+        let role = Role::Hpa { scaled_objects: gathered(owners.map(|owner| owner.name.as_str())) };
         Self { metadata, target: spec.scale_target_ref.clone(), role }
     }
 

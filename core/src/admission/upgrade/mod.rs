@@ -20,7 +20,7 @@ pub(super) use window::Window;
 use super::catalogue::Rule;
 use super::context::Context;
 use super::fault::Faults;
-use crate::kube::{Duration, LabelSelector, ObjectMeta};
+use crate::kube::{Duration, LabelSelector, ObjectMeta, quoted};
 use crate::plan::Resource;
 use crate::upgrade::resources::ClusterVersion;
 
@@ -42,14 +42,13 @@ enum Floor {
 
 /// Gives the duration, or zero if it is absent, or `None` if it is no duration.
 fn check_duration(field: &str, text: Option<&str>, floor: Floor, faults: &mut Faults) -> Option<Duration> {
-    let duration = match text.map(str::parse::<Duration>) {
-        None => return Some(Duration::ZERO),
-        Some(Ok(duration)) => duration,
-        Some(Err(error)) => {
-            let message = format!("the controller could not read the object: this {}", error.cause());
-            faults.add(Rule::DurationInvalid, field, message, "use the units h, m and s, such as 24h for a day");
-            return None;
-        }
+    let Some(text) = text else {
+        return Some(Duration::ZERO);
+    };
+    let Ok(duration) = text.parse::<Duration>() else {
+        let message = format!("{} is not a duration, so the controller could not read the object", quoted(text));
+        faults.add(Rule::DurationInvalid, field, message, "use the units h, m and s, such as 24h for a day");
+        return None;
     };
     let (rule, outcome) = match (floor, duration.nanos()) {
         (Floor::Positive, ..=0) | (Floor::Zero, ..0) => {

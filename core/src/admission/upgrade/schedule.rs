@@ -67,7 +67,12 @@ impl WrittenSchedule {
         ];
         for (field, error, fix) in errors {
             if let Some(error) = error {
-                faults.add(Rule::ScheduleInvalid, field, format!("no job would be scheduled: {}", error.cause()), fix);
+                faults.add(
+                    Rule::ScheduleInvalid,
+                    field,
+                    format!("this cannot be read, so no job would be scheduled ({})", error.cause()),
+                    fix,
+                );
             }
         }
         None

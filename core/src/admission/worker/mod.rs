@@ -16,7 +16,12 @@ use crate::kube::quoted;
 
 fn require(field: &str, value: &str, faults: &mut Faults) {
     if value.is_empty() {
-        faults.add(Rule::FieldMissing, field, "Gardener requires this field", "set it");
+        faults.add(
+            Rule::FieldMissing,
+            field,
+            format!("{field} is empty, which Gardener refuses"),
+            format!("set {field}"),
+        );
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::admission::catalogue::Rule;
 use crate::admission::fault::{Faults, listed};
+use crate::admission::gathered;
 use crate::kube::{IntOrPercent, quoted};
 use crate::worker::distribute::Slot;
 use crate::worker::objects::Pool;
@@ -59,7 +60,7 @@ impl Pools {
     }
 
     pub(super) fn paired_with<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = Pair<'a>> {
-        let olds: BTreeMap<_, _> = old.list.iter().enumerate().rev().map(|old| (&old.1.name, old)).collect();
+        let olds: BTreeMap<_, _> = gathered(old.list.iter().enumerate().rev().map(|old| (&old.1.name, old)));
         self.list.iter().enumerate().filter_map(move |(index, new)| {
             olds.get(&new.name).map(|&(old_index, old)| Pair { old_index, old, index, new })
         })

@@ -11,6 +11,7 @@ use super::{check_unchanged, in_place, refuse_edit_in_deletion, require};
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
+use crate::admission::gathered;
 use crate::admission::kinds::Reviewed;
 use crate::kube::error::At;
 use crate::kube::json::Raw;
@@ -120,7 +121,7 @@ impl Reviewed for Shoot {
             faults.add(Rule::SystemPoolTooSmall, WORKERS, message, fix);
         }
         let roomy = system_pools().filter(|(_, pool)| !has_too_few_nodes(pool));
-        let covered: BTreeSet<_> = roomy.map(|(_, pool)| zone_set(pool)).collect();
+        let covered: BTreeSet<_> = gathered(roomy.map(|(_, pool)| zone_set(pool)));
         self.pools.check(faults, |index, pool, faults| {
             let Some(worker) = self.workers().get(index) else {
                 return;
@@ -170,7 +171,7 @@ fn is_system_pool(worker: &ShootWorker) -> bool {
 }
 
 fn zone_set(pool: &Pool) -> BTreeSet<&String> {
-    pool.zones.iter().collect()
+    gathered(pool.zones.iter())
 }
 
 fn check_short_name(rule: Rule, name: &str, faults: &mut Faults) {

@@ -1,0 +1,60 @@
+use insta::assert_snapshot;
+
+use crate::desk::{Desk, EXAMPLES};
+
+fn edited(replacements: &[(&str, &str)]) -> Desk {
+    let desk = Desk::with("worker");
+    desk.edit("shoot.yaml", "new.yaml", replacements);
+    desk
+}
+
+#[test]
+fn no_example_is_denied() {
+    assert_eq!(Desk::empty().status(&format!("check -f {EXAMPLES} --now 2027-01-05T21:00:00Z")), 0);
+}
+
+#[test]
+fn an_edit_is_judged_against_the_old_object() {
+    let desk = edited(&[("1a, eu-north-1b", "1b, eu-north-1a"), ("memory: 1Gi", "memory: 2Gi")]);
+    let runs =
+        ["check -f new.yaml", "check -f new.yaml --old shoot.yaml", "check -f new.yaml --old shoot.yaml -o yaml"];
+    assert_snapshot!(desk.transcript(&runs));
+}
+
+#[test]
+fn settings_and_old_faults_change_the_severity() {
+    let desk = edited(&[("size: 50Gi", "size: 1Ti")]);
+    desk.write("lenient.yaml", "rules: {worker.volume-invalid: 'off'}");
+    desk.write("misspelt.yaml", "rules: {latency.extreme: warn}");
+    assert_snapshot!(desk.transcript(&[
+        "check -f new.yaml",
+        "check -f new.yaml --old new.yaml",
+        "check -f new.yaml --settings lenient.yaml -o json",
+        "check -f new.yaml --settings misspelt.yaml",
+    ]));
+}
+
+#[test]
+fn what_only_the_old_side_has_is_context_unless_it_is_pruned() {
+    let desk = Desk::with("usage");
+    desk.edit("hpa.yaml", "renamed.yaml", &[("\n  name: checkout", "\n  name: renamed")]);
+    desk.edit(
+        "deployment.yaml",
+        "capped.yaml",
+        &[("\nmetadata:", "\nmetadata:\n  annotations:\n    ottoscalr.io/max-pods: many")],
+    );
+    assert_snapshot!(desk.transcript(&[
+        "check -f renamed.yaml --old hpa.yaml",
+        "check -f renamed.yaml --old hpa.yaml capped.yaml --prune",
+    ]));
+}
+
+#[test]
+fn a_manifest_keeps_the_status_of_the_old_object() {
+    let desk =
+        edited(&[("maxSurge: 3", "updateStrategy: AutoInPlaceUpdate"), ("maxUnavailable: 0", "maxUnavailable: 1")]);
+    let pending = "inPlaceUpdates: {pendingWorkerUpdates: {autoInPlaceUpdate: [web]}}";
+    desk.edit("new.yaml", "served.yaml", &[("technicalID: shoot--shop--prod", pending)]);
+    desk.edit("new.yaml", "new.yaml", &[("status:\n  technicalID: shoot--shop--prod", ""), ("1.33.5", "1.33.6")]);
+    assert!(desk.transcript(&["check -f new.yaml --old served.yaml"]).contains("denied [worker.in-place-pending]"));
+}
