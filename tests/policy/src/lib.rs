@@ -34,7 +34,7 @@ pub struct Policy(WasmtimeEngineProviderPre);
 
 impl Policy {
     pub fn compile(bytes: &[u8]) -> Self {
-        // The compiler is built unoptimised, so tests and benchmark share its work.
+        // The compiler is built unoptimised, so its work is kept for the next run.
         let mut cache = CacheConfig::new();
         cache.with_directory(path("target/policy-host/compiled"));
         let engine = Engine::new(Config::new().cache(Some(Cache::new(cache).expect("a cache")))).expect("an engine");
