@@ -6,8 +6,8 @@ use std::fmt::Display;
 
 use super::catalogue::Rule;
 use super::{Severity, gathered};
-use crate::kube::Json;
 use crate::kube::json::{Raw, Shape};
+use crate::kube::{Json, in_words};
 
 pub(super) struct Fault {
     pub(super) rule: Rule,
@@ -118,11 +118,10 @@ pub(super) fn listed(names: impl IntoIterator<Item = impl Into<String>>) -> Stri
     const SHOWN: usize = 7;
     let mut names = names.into_iter();
     let mut shown: Vec<String> = names.by_ref().take(SHOWN).map(Into::into).collect();
-    let last = match names.count() {
-        0 => shown.pop().unwrap_or_default(),
-        more => format!("{more} more"),
-    };
-    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
+    if let more @ 1.. = names.count() {
+        shown.push(format!("{more} more"));
+    }
+    in_words(shown, "and")
 }
 
 /// The keys and positions that a path is made of.

@@ -4,15 +4,15 @@ use super::catalogue::Rule;
 use super::context::{Context, is_oversized};
 use super::fault::{Fault, Faults, Standing};
 use super::{bootstrap, hpa, latency, upgrade, worker};
-use crate::hpa::controllers::autoscaler::{HPA_V2, SCALED_OBJECT};
+use crate::hpa::controllers::autoscaler::SCALED_OBJECT;
 use crate::hpa::controllers::policy::Policy;
 use crate::hpa::controllers::record::Record;
 use crate::hpa::controllers::workload::ROLLOUT;
 use crate::kube::{Json, Kind};
 use crate::latency::objects::NodeConfig;
 use crate::plan::Resource;
-use crate::upgrade::NODE_FORCE_DRAIN;
-use crate::upgrade::resources::{ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook};
+use crate::upgrade::drain::NodeForceDrain;
+use crate::upgrade::objects::{ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook};
 use crate::worker::objects::kinds::{SHOOT, WORKER};
 use crate::{Error, ErrorCode, Result, limits};
 
@@ -67,9 +67,9 @@ const REVIEWERS: &[Reviewer] = &[
     reviewer::<upgrade::Job>(UpgradeJob::KIND),
     reviewer::<upgrade::Hook>(UpgradeJobHook::KIND),
     reviewer::<upgrade::Window>(SuspensionWindow::KIND),
-    reviewer::<upgrade::Drain>(NODE_FORCE_DRAIN),
+    reviewer::<upgrade::Drain>(NodeForceDrain::KIND),
     reviewer::<upgrade::Version>(ManagedClusterVersion::KIND),
-    reviewer::<hpa::Hpa>(HPA_V2),
+    reviewer::<hpa::Hpa>(Kind::HPA),
     reviewer::<hpa::ScaledObject>(SCALED_OBJECT),
     reviewer::<Policy>(Policy::KIND),
     reviewer::<Record>(Record::KIND),

@@ -28,6 +28,13 @@ pub struct TriggersRequest {
     pub settings: Option<Json>,
 }
 
+impl TriggersRequest {
+    /// Asks all reconcilers, with the default settings and no other objects.
+    pub fn new(old: Option<Json>, new: Option<Json>) -> Self {
+        Self { old, new, ..Self::default() }
+    }
+}
+
 /// The passes that a change calls for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]

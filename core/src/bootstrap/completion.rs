@@ -2,7 +2,6 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::deployment::{KUBELET, MachineDeployment};
 use super::objects::{Cluster, SshKey};
@@ -13,7 +12,7 @@ use super::value::Value;
 use super::{Settings, providers, rules};
 use crate::kube::error::At;
 use crate::kube::json::Raw;
-use crate::kube::{Json, Version};
+use crate::kube::{Json, Version, sha256};
 use crate::{Error, Result};
 
 /// The finalizer that keeps a deployment until its machines are gone.
@@ -188,5 +187,5 @@ pub(crate) fn discarded_fields(deployment: &MachineDeployment) -> Vec<&'static s
 fn draw(seed: &[&str], letters: usize) -> String {
     const ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
     let letter = |byte| ALPHABET.get(usize::from(byte) % ALPHABET.len()).copied().map(char::from);
-    Sha256::digest(seed.join("/")).into_iter().take(letters).filter_map(letter).collect()
+    sha256(seed.join("/")).into_iter().take(letters).filter_map(letter).collect()
 }

@@ -7,7 +7,7 @@ use serde_with::skip_serializing_none;
 use super::deployment::MachineDeployment;
 use crate::Result;
 use crate::kube::error::At;
-use crate::kube::{Json, Version};
+use crate::kube::{Json, Version, in_words};
 
 /// How many minor versions Kubermatic lets a kubelet be behind. Kubernetes itself allows one more.
 pub(crate) const MAX_SKEW: u64 = 2;
@@ -101,8 +101,7 @@ pub(crate) fn minors_behind(kubelet: &Version, control_plane: &Version) -> Optio
 
 /// The kubelet releases that Kubermatic takes, for a message: "1.31, 1.32 or 1.33".
 pub(crate) fn suitable_releases(&Version { major, minor, .. }: &Version) -> String {
-    let older: Vec<_> = (minor.saturating_sub(MAX_SKEW)..minor).map(|minor| format!("{major}.{minor}")).collect();
-    if older.is_empty() { format!("{major}.{minor}") } else { format!("{} or {major}.{minor}", older.join(", ")) }
+    in_words((minor.saturating_sub(MAX_SKEW)..=minor).map(|minor| format!("{major}.{minor}")), "or")
 }
 
 fn check_skew(kubelet: &Version, control_plane: &Version) -> Result<(), String> {

@@ -13,7 +13,12 @@ pub use controllers::{
     BreachRequest, RecommendationRunRequest, Tick, check_breach, reconcile_enforcement, reconcile_policy,
     reconcile_recommendation, reconcile_registration, reconcile_workload,
 };
-pub use kubernetes::*;
+pub use kubernetes::{
+    Advice, AdviseRequest, DeadBand, DecideRequest, Decision, DecisionCondition, DecisionGates, DecisionSettings,
+    FindUsageRequest, FoundUsage, MetricItems, MetricWorking, PodCensus, Replay, ReplayRequest, ReplayTimeline,
+    ScaleHistory, ScaleLimit, ScaleRecord, ScalingWorking, SeriesIdentity, UsagePart, UsageWarning, WorkloadUsage,
+    advise, decide, find_usage, replay,
+};
 pub use recommend::{Fallback, FallbackReason, RecommendRequest, Recommendation, recommend};
 pub use series::{Exclusion, Series};
 pub use settings::{AutoscalerApi, Search, Settings};

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Recommendation;
 use crate::kube::Duration;
 
 /// Ottoscalr's settings. The defaults are those of its Helm chart.
@@ -79,6 +80,30 @@ pub enum AutoscalerApi {
     /// KEDA's ScaledObject.
     #[serde(rename = "keda")]
     Keda,
+}
+
+impl Settings {
+    /// A recommendation's minimum, raised to `minRequiredReplicas` unless that is above its maximum.
+    pub(super) fn raised_minimum(&self, &Recommendation { min, max, .. }: &Recommendation) -> i64 {
+        let required = match self.min_required_replicas {
+            0 => Self::default().min_required_replicas,
+            required => required,
+        };
+        if i64::from(required) <= max { min.max(required.into()) } else { min }
+    }
+
+    pub(super) fn registers_in(&self, namespace: &str) -> bool {
+        passes(namespace, &self.registrar_included_namespaces, &self.registrar_excluded_namespaces)
+    }
+
+    pub(super) fn enforces_in(&self, namespace: &str) -> bool {
+        passes(namespace, &self.enforcer_included_namespaces, &self.enforcer_excluded_namespaces)
+    }
+}
+
+fn passes(namespace: &str, included: &[String], excluded: &[String]) -> bool {
+    let is_in = |list: &[String]| list.iter().any(|listed| listed == namespace);
+    if included.is_empty() { !is_in(excluded) } else { is_in(included) }
 }
 
 impl Default for Settings {

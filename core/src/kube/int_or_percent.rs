@@ -11,6 +11,8 @@ use super::quoted;
 use crate::{Error, Result};
 
 /// A count, or a text that should be a percentage such as `"25%"`. The text is kept as written.
+///
+/// It is exhaustive, since Kubernetes has no third form.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(untagged)]
 pub enum IntOrPercent {

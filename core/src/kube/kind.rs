@@ -46,10 +46,12 @@ impl Kind<'static> {
     pub(crate) const CONFIG_MAP: Self = Self::namespaced("v1", "ConfigMap");
     pub(crate) const DAEMON_SET: Self = Self::namespaced("apps/v1", "DaemonSet");
     pub(crate) const DEPLOYMENT: Self = Self::namespaced("apps/v1", "Deployment");
+    pub(crate) const HPA: Self = Self::namespaced("autoscaling/v2", "HorizontalPodAutoscaler");
     pub(crate) const NAMESPACE: Self = Self::cluster_wide("v1", "Namespace");
     pub(crate) const NODE: Self = Self::cluster_wide("v1", "Node");
     pub(crate) const POD: Self = Self::namespaced("v1", "Pod");
     pub(crate) const SECRET: Self = Self::namespaced("v1", "Secret");
+    pub(crate) const STATEFUL_SET: Self = Self::namespaced("apps/v1", "StatefulSet");
 }
 
 /// The group of an `apiVersion`; empty for the core group.

@@ -48,6 +48,11 @@ impl ObjectMeta {
         self.annotations.get(key).map(String::as_str)
     }
 
+    /// 0 where there is none.
+    pub(crate) fn generation(&self) -> i64 {
+        self.generation.unwrap_or_default()
+    }
+
     pub(crate) fn is_deleting(&self) -> bool {
         self.deletion_timestamp.is_some()
     }
@@ -112,7 +117,16 @@ impl OwnerReference {
     }
 }
 
-/// Whether Go's `strconv.ParseBool` reads an annotation as true.
+/// Reads text as Go's `strconv.ParseBool` does.
+pub(crate) fn parse_bool(text: &str) -> Option<bool> {
+    match text {
+        "1" | "t" | "T" | "true" | "True" | "TRUE" => Some(true),
+        "0" | "f" | "F" | "false" | "False" | "FALSE" => Some(false),
+        _ => None,
+    }
+}
+
+/// An annotation that is absent or malformed is false.
 pub(crate) fn is_true(annotation: Option<&str>) -> bool {
-    matches!(annotation, Some("1" | "t" | "T" | "true" | "True" | "TRUE"))
+    annotation.and_then(parse_bool) == Some(true)
 }

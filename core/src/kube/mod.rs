@@ -13,6 +13,7 @@ mod selector;
 mod text;
 mod time;
 mod version;
+mod zero;
 
 pub use duration::Duration;
 pub use int_or_percent::IntOrPercent;
@@ -21,11 +22,12 @@ pub use kind::Reference;
 pub use time::Time;
 
 pub(crate) use condition::{Condition, Conditions};
-pub(crate) use digest::sha256_hex;
+pub(crate) use digest::{sha256, sha256_hex};
 pub(crate) use kind::{Kind, group_of};
-pub(crate) use meta::{Labels, Metadata, ObjectMeta, OwnerReference, is_true};
+pub(crate) use meta::{Labels, Metadata, ObjectMeta, OwnerReference, is_true, parse_bool};
 pub(crate) use quantity::Quantity;
 pub(crate) use selector::{LabelSelector, Selector};
-pub(crate) use text::{quoted, text_form};
+pub(crate) use text::{in_words, quoted, text_form};
 pub(crate) use time::PreciseTime;
 pub(crate) use version::Version;
+pub(crate) use zero::{is_zero, or_zero_time};

@@ -1,4 +1,6 @@
-//! Values that JSON carries as strings.
+//! Values as text: in messages, and where JSON carries them as strings.
+
+use std::fmt::Display;
 
 /// A user's text for a message: quoted, escaped, and cut short if it is long.
 pub(crate) fn quoted(text: &str) -> String {
@@ -6,6 +8,13 @@ pub(crate) fn quoted(text: &str) -> String {
     let shown: String = text.chars().take(SHOWN).collect();
     let cut = if shown.len() < text.len() { "…" } else { "" };
     format!("{shown:?}{cut}")
+}
+
+/// A list for a message, such as "a, b or c".
+pub(crate) fn in_words(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
 }
 
 /// Gives a type with `FromStr<Err = Error>` and `Display` its JSON form and schema, as a string.

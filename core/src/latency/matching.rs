@@ -10,7 +10,7 @@ use super::arguments::values_in;
 use super::profiles::{Profiles, named};
 use super::revisions::{Obstacle, arguments_in, is_day_zero};
 use crate::Result;
-use crate::kube::quoted;
+use crate::kube::{in_words, quoted};
 use crate::plan::Snapshot;
 
 /// Whether all revisions have the arguments of a profile.
@@ -80,10 +80,7 @@ pub(super) fn compare(
         _ if is_day_zero(revisions) => "no control plane node runs a revision yet".into(),
         [] => format!("every control plane node has the arguments of {}", named(profile)),
         [one] => format!("revision {one} lacks the arguments of {}", named(profile)),
-        [others @ .., last] => {
-            let others: Vec<_> = others.iter().map(i32::to_string).collect();
-            format!("revisions {} and {last} lack the arguments of {}", others.join(", "), named(profile))
-        }
+        several => format!("revisions {} lack the arguments of {}", in_words(several, "and"), named(profile)),
     };
     Ok(RevisionMatch { r#match: reason == MatchReason::RevisionsMatch, reason, message, lagging })
 }

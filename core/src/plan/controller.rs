@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use super::{Draft, Flow, Object, Query, Snapshot, Target};
+use super::{Change, Draft, Flow, Object, Query, Snapshot, Target};
 use crate::Result;
 use crate::kube::{Kind, Reference};
 
@@ -47,33 +47,4 @@ pub(crate) struct Planned<S> {
     pub(crate) kinds: fn(&S) -> Vec<Kind<'_>>,
     /// One pass. It passes over a target that the settings leave out.
     pub(crate) pass: fn(&mut Draft<'_>, &Reference, &S) -> Flow,
-}
-
-/// What happened to one object.
-pub(crate) enum Change {
-    Created(Object),
-    Updated { old: Object, new: Object },
-    Deleted(Object),
-}
-
-impl Change {
-    /// The object as it was last seen.
-    pub(crate) fn object(&self) -> &Object {
-        match self {
-            Self::Created(object) | Self::Updated { new: object, .. } | Self::Deleted(object) => object,
-        }
-    }
-
-    pub(crate) fn is(&self, kind: Kind<'_>) -> bool {
-        self.object().is(kind)
-    }
-
-    /// The old and the new object, where there is one.
-    pub(crate) fn sides(&self) -> impl Iterator<Item = &Object> {
-        let old = match self {
-            Self::Updated { old, .. } => Some(old),
-            _ => None,
-        };
-        old.into_iter().chain([self.object()])
-    }
 }

@@ -5,9 +5,11 @@
 //! [`Plan`]'s actions.
 
 mod action;
+mod change;
 mod controller;
 mod draft;
 mod field_index;
+mod flow;
 mod journal;
 mod object;
 mod outcome;
@@ -22,10 +24,11 @@ pub use query::Query;
 pub use request::{ReconcileRequest, Target};
 
 pub(crate) use action::{Deletion, Why, why};
-pub(crate) use controller::{Area, Change, Controller, Planned};
+pub(crate) use change::Change;
+pub(crate) use controller::{Area, Controller, Planned};
 pub(crate) use draft::{Draft, reconcile};
+pub(crate) use flow::{Flow, Stop, gravest};
 pub(crate) use object::Object;
-pub(crate) use outcome::{Flow, Stop};
 pub(crate) use snapshot::Snapshot;
 pub(crate) use view::{Resource, View};
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::kube::Kind;
+use crate::kube::{Kind, Labels};
 
 /// A get or a list against an API server. An object that is not found is simply absent.
 #[skip_serializing_none]
@@ -53,6 +53,10 @@ impl Query {
 
     pub(crate) fn with_label(self, key: &str, value: &str) -> Self {
         Self { label_selector: Some(and(self.label_selector, key, value)), ..self }
+    }
+
+    pub(crate) fn with_labels(self, labels: &Labels) -> Self {
+        labels.iter().fold(self, |query, (key, value)| query.with_label(key, value))
     }
 
     pub(crate) fn with_field(self, path: &str, value: &str) -> Self {

@@ -1,11 +1,11 @@
 //! The ClusterVersion controller: keeps OpenShift's ClusterVersion as a template and its dated overlays say.
 
 use super::Settings;
-use super::resources::{
+use super::objects::{
     Capabilities, ClusterVersion, ManagedClusterVersion, ManagedStatus, OverlayPreview, Release, SpecHolder,
-    VersionSpec, is_zero, or_long_ago,
+    VersionSpec,
 };
-use crate::kube::{Json, Time};
+use crate::kube::{Json, Time, is_zero, or_zero_time};
 use crate::plan::{
     self, Change, Controller, Draft, Flow, Object, Plan, Planned, Query, ReconcileRequest, Resource, Snapshot, Stop,
     Target, why,
@@ -65,7 +65,7 @@ fn check_size(managed: &ManagedClusterVersion) -> Result<()> {
 
 fn status_at(managed: &ManagedClusterVersion, now: Time) -> ManagedStatus {
     let (template, overlays) = (&managed.spec.template.spec, &managed.spec.overlays);
-    let begun = overlays.iter().filter(|overlay| or_long_ago(overlay.from) <= now);
+    let begun = overlays.iter().filter(|overlay| or_zero_time(overlay.from) <= now);
     let in_force = begun.max_by_key(|overlay| overlay.from);
     let previews = overlays.iter().map(|overlay| OverlayPreview {
         from: overlay.from,

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::resources::ClusterVersion;
+use super::objects::ClusterVersion;
 use crate::Result;
 use crate::kube::{Duration, quoted};
 use crate::plan::{Flow, Query, Resource, Snapshot, Stop, Target, View};

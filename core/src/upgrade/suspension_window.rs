@@ -1,8 +1,7 @@
 //! The UpgradeSuspensionWindow controller, which only reports. Configs and jobs look at windows themselves.
 
-use super::flow::at_fault;
-use super::resources::{Named, SuspensionWindow, UpgradeConfig, UpgradeJob};
-use super::{Settings, watch};
+use super::Settings;
+use super::objects::{Named, SuspensionWindow, UpgradeConfig, UpgradeJob};
 use crate::Result;
 use crate::kube::{LabelSelector, Selector};
 use crate::plan::{
@@ -14,7 +13,7 @@ pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileSuspensionWindow",
     reads,
     watched: |_| Ok(Query::all_of([SuspensionWindow::KIND])),
-    woken: |change, _, _| Ok(watch::itself(change, SuspensionWindow::KIND)),
+    woken: |change, _, _| Ok(change.itself(SuspensionWindow::KIND)),
     planned: Some(Planned {
         kinds: |_| vec![SuspensionWindow::KIND],
         pass: |draft, window, _| pass(draft, &window.into()),
@@ -44,7 +43,7 @@ fn pass(draft: &mut Draft<'_>, target: &Target) -> Flow {
 
 fn checked<'a>(window: &Object, selector: &'a Option<LabelSelector>, field: &str) -> Flow<Option<Selector<'a>>> {
     let checked = selector.as_ref().map(LabelSelector::checked).transpose();
-    checked.map_err(|error| at_fault("InvalidSelector", window, error.at(field)))
+    checked.map_err(|error| Stop::at_fault("InvalidSelector", window, error.at(field)))
 }
 
 fn matching_configs(world: &Snapshot, selector: Selector<'_>) -> Result<Vec<String>> {

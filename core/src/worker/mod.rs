@@ -17,6 +17,7 @@ mod settings;
 mod state;
 mod triggers;
 mod wanted;
+mod wiring;
 
 pub use deployments::{MachineDeployments, MachineDeploymentsRequest, PoolImage, machine_deployments};
 pub use disk_size::{DiskSize, DiskSizeRequest, disk_size};
@@ -34,32 +35,3 @@ pub use state::{DeploymentState, MachineState, MachineStateRequest, PackedState,
 pub use wanted::{
     Lookup, LookupRequest, MachineConfiguration, Taint, UpdateBudget, UpdateStrategy, WantedDeployment, lookup,
 };
-
-use crate::kube::Kind;
-use crate::plan::{Area, Controller, Object};
-use objects::kinds;
-
-impl Area for Settings {
-    const CONTROLLERS: &'static [Controller<Self>] = &[lifecycle::CONTROLLER, state::CONTROLLER];
-    const KINDS: &'static [Kind<'static>] = &[
-        kinds::WORKER,
-        kinds::CLUSTER,
-        kinds::SHOOT_STATE,
-        kinds::DEPLOYMENT,
-        kinds::SET,
-        kinds::MACHINE,
-        kinds::CLASS,
-        Kind::DEPLOYMENT,
-        Kind::POD,
-        Kind::SECRET,
-    ];
-    const STAMPS: &'static [&'static str] = &["lastUpdateTime", "machineDeploymentsLastUpdateTime"];
-
-    /// A shoot's objects live in the namespace that its Cluster is named after.
-    fn home(&self, kind: Kind<'_>, objects: &[Object]) -> Option<String> {
-        let mut clusters = objects.iter().filter(|object| object.is(kinds::CLUSTER));
-        let is_of_the_seed = [kinds::WORKER.group(), kinds::MACHINE.group()].contains(&kind.group());
-        let only = is_of_the_seed.then(|| clusters.next()).flatten()?;
-        clusters.all(|other| other.name() == only.name()).then(|| only.name().into())
-    }
-}

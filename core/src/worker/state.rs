@@ -18,7 +18,7 @@ use super::objects::{
 use super::{Settings, lifecycle, triggers};
 use crate::kube::error::At;
 use crate::kube::json::{self, Deferred};
-use crate::kube::{Json, ObjectMeta};
+use crate::kube::{Json, ObjectMeta, is_zero};
 use crate::plan::{
     self, Controller, Draft, EventType, Flow, Object, Plan, Query, ReconcileRequest, Snapshot, Target, why,
 };
@@ -76,10 +76,6 @@ pub struct DeploymentState {
     /// Those of its machines that have a VM, in the same form.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub machines: Vec<Json>,
-}
-
-fn is_zero(replicas: &i32) -> bool {
-    *replicas == 0
 }
 
 /// The state in its stored form.

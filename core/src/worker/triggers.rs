@@ -73,7 +73,7 @@ fn needs_a_pass(change: &Change, settings: &Settings) -> Result<bool> {
 }
 
 fn has_new_generation(old: &Object, new: &Object) -> Result<bool> {
-    Ok(old.metadata()?.generation.unwrap_or_default() != new.metadata()?.generation.unwrap_or_default())
+    Ok(old.metadata()?.generation() != new.metadata()?.generation())
 }
 
 fn has_same_status(old: &Object, new: &Object) -> Result<bool> {

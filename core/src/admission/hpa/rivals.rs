@@ -12,7 +12,7 @@ use crate::admission::context::Context;
 use crate::admission::fault::{Faults, listed};
 use crate::admission::gathered;
 use crate::admission::kinds::Reviewed;
-use crate::hpa::controllers::autoscaler::{HPA_V2, SCALED_OBJECT};
+use crate::hpa::controllers::autoscaler::SCALED_OBJECT;
 use crate::hpa::kubernetes::autoscaler::ObjectRef;
 use crate::kube::{Json, Kind, ObjectMeta, quoted};
 
@@ -113,7 +113,7 @@ impl<'a> Scaler<'a> {
         if !context.runs(Rule::SecondAutoscaler) && !context.runs(Rule::PodsShared) {
             return;
         }
-        let hpas = context.list(HPA_V2, Some(&context.namespace));
+        let hpas = context.list(Kind::HPA, Some(&context.namespace));
         let scaled_objects = context.list(SCALED_OBJECT, Some(&context.namespace));
         let others = hpas.iter().map(Scaler::of_hpa).chain(scaled_objects.iter().map(Scaler::of_keda));
         let rivals = others.filter(|other| !other.metadata.is_deleting() && !self.works_with(other));
@@ -149,7 +149,7 @@ impl<'a> Scaler<'a> {
 
 impl fmt::Display for Scaler<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = if matches!(self.role, Role::Hpa { .. }) { HPA_V2 } else { SCALED_OBJECT };
+        let kind = if matches!(self.role, Role::Hpa { .. }) { Kind::HPA } else { SCALED_OBJECT };
         write!(f, "{} {}", kind.name, quoted(&self.metadata.name))
     }
 }

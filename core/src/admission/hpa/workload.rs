@@ -11,7 +11,7 @@ use crate::hpa::controllers::workload::{MAX_PODS, OPT_IN, OPT_OUT, max_pods};
 use crate::hpa::kubernetes::autoscaler::CPU;
 use crate::hpa::kubernetes::pods::PodSpec;
 use crate::kube::json::Deferred;
-use crate::kube::{Json, LabelSelector, Labels, ObjectMeta, is_true, quoted};
+use crate::kube::{Json, LabelSelector, Labels, ObjectMeta, is_true, parse_bool, quoted};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -89,8 +89,7 @@ impl Reviewed for Workload {
             faults.add(Rule::MaxPodsInvalid, annotation(MAX_PODS), message, "use a whole number of at least 1");
         }
         for key in [OPT_IN, OPT_OUT] {
-            let is_false = |text: &str| matches!(text, "0" | "f" | "F" | "false" | "False" | "FALSE");
-            if let Some(text) = metadata.annotation(key).filter(|text| !is_true(Some(text)) && !is_false(text)) {
+            if let Some(text) = metadata.annotation(key).filter(|text| parse_bool(text).is_none()) {
                 let message = format!("Ottoscalr reads {} as false", quoted(text));
                 faults.add(Rule::OptInSuspect, annotation(key), message, "write \"true\" or \"false\"");
             }

@@ -10,7 +10,7 @@ use crate::admission::context::Context;
 use crate::admission::fault::{Faults, listed};
 use crate::admission::kinds::Reviewed;
 use crate::kube::{Json, LabelSelector, ObjectMeta, quoted};
-use crate::upgrade::resources::HookEvent;
+use crate::upgrade::objects::HookEvent;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

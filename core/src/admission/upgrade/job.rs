@@ -9,7 +9,7 @@ use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
 use crate::kube::{Conditions, Duration, Json, LabelSelector, ObjectMeta, Time, quoted};
-use crate::upgrade::resources::{ClusterVersion, Release, UpgradeJob, condition};
+use crate::upgrade::objects::{ClusterVersion, Release, UpgradeJob, condition};
 
 /// The CRD's default.
 const UPGRADE_TIMEOUT: &str = "12h";

@@ -22,7 +22,7 @@ use super::context::Context;
 use super::fault::Faults;
 use crate::kube::{Duration, LabelSelector, ObjectMeta, quoted};
 use crate::plan::Resource;
-use crate::upgrade::resources::ClusterVersion;
+use crate::upgrade::objects::ClusterVersion;
 
 /// The longest label value. The names of jobs and hooks become such values.
 const LABEL_LENGTH: usize = 63;

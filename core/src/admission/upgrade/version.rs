@@ -11,7 +11,7 @@ use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
 use crate::kube::{Json, quoted};
-use crate::upgrade::resources::{Overlay, VersionSpec};
+use crate::upgrade::objects::{Overlay, VersionSpec};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

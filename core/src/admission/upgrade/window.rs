@@ -9,7 +9,7 @@ use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
 use crate::kube::Json;
-use crate::upgrade::resources::WindowSpec;
+use crate::upgrade::objects::WindowSpec;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

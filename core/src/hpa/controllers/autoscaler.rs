@@ -9,7 +9,6 @@ use crate::kube::{Json, Kind, ObjectMeta};
 use crate::plan::{Snapshot, View};
 
 const HPA_V1: Kind<'static> = Kind::namespaced("autoscaling/v1", "HorizontalPodAutoscaler");
-pub(crate) const HPA_V2: Kind<'static> = Kind::namespaced("autoscaling/v2", "HorizontalPodAutoscaler");
 pub(crate) const SCALED_OBJECT: Kind<'static> = Kind::namespaced("keda.sh/v1alpha1", "ScaledObject");
 
 /// The label, and its value, by which Ottoscalr knows its own autoscalers.
@@ -20,7 +19,7 @@ impl AutoscalerApi {
     pub(super) fn kind(self) -> Kind<'static> {
         match self {
             Self::HpaV1 => HPA_V1,
-            Self::HpaV2 => HPA_V2,
+            Self::HpaV2 => Kind::HPA,
             Self::Keda => SCALED_OBJECT,
         }
     }

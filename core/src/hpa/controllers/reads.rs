@@ -38,8 +38,7 @@ pub(super) fn run(world: &Snapshot, target: &Target, settings: &Settings) -> Res
         queries.extend([policies(), get(Record::KIND, &workload)]);
         let workload = world.get_as::<Workload>(kind, &workload.namespace, &workload.name)?;
         if let Some(labels) = workload.as_ref().map(|it| it.pod_labels()).filter(|labels| !labels.is_empty()) {
-            let pods = Query::list(Kind::POD, Some(&target.namespace));
-            queries.push(labels.iter().fold(pods, |pods, (key, value)| pods.with_label(key, value)));
+            queries.push(Query::list(Kind::POD, Some(&target.namespace)).with_labels(labels));
         }
     }
     Ok(queries)

@@ -14,9 +14,6 @@ use crate::kube::{Condition, Duration, Json, Time, quoted};
 use crate::plan::{self, Draft, EventType, Failure, Flow, Plan, Snapshot, Stop, Target, View, why};
 use crate::{Error, Result};
 
-/// What a `minRequiredReplicas` of 0 stands for.
-const REQUIRED_REPLICAS: i64 = 3;
-
 /// One run for one PolicyRecommendation, with the metrics of its workload.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -93,7 +90,8 @@ impl Run<'_> {
         let workload = self.world.get_as::<Workload>(kind, self.namespace(), &self.workload.name)?;
         let max = self.maximum(workload.as_ref())?;
         let recommendation = self.recommend(workload.as_ref(), max)?;
-        let goal = self.with_required_replicas(&recommendation);
+        let min = self.request.settings.raised_minimum(&recommendation);
+        let goal = Config { min, max: recommendation.max, target_metric_value: recommendation.target };
 
         let (ladder, past) = (Ladder::of(self.world)?, self.past()?);
         let (chosen, closest) = (self.vote(&ladder, &past)?, ladder.closest_to(goal)?);
@@ -132,14 +130,6 @@ impl Run<'_> {
         let history = usage.as_ref().map(|usage| History { usage, excluded, now: *now, settings });
         let recommendation = history.ok_or_else(|| Error::required("usage")).and_then(|it| it.recommend(max, pod));
         recommendation.map_err(|error| Failure::caused_by("RecommendationFailed", &error).into())
-    }
-
-    fn with_required_replicas(&self, &Recommendation { min, max, target, .. }: &Recommendation) -> Config {
-        let required = match self.request.settings.min_required_replicas {
-            0 => REQUIRED_REPLICAS,
-            required => required.into(),
-        };
-        Config { min: if required <= max { min.max(required) } else { min }, max, target_metric_value: target }
     }
 
     /// Ottoscalr reads a workload's past from the recommendation of the workload's name, which is normally the target.

@@ -14,7 +14,7 @@ use crate::plan::{Change, Object, Resource, Snapshot, Target};
 pub(super) fn registration(change: &Change, _: &Snapshot, settings: &Settings) -> Result<Vec<Target>> {
     match change {
         _ if !settings.registers_in(change.object().namespace()) => Ok(Vec::new()),
-        Change::Created(_) => Ok(itself(change, is_workload(change, settings))),
+        Change::Created(_) => Ok(change.itself_if(is_workload(change, settings))),
         Change::Deleted(record) if record.is(Record::KIND) => {
             let owners = record.metadata()?.owner_references.into_iter();
             let workloads = owners.filter(|owner| settings.workload_kinds().any(|kind| owner.is(kind)));
@@ -26,16 +26,16 @@ pub(super) fn registration(change: &Change, _: &Snapshot, settings: &Settings) -
 
 pub(super) fn workload(change: &Change, _: &Snapshot, settings: &Settings) -> Result<Vec<Target>> {
     let max_pods = |workload: &Object| Ok(workload.metadata()?.annotations.remove(MAX_PODS).unwrap_or_default());
-    Ok(itself(change, is_workload(change, settings) && differs(change, max_pods)? == Some(true)))
+    Ok(change.itself_if(is_workload(change, settings) && change.differs(max_pods)? == Some(true)))
 }
 
 pub(super) fn policy(change: &Change, _: &Snapshot, _: &Settings) -> Result<Vec<Target>> {
     let substance = |policy: &Object| {
         let policy = policy.decode::<Policy>()?;
         let numbers = [policy.spec.risk_index, policy.spec.min_replica_percentage_cut, policy.spec.target_utilization];
-        Ok((policy.metadata.generation.unwrap_or_default(), numbers, policy.is_default()))
+        Ok((policy.metadata.generation(), numbers, policy.is_default()))
     };
-    Ok(itself(change, change.is(Policy::KIND) && differs(change, substance)? != Some(false)))
+    Ok(change.itself_if(change.is(Policy::KIND) && change.differs(substance)? != Some(false)))
 }
 
 pub(super) fn run(change: &Change, _: &Snapshot, _: &Settings) -> Result<Vec<Target>> {
@@ -45,7 +45,7 @@ pub(super) fn run(change: &Change, _: &Snapshot, _: &Settings) -> Result<Vec<Tar
         Change::Updated { old, new } => asks_for_a_run(&old.decode()?, &new.decode()?),
         Change::Deleted(_) => false,
     };
-    Ok(itself(change, is_due))
+    Ok(change.itself_if(is_due))
 }
 
 fn asks_for_a_run(old: &Record, new: &Record) -> bool {
@@ -54,8 +54,7 @@ fn asks_for_a_run(old: &Record, new: &Record) -> bool {
     };
     let is_asked_anew = !old.is_queued() || old.spec.queued_for_execution_at.is_some_and(|before| before < asked);
     let is_unanswered = new.spec.generated_at.is_none_or(|answered| answered < asked);
-    old.metadata.generation.unwrap_or_default() != new.metadata.generation.unwrap_or_default()
-        && (is_unanswered || (new.is_queued() && is_asked_anew))
+    old.metadata.generation() != new.metadata.generation() && (is_unanswered || (new.is_queued() && is_asked_anew))
 }
 
 pub(super) fn enforcement(change: &Change, world: &Snapshot, settings: &Settings) -> Result<Vec<Target>> {
@@ -66,13 +65,13 @@ pub(super) fn enforcement(change: &Change, world: &Snapshot, settings: &Settings
         Change::Created(_) if change.is(Record::KIND) => Ok(vec![object.target()]),
         // A change of `HPAEnforced` is taken for enforcement's own write.
         Change::Updated { .. } if change.is(Record::KIND) => {
-            let is_news = differs(change, version)? == Some(true) && differs(change, enforced)? == Some(false);
-            Ok(itself(change, is_news))
+            let is_news = change.differs(version)? == Some(true) && change.differs(enforced)? == Some(false);
+            Ok(change.itself_if(is_news))
         }
         Change::Deleted(_) if change.is(settings.autoscaler.kind()) => {
             owned_by(world, object.namespace(), object.decode::<Autoscaler>()?.workload())
         }
-        _ if is_workload(change, settings) && differs(change, annotations)? != Some(false) => {
+        _ if is_workload(change, settings) && change.differs(annotations)? != Some(false) => {
             owned_by(world, object.namespace(), object.name())
         }
         _ => Ok(Vec::new()),
@@ -111,16 +110,4 @@ fn owned_by(world: &Snapshot, namespace: &str, name: &str) -> Result<Vec<Target>
 
 fn is_workload(change: &Change, settings: &Settings) -> bool {
     settings.workload_kinds().any(|kind| change.is(kind))
-}
-
-/// Whether an update changes this part of the object; `None` for a creation or a deletion.
-fn differs<T: PartialEq>(change: &Change, part: impl Fn(&Object) -> Result<T>) -> Result<Option<bool>> {
-    match change {
-        Change::Updated { old, new } => Ok(Some(part(old)? != part(new)?)),
-        _ => Ok(None),
-    }
-}
-
-fn itself(change: &Change, is_woken: bool) -> Vec<Target> {
-    is_woken.then(|| change.object().target()).into_iter().collect()
 }

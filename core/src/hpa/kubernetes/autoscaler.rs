@@ -25,7 +25,7 @@ pub(super) struct Autoscaler {
 }
 
 impl Resource for Autoscaler {
-    const KIND: Kind<'static> = Kind::namespaced("autoscaling/v2", "HorizontalPodAutoscaler");
+    const KIND: Kind<'static> = Kind::HPA;
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -19,4 +19,7 @@ pub use history::{ScaleHistory, ScaleRecord};
 pub use ratio::DeadBand;
 pub use readings::MetricItems;
 pub use settings::{DecisionGates, DecisionSettings};
-pub use usage::*;
+pub use usage::{
+    Advice, AdviseRequest, FindUsageRequest, FoundUsage, Replay, ReplayRequest, ReplayTimeline, SeriesIdentity,
+    UsagePart, UsageWarning, WorkloadUsage, advise, find_usage, replay,
+};

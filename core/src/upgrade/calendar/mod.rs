@@ -12,7 +12,7 @@ pub use types::{Calendar, CalendarNotice, CalendarRequest, NoticeKind, UpgradeWi
 
 use self::stepping::Stepper;
 use super::config::scheduling::newest_first;
-use super::resources::{SuspensionWindow, UpgradeConfig, UpgradeJob, condition};
+use super::objects::{SuspensionWindow, UpgradeConfig, UpgradeJob, condition};
 use super::schedule::Zone;
 use crate::kube::{Duration, Labels, ObjectMeta, Time};
 use crate::plan::{Resource, Snapshot, View};

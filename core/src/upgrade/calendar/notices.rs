@@ -4,7 +4,7 @@ use super::stepping::MOST_MISSED;
 use super::{CalendarNotice, NoticeKind};
 use crate::Error;
 use crate::kube::{ObjectMeta, Time};
-use crate::upgrade::resources::SuspensionWindow;
+use crate::upgrade::objects::SuspensionWindow;
 use crate::upgrade::schedule::{Schedule, Trap, Weeks};
 
 /// A notice that does not name its config yet.

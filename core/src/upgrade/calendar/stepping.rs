@@ -6,7 +6,7 @@ use super::{Fate, Scope, UpgradeWindow, WindowOutcome, too_much};
 use crate::kube::{Duration, Time};
 use crate::plan::View;
 use crate::upgrade::config::scheduling::first_not_missed;
-use crate::upgrade::resources::{UpgradeConfig, UpgradeJob, condition};
+use crate::upgrade::objects::{UpgradeConfig, UpgradeJob, condition};
 use crate::upgrade::schedule::Schedule;
 use crate::{Result, limits};
 

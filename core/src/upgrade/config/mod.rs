@@ -6,16 +6,13 @@ mod update;
 
 use self::new_job::NewJob;
 use super::Settings;
-use super::flow::{at_fault, gravest};
-use super::resources::{
-    ClusterVersion, NextSchedule, SuspensionWindow, UpgradeConfig, UpgradeJob, condition, or_long_ago,
-};
+use super::objects::{ClusterVersion, NextSchedule, SuspensionWindow, UpgradeConfig, UpgradeJob, condition};
 use super::schedule::{Schedule, Weeks};
-use crate::kube::Time;
 use crate::kube::error::At;
+use crate::kube::{Time, or_zero_time};
 use crate::plan::{
     self, Change, Controller, Draft, EventType, Flow, Plan, Planned, Query, ReconcileRequest, Resource, Snapshot, Stop,
-    Target, View, Why, why,
+    Target, View, Why, gravest, why,
 };
 use crate::{Error, Result};
 
@@ -59,7 +56,7 @@ fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
 fn schedule_of(config: &View<UpgradeConfig>) -> Flow<Schedule> {
     let spec = &config.spec.schedule;
     let schedule = Schedule::parse(&spec.cron, "", &spec.location).at("spec.schedule");
-    let schedule = schedule.map_err(|error| at_fault("InvalidSchedule", config.object(), error))?;
+    let schedule = schedule.map_err(|error| Stop::at_fault("InvalidSchedule", config.object(), error))?;
     Ok(Schedule { weeks: spec.iso_week.parse().unwrap_or(Weeks::Never), ..schedule })
 }
 
@@ -114,7 +111,7 @@ impl Pass<'_, '_> {
     fn await_next_opening(&mut self) -> Flow<Time> {
         let latest = self.jobs.first().map(|job| job.start_after());
         let anchor = latest.or(self.config.status.last_scheduled_upgrade).or(self.config.metadata.creation_timestamp);
-        let run = scheduling::first_not_missed(&self.config, &self.schedule, or_long_ago(anchor), self.now)
+        let run = scheduling::first_not_missed(&self.config, &self.schedule, or_zero_time(anchor), self.now)
             .ok_or_else(|| self.no_run())?;
         let opening = self.config.spec.opening(run);
         if self.now < opening {
@@ -197,10 +194,10 @@ impl Pass<'_, '_> {
 
     fn no_run(&self) -> Stop {
         match self.config.spec.schedule.parse() {
-            Err(error) => at_fault("InvalidSchedule", self.config.object(), error),
+            Err(error) => Stop::at_fault("InvalidSchedule", self.config.object(), error),
             Ok(_) => {
                 let error = Error::invalid("has no run in the next 50 years").at("spec.schedule");
-                at_fault("ScheduleNeverRuns", self.config.object(), error)
+                Stop::at_fault("ScheduleNeverRuns", self.config.object(), error)
             }
         }
     }
@@ -216,5 +213,5 @@ fn reads(_: &Snapshot, target: &Target, settings: &Settings) -> Result<Vec<Query
 }
 
 fn woken(change: &Change, _: &Snapshot, _: &Settings) -> Result<Vec<Target>> {
-    super::watch::itself_or_owner(change, UpgradeConfig::KIND, UpgradeJob::KIND)
+    change.itself_or_owner(UpgradeConfig::KIND, UpgradeJob::KIND)
 }

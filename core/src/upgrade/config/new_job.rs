@@ -5,7 +5,7 @@ use serde_with::skip_serializing_none;
 
 use crate::kube::{Json, ObjectMeta, OwnerReference, Time};
 use crate::plan::Resource;
-use crate::upgrade::resources::{Release, UpgradeConfig};
+use crate::upgrade::objects::{Release, UpgradeConfig};
 
 #[derive(Serialize)]
 pub(super) struct NewJob<'a> {

@@ -2,7 +2,7 @@
 
 use crate::kube::{Duration, Time};
 use crate::plan::View;
-use crate::upgrade::resources::{UpgradeConfig, UpgradeJob};
+use crate::upgrade::objects::{UpgradeConfig, UpgradeJob};
 use crate::upgrade::schedule::Schedule;
 
 /// The order of a config's jobs: newest first, then by name.

@@ -1,6 +1,6 @@
 //! Which of the available updates a new job is pinned to.
 
-use crate::upgrade::resources::Release;
+use crate::upgrade::objects::Release;
 
 /// The highest version, and the first listed among equals.
 pub(super) fn highest(updates: &[Release]) -> Option<&Release> {

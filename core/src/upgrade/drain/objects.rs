@@ -5,9 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::kube::json::Unknown;
 use crate::kube::{Duration, Kind, LabelSelector, ObjectMeta, Time};
 use crate::plan::Resource;
-
-pub(crate) const NODE_FORCE_DRAIN: Kind<'static> =
-    Kind::namespaced("managedupgrade.appuio.io/v1beta1", "NodeForceDrain");
+use crate::upgrade::objects::appuio;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,7 +16,7 @@ pub(crate) struct NodeForceDrain {
 }
 
 impl Resource for NodeForceDrain {
-    const KIND: Kind<'static> = NODE_FORCE_DRAIN;
+    const KIND: Kind<'static> = appuio("NodeForceDrain");
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use super::objects::Placement;
 use crate::Result;
 use crate::kube::error::At;
 use crate::kube::{Duration, Kind, LabelSelector, ObjectMeta, Time};
-use crate::plan::{Failure, Flow, Object, Snapshot, View, Why, why};
+use crate::plan::{Flow, Object, Snapshot, Stop, View, Why, why};
 use crate::upgrade::jq::{Program, Verdict};
 
 /// A pod on an overdue node that nothing spares.
@@ -95,7 +95,7 @@ impl PodFilter {
 
 /// Turns an error in a field of the drain into the pass's failure.
 pub(super) fn or_fail<T>(drain: &View<NodeForceDrain>, reason: &str, checked: Result<T>) -> Flow<T> {
-    checked.map_err(|error| Failure::caused_by(reason, &drain.object().blame(error)).into())
+    checked.map_err(|error| Stop::at_fault(reason, drain.object(), error))
 }
 
 /// A DaemonSet's pod or a static pod would come straight back, and no drain waits for it.

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::kube::{Json, Labels, Time};
-use crate::upgrade::resources::{JobSpec, Release, TrackedHook, is_zero};
+use crate::kube::{Json, Labels, Time, is_zero};
+use crate::upgrade::objects::{JobSpec, Release, TrackedHook};
 
 pub(super) fn canonical(job: &Json) -> Result<Json> {
     let mut job: Job = job.decode()?;

@@ -7,9 +7,8 @@ use super::new_job::{NewHookJob, job_name};
 use super::{BATCH_JOB, HookVariable};
 use crate::Result;
 use crate::kube::{Time, quoted};
-use crate::plan::{Draft, Flow, Stop, View, why};
-use crate::upgrade::flow::gravest;
-use crate::upgrade::resources::{Claim, HookEvent, TrackedHook, UpgradeJob, UpgradeJobHook};
+use crate::plan::{Draft, Flow, Stop, View, gravest, why};
+use crate::upgrade::objects::{Claim, HookEvent, TrackedHook, UpgradeJob, UpgradeJobHook};
 
 /// One event of one upgrade.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use super::{EVENT_LABEL, FINALIZER, Firing, HOOK_LABEL, HookVariable, JOB_LABEL,
 use crate::kube::json::Unknown;
 use crate::kube::{Json, ObjectMeta, OwnerReference, sha256_hex};
 use crate::plan::{Resource, View};
-use crate::upgrade::resources::{UpgradeJob, UpgradeJobHook};
+use crate::upgrade::objects::{UpgradeJob, UpgradeJobHook};
 use crate::{Error, Result, limits};
 
 /// The parts joined, with `-hook`. A name that is too long for a label keeps its start and gets a hash.

@@ -8,7 +8,7 @@ use super::{BATCH_JOB, EVENT_LABEL, FINALIZER, HOOK_LABEL, JOB_LABEL, KEY_LABEL}
 use crate::Result;
 use crate::kube::{Conditions, ObjectMeta};
 use crate::plan::{Draft, Target, View, why};
-use crate::upgrade::resources::{TrackedHook, UpgradeJob};
+use crate::upgrade::objects::{TrackedHook, UpgradeJob};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -1,11 +1,10 @@
 //! Pools that are held back, so that their nodes restart later than the control plane's.
 
 use super::pass::Pass;
-use crate::kube::{Duration, Time};
+use crate::kube::{Duration, Time, is_zero};
 use crate::plan::{Flow, Stop, View, Why, why};
-use crate::upgrade::flow::at_fault;
 use crate::upgrade::hooks::Firing;
-use crate::upgrade::resources::{ClusterVersion, MachineConfigPool, PoolDelay, condition, is_zero};
+use crate::upgrade::objects::{ClusterVersion, MachineConfigPool, PoolDelay, condition};
 
 type Pool = View<MachineConfigPool>;
 
@@ -20,7 +19,7 @@ impl Pass<'_, '_> {
             };
             let selector = selector.checked().map_err(|error| {
                 let field = format!("spec.config.machineConfigPools[{index}].matchLabels");
-                at_fault("InvalidSelector", self.job.object(), error.at(field))
+                Stop::at_fault("InvalidSelector", self.job.object(), error.at(field))
             })?;
             let holds = self.holds(entry);
             for (pool, verdict) in pools.iter_mut().zip(&verdicts) {

@@ -2,10 +2,9 @@
 
 use super::pass::Pass;
 use crate::kube::ObjectMeta;
-use crate::plan::{Flow, Resource, View, why};
-use crate::upgrade::flow::{at_fault, gravest};
+use crate::plan::{Flow, Resource, Stop, View, gravest, why};
 use crate::upgrade::hooks::Firing;
-use crate::upgrade::resources::{ClusterVersion, HookEvent, MachineConfigPool, condition};
+use crate::upgrade::objects::{ClusterVersion, HookEvent, MachineConfigPool, condition};
 
 const PAUSED_ON_FAILURE: &str = "PausedOnFailure";
 
@@ -60,7 +59,7 @@ impl Pass<'_, '_> {
         }
         let selector = policy.selector.checked().map_err(|error| {
             let field = "spec.config.pauseMachineConfigPoolsOnFailure.selector";
-            at_fault("InvalidSelector", self.job.object(), error.at(field))
+            Stop::at_fault("InvalidSelector", self.job.object(), error.at(field))
         })?;
         let mut pools: Vec<View<MachineConfigPool>> =
             self.draft.list_where(MachineConfigPool::KIND, None, |pool| selector.matches(&pool.labels))?;

@@ -8,11 +8,11 @@ mod upgrade;
 
 use self::pass::Pass;
 use self::upgrade::{AFTER_UPGRADE, BEFORE_UPGRADE};
+use super::Settings;
 use super::hooks::{self, BATCH_JOB, Firing};
-use super::resources::{
+use super::objects::{
     ClusterVersion, HookEvent, MachineConfigPool, SuspensionWindow, UpgradeJob, UpgradeJobHook, condition,
 };
-use super::{Settings, watch};
 use crate::Result;
 use crate::plan::{
     self, Change, Controller, Draft, Flow, Plan, Planned, Query, ReconcileRequest, Resource, Snapshot, Stop, Target,
@@ -89,7 +89,7 @@ fn woken(change: &Change, world: &Snapshot, settings: &Settings) -> Result<Vec<T
     if change.is(ClusterVersion::KIND) || change.is(MachineConfigPool::KIND) {
         return lock_holder(world, settings).map(Vec::from_iter);
     }
-    watch::itself_or_owner(change, UpgradeJob::KIND, BATCH_JOB)
+    change.itself_or_owner(UpgradeJob::KIND, BATCH_JOB)
 }
 
 fn lock_holder(world: &Snapshot, settings: &Settings) -> Result<Option<Target>> {

@@ -7,7 +7,7 @@ use crate::kube::{Condition, Duration, Time};
 use crate::plan::{Draft, EventType, Flow, Stop, View, why};
 use crate::upgrade::Settings;
 use crate::upgrade::hooks::{self, Firing, Progress};
-use crate::upgrade::resources::{UpgradeJob, UpgradeJobHook, condition};
+use crate::upgrade::objects::{UpgradeJob, UpgradeJobHook, condition};
 
 /// A deadline is passed only after it, so the pass that acts on it comes this much later.
 pub(super) const TICK: Duration = Duration::from_secs(1);

@@ -3,7 +3,7 @@
 use super::pass::{Pass, TICK};
 use crate::kube::quoted;
 use crate::plan::{EventType, Flow, Stop, View, why};
-use crate::upgrade::resources::{ClusterVersion, SuspensionWindow, condition};
+use crate::upgrade::objects::{ClusterVersion, SuspensionWindow, condition};
 
 impl Pass<'_, '_> {
     pub(super) fn start_in_window(&mut self) -> Flow {

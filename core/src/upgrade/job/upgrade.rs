@@ -1,10 +1,9 @@
 //! The upgrade itself, between its two health checks.
 
 use super::pass::{Pass, TICK};
+use crate::kube::or_zero_time;
 use crate::plan::{Flow, Stop, View, why};
-use crate::upgrade::resources::{
-    ClusterVersion, HealthCheck, JobConfig, MachineConfigPool, Release, condition, or_long_ago,
-};
+use crate::upgrade::objects::{ClusterVersion, HealthCheck, JobConfig, MachineConfigPool, Release, condition};
 
 /// One of the two health checks.
 pub(super) struct Checkpoint {
@@ -42,7 +41,7 @@ impl Pass<'_, '_> {
             self.set(condition, false, "InProgress", format!("the cluster is degraded {when}"))?;
         }
         let deadline =
-            or_long_ago(self.condition(condition).and_then(|begun| begun.last_transition_time)) + check.timeout;
+            or_zero_time(self.condition(condition).and_then(|begun| begun.last_transition_time)) + check.timeout;
         if self.now > deadline {
             return self.fail(failure, format!("the cluster was degraded for more than {} {when}", check.timeout));
         }

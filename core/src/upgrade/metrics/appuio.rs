@@ -2,12 +2,11 @@
 
 use super::Gauges;
 use crate::Result;
-use crate::kube::{Condition, Time};
+use crate::kube::{Condition, Time, or_zero_time};
 use crate::plan::{Snapshot, Target};
 use crate::upgrade::Settings;
-use crate::upgrade::resources::{
+use crate::upgrade::objects::{
     ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook, VersionSpec, condition,
-    or_long_ago,
 };
 
 impl Gauges {
@@ -111,5 +110,5 @@ fn text(time: Option<Time>) -> String {
 }
 
 fn seconds(time: Option<Time>) -> f64 {
-    or_long_ago(time).unix() as f64
+    or_zero_time(time).unix() as f64
 }

@@ -8,7 +8,7 @@ use crate::kube::{Kind, ObjectMeta};
 use crate::plan::{Resource, Snapshot};
 use crate::upgrade::Settings;
 use crate::upgrade::drain::is_draining;
-use crate::upgrade::resources::{MachineConfigPool, Named};
+use crate::upgrade::objects::{MachineConfigPool, Named};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

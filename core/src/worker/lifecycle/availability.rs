@@ -107,7 +107,7 @@ impl Pass<'_, '_> {
     fn is_healthy(&self, deployment: &View<MachineDeployment>) -> bool {
         let DeploymentStatus { observed_generation, conditions, .. } = &deployment.status;
         !self.respecified.contains(deployment.name())
-            && *observed_generation >= deployment.metadata.generation.unwrap_or_default()
+            && *observed_generation >= deployment.metadata.generation()
             && conditions.is_true("Available")
             && conditions.get("Progressing").is_none_or(|condition| condition.is_true())
             && ["ReplicaFailure", "Frozen"]

@@ -9,7 +9,7 @@ use super::{CLASS_SECRET_LABEL, MANAGER, Pass};
 use crate::Result;
 use crate::kube::error::At;
 use crate::kube::{Kind, Labels};
-use crate::plan::{Failure, Flow, Object, Resource, Stop, why};
+use crate::plan::{Flow, Object, Resource, Stop, why};
 use crate::worker::hash::in_place_hash;
 use crate::worker::objects::{DeploymentBounds, MachineDeployment, MachineSet, POOL_LABEL, Pool, Shoot, kinds};
 use crate::worker::wanted::{WantedDeployment, WantedNames};
@@ -87,7 +87,7 @@ impl Pass<'_, '_> {
                 published.get(&pool.name).cloned()
             } else {
                 let hash = in_place_hash(pool, shoot).at(format_args!("spec.pools[{index}]"));
-                Some(hash.map_err(|error| Failure::caused_by("InvalidObject", &self.worker.object().blame(error)))?)
+                Some(hash.map_err(|error| Stop::at_fault("InvalidObject", self.worker.object(), error))?)
             };
             hashes.extend(hash.map(|hash| (pool.name.clone(), hash)));
         }

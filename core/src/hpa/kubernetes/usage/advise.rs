@@ -175,9 +175,7 @@ fn maximum(
 }
 
 fn minimum(recommendation: &Recommendation, settings: &Settings, notes: &mut Vec<String>) -> i32 {
-    let required = if settings.min_required_replicas == 0 { 3 } else { settings.min_required_replicas.into() };
-    let found = recommendation.min;
-    let min = if required <= recommendation.max { found.max(required) } else { found };
+    let (found, min) = (recommendation.min, settings.raised_minimum(recommendation));
     if min != found {
         notes.push(format!("the minimum is raised from {found} to the {min} replicas that are required"));
     }

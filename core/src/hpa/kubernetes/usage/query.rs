@@ -1,6 +1,6 @@
 //! The PromQL for the usage of workloads. It needs only the kubelet's own metrics.
 
-use super::workload::STATEFUL_SET;
+use crate::kube::Kind;
 use crate::plan::Object;
 
 /// One query for all. With several workloads, each series is labelled with the one that it belongs to.
@@ -15,7 +15,7 @@ pub(super) fn usage(workloads: &[&Object]) -> String {
 
 fn cores(workload: &Object) -> String {
     // A template's hash has only these characters, which keeps the pods of `web-api` out of those of `web`.
-    let suffix = if workload.is(STATEFUL_SET) { "[0-9]+" } else { "[bcdf4-9]+-[a-z0-9]{5}" };
+    let suffix = if workload.is(Kind::STATEFUL_SET) { "[0-9]+" } else { "[bcdf4-9]+-[a-z0-9]{5}" };
     let escaped = |c: char| if c.is_ascii_punctuation() && c != '-' { format!("\\{c}") } else { c.into() };
     let pods = format!("{}-{suffix}", workload.name().chars().map(escaped).collect::<String>());
     let namespace =

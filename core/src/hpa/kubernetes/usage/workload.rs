@@ -11,9 +11,8 @@ use crate::kube::{Kind, ObjectMeta, Quantity};
 use crate::plan::{Object, Snapshot, Target, View};
 use crate::{Error, Result};
 
-pub(super) const STATEFUL_SET: Kind<'static> = Kind::namespaced("apps/v1", "StatefulSet");
 /// In the order in which a name is looked for.
-const KINDS: [Kind<'static>; 3] = [Kind::DEPLOYMENT, STATEFUL_SET, ROLLOUT];
+const KINDS: [Kind<'static>; 3] = [Kind::DEPLOYMENT, Kind::STATEFUL_SET, ROLLOUT];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

@@ -1,23 +1,34 @@
-//! What the reconciler reads, and what wakes it.
+//! What the controller reads, what wakes it, and how the whole plan runs it.
 
 use serde::Deserialize;
 
 use super::nodes::draining;
-use super::{NODE_FORCE_DRAIN, NodeForceDrain};
+use super::{NodeForceDrain, reconcile};
 use crate::Result;
 use crate::kube::{Kind, LabelSelector};
-use crate::plan::{Change, Object, Query, Snapshot, Target};
+use crate::plan::{Change, Controller, Object, Planned, Query, Resource, Snapshot, Target};
+use crate::upgrade::Settings;
 
-pub(super) fn reads(world: &Snapshot, target: &Target) -> Result<Vec<Query>> {
-    let mut queries = vec![Query::get(NODE_FORCE_DRAIN, &target.namespace, &target.name)];
+pub(in crate::upgrade) const CONTROLLER: Controller<Settings> = Controller {
+    op: "upgrade.reconcileForceDrain",
+    reads: |world, target, _| reads(world, target),
+    watched: |_| Ok(Query::all_of([NodeForceDrain::KIND, Kind::NODE])),
+    woken: |change, world, _| woken(change, world),
+    planned: Some(Planned {
+        kinds: |_| vec![NodeForceDrain::KIND],
+        pass: |draft, target, settings| reconcile::pass(draft, &target.into(), settings),
+    }),
+};
+
+fn reads(world: &Snapshot, target: &Target) -> Result<Vec<Query>> {
+    let mut queries = vec![Query::get(NodeForceDrain::KIND, &target.namespace, &target.name)];
     let Some(drain) = world.get::<NodeForceDrain>(&target.namespace, &target.name)? else {
         return Ok(queries);
     };
     let Ok(selector) = drain.spec.node_selector.checked() else {
         return Ok(queries);
     };
-    let labels = drain.spec.node_selector.match_labels.iter();
-    queries.push(labels.fold(Query::list(Kind::NODE, None), |query, (key, value)| query.with_label(key, value)));
+    queries.push(Query::list(Kind::NODE, None).with_labels(&drain.spec.node_selector.match_labels));
     for node in draining(world, selector)? {
         queries.push(Query::list(Kind::POD, None).with_field("spec.nodeName", node.name()));
         queries.push(Query::list(Kind::DAEMON_SET, None));
@@ -28,8 +39,8 @@ pub(super) fn reads(world: &Snapshot, target: &Target) -> Result<Vec<Query>> {
     Ok(queries)
 }
 
-pub(super) fn woken(change: &Change, world: &Snapshot) -> Result<Vec<Target>> {
-    if change.is(NODE_FORCE_DRAIN) {
+fn woken(change: &Change, world: &Snapshot) -> Result<Vec<Target>> {
+    if change.is(NodeForceDrain::KIND) {
         return Ok(vec![change.object().target()]);
     }
     if !change.is(Kind::NODE) {
@@ -41,7 +52,7 @@ pub(super) fn woken(change: &Change, world: &Snapshot) -> Result<Vec<Target>> {
         let drain = drain.decode::<Selection>();
         drain.is_ok_and(|drain| sides.iter().any(|node| drain.spec.node_selector.matches(&node.labels)))
     };
-    Ok(world.objects(NODE_FORCE_DRAIN, None).filter(selects_node).map(Object::target).collect())
+    Ok(world.objects(NodeForceDrain::KIND, None).filter(selects_node).map(Object::target).collect())
 }
 
 #[derive(Default, Deserialize)]

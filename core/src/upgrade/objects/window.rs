@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{appuio, or_long_ago};
-use crate::kube::{Kind, LabelSelector, Labels, ObjectMeta, Time, quoted};
+use super::appuio;
+use crate::kube::{Kind, LabelSelector, Labels, ObjectMeta, Time, or_zero_time, quoted};
 use crate::plan::Resource;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ impl Resource for SuspensionWindow {
 impl SuspensionWindow {
     /// Both ends are inside.
     pub(crate) fn covers(&self, time: Time) -> bool {
-        (or_long_ago(self.spec.start)..=or_long_ago(self.spec.end)).contains(&time)
+        (or_zero_time(self.spec.start)..=or_zero_time(self.spec.end)).contains(&time)
     }
 
     /// Whether a config with these labels creates no job at this time.

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::{Release, appuio, is_zero, or_long_ago};
-use crate::kube::{Conditions, Duration, Kind, LabelSelector, ObjectMeta, Time};
+use super::{Release, appuio};
+use crate::kube::{Conditions, Duration, Kind, LabelSelector, ObjectMeta, Time, is_zero, or_zero_time};
 use crate::plan::Resource;
 
 /// The types of a job's conditions.
@@ -35,11 +35,11 @@ impl Resource for UpgradeJob {
 
 impl UpgradeJob {
     pub(crate) fn start_after(&self) -> Time {
-        or_long_ago(self.spec.start_after)
+        or_zero_time(self.spec.start_after)
     }
 
     pub(crate) fn start_before(&self) -> Time {
-        or_long_ago(self.spec.start_before)
+        or_zero_time(self.spec.start_before)
     }
 
     /// Whether the condition of this type is `True`.

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{UpgradeJob, appuio, is_zero};
-use crate::kube::{Kind, LabelSelector, ObjectMeta};
+use super::{UpgradeJob, appuio};
+use crate::kube::{Kind, LabelSelector, ObjectMeta, is_zero};
 use crate::plan::{Resource, View};
 
 /// The variants are spelt as `spec.events` spells them.

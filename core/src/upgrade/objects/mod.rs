@@ -14,18 +14,8 @@ pub(crate) use managed::{ManagedClusterVersion, ManagedStatus, Overlay, OverlayP
 pub(crate) use openshift::{Capabilities, ClusterVersion, MachineConfigPool, Release, VersionSpec};
 pub(crate) use window::{Named, SuspensionWindow, WindowSpec};
 
-use crate::kube::{Kind, Time};
+use crate::kube::Kind;
 
-const fn appuio(kind: &'static str) -> Kind<'static> {
+pub(super) const fn appuio(kind: &'static str) -> Kind<'static> {
     Kind::namespaced("managedupgrade.appuio.io/v1beta1", kind)
-}
-
-/// An absent time is Go's zero time, the start of the year 1.
-pub(crate) fn or_long_ago(time: Option<Time>) -> Time {
-    time.unwrap_or_else(|| Time::from_unix(-62_135_596_800))
-}
-
-/// What Go's `omitempty` leaves out.
-pub(crate) fn is_zero<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
