@@ -53,6 +53,16 @@ impl Reads {
 
 /// Says which objects a pass reads. That depends on the objects themselves, so a host runs the queries and
 /// asks again until none is new. Secrets go in without their `data`.
+///
+/// ```
+/// use reckon_core::api::{ReadsRequest, reads};
+/// use reckon_core::plan::Target;
+///
+/// let request = ReadsRequest::new("worker.reconcile", Target::new("shoot--shop--prod", "prod"));
+/// let kinds: Vec<_> = reads(&request)?.queries.into_iter().map(|query| query.kind).collect();
+/// assert_eq!(kinds, ["Worker"]);
+/// # Ok::<(), reckon_core::Error>(())
+/// ```
 pub fn reads(request: &ReadsRequest) -> Result<Reads> {
     let settings = Settings::for_op(Some(&request.op), request.settings.as_ref())?;
     let queries = settings.controller(&request.op)?.reads(&Snapshot::new(&request.objects)?, &request.target)?;

@@ -54,6 +54,19 @@ pub struct Triggered {
 }
 
 /// Says which reconcilers a change wakes, and for which objects.
+///
+/// ```
+/// use reckon_core::api::{TriggersRequest, triggers};
+///
+/// let config = r#"{
+///     "apiVersion": "managedupgrade.appuio.io/v1beta1", "kind": "UpgradeConfig",
+///     "metadata": {"namespace": "ops", "name": "weekly"},
+///     "spec": {"schedule": {"cron": "0 22 * * 2", "location": "Europe/Zurich"}}
+/// }"#;
+/// let woken = triggers(&TriggersRequest::new(None, Some(config.parse()?)))?.reconcile;
+/// assert_eq!((&*woken[0].op, &*woken[0].target.name), ("upgrade.reconcileConfig", "weekly"));
+/// # Ok::<(), reckon_core::Error>(())
+/// ```
 pub fn triggers(request: &TriggersRequest) -> Result<Triggers> {
     woken(request, &Snapshot::new(&request.objects)?)
 }

@@ -62,6 +62,19 @@ pub struct Step {
 
 /// Runs every reconciler that has a target among the objects, on a copy of the world that takes their
 /// writes, until nothing but bookkeeping changes. One target's failure does not stop the others.
+///
+/// ```
+/// use reckon_core::api::{PlanRequest, plan};
+/// use reckon_core::plan::Verb;
+///
+/// let policy = r#"{"apiVersion": "ottoscaler.io/v1alpha1", "kind": "Policy", "metadata": {"name": "safe"}}"#;
+/// let web = r#"{"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}}"#;
+/// let request = PlanRequest::new(vec![policy.parse()?, web.parse()?], "2027-01-05T21:00:00Z".parse()?);
+/// let mut actions = plan(&request)?.steps.into_iter().flat_map(|step| step.plan.actions);
+/// let creation = actions.find(|action| action.verb == Verb::Create).unwrap();
+/// assert_eq!(creation.message, "Deployment default/web starts on policy safe");
+/// # Ok::<(), reckon_core::Error>(())
+/// ```
 pub fn plan(request: &PlanRequest) -> Result<WholePlan> {
     plan_with_progress(request, |_, _| ())
 }

@@ -74,6 +74,22 @@ struct Configs {
 }
 
 /// Gives the part of the operator's `spec.observedConfig` that the profile owns, as it should be now.
+///
+/// ```
+/// use reckon_core::latency::{BuiltInOperator, ObserveRequest, Settings, observe};
+///
+/// let operator = r#"{
+///     "apiVersion": "operator.openshift.io/v1", "kind": "KubeAPIServer", "metadata": {"name": "cluster"}
+/// }"#;
+/// let config = r#"{
+///     "apiVersion": "config.openshift.io/v1", "kind": "Node", "metadata": {"name": "cluster"},
+///     "spec": {"workerLatencyProfile": "MediumUpdateAverageReaction"}
+/// }"#;
+/// let settings = Settings::for_operator(BuiltInOperator::KubeApiserver);
+/// let observed = observe(&ObserveRequest::new(vec![operator.parse()?, config.parse()?], settings))?;
+/// assert!(observed.config.to_string().contains(r#""default-not-ready-toleration-seconds":["60"]"#));
+/// # Ok::<(), reckon_core::Error>(())
+/// ```
 pub fn observe(request: &ObserveRequest) -> Result<Observation> {
     let profiles = Profiles::of(&request.settings)?;
     let (kind, world) = (profiles.operator_kind()?, Snapshot::new(&request.objects)?);

@@ -54,6 +54,25 @@ impl DecideRequest {
 }
 
 /// How many replicas Kubernetes' HorizontalPodAutoscaler would ask for now, and why.
+///
+/// ```
+/// use reckon_core::hpa::{DecideRequest, decide};
+/// use reckon_core::plan::Target;
+///
+/// let web = r#"{
+///     "apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"namespace": "shop", "name": "web"},
+///     "spec": {"replicas": 12}
+/// }"#;
+/// let autoscaler = r#"{
+///     "apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler",
+///     "metadata": {"namespace": "shop", "name": "web"},
+///     "spec": {"maxReplicas": 10, "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}}
+/// }"#;
+/// let (now, objects) = ("2027-01-05T21:00:00Z".parse()?, vec![web.parse()?, autoscaler.parse()?]);
+/// let decision = decide(&DecideRequest::new(Target::new("shop", "web"), now, objects))?;
+/// assert_eq!(decision.explanation, ["maxReplicas is 10", "scales from 12 to 10 replicas"]);
+/// # Ok::<(), reckon_core::Error>(())
+/// ```
 pub fn decide(request: &DecideRequest) -> Result<Decision> {
     let world = Snapshot::new(&request.objects)?;
     let autoscaler = Autoscaler::find(&world, &request.target)?;

@@ -22,6 +22,21 @@ use crate::{Error, Result, limits};
 ///
 /// The controller is taken to run throughout and to wake on time, and every job to end as it starts.
 /// Hooks and health checks play no part.
+///
+/// ```
+/// use reckon_core::upgrade::{CalendarRequest, calendar};
+///
+/// let config = r#"{
+///     "apiVersion": "managedupgrade.appuio.io/v1beta1", "kind": "UpgradeConfig",
+///     "metadata": {"namespace": "ops", "name": "weekly"},
+///     "spec": {"schedule": {"cron": "0 22 * * 2", "location": "Europe/Zurich"}}
+/// }"#;
+/// let (from, until) = ("2027-01-01T00:00:00Z".parse()?, "2027-01-15T00:00:00Z".parse()?);
+/// let windows = calendar(&CalendarRequest::new(vec![config.parse()?], from, until))?.windows;
+/// let starts: Vec<_> = windows.iter().map(|window| window.start_after.to_string()).collect();
+/// assert_eq!(starts, ["2027-01-05T21:00:00Z", "2027-01-12T21:00:00Z"]);
+/// # Ok::<(), reckon_core::Error>(())
+/// ```
 pub fn calendar(request: &CalendarRequest) -> Result<Calendar> {
     let (span, world) = (span_of(request)?, Snapshot::new(&request.objects)?);
     let scheduled = [UpgradeConfig::KIND, UpgradeJob::KIND].into_iter().flat_map(|kind| world.objects(kind, None));

@@ -165,6 +165,23 @@ pub enum PoolEffect {
 }
 
 /// Predicts what an edit of a Shoot or a Worker does to each pool's machines.
+///
+/// ```
+/// use reckon_core::kube::Json;
+/// use reckon_core::worker::{ImpactRequest, PoolEffect, impact};
+///
+/// let before: Json = r#"{
+///     "apiVersion": "core.gardener.cloud/v1beta1", "kind": "Shoot", "metadata": {"name": "prod"},
+///     "spec": {"kubernetes": {"version": "1.33.5"}, "provider": {"type": "aws", "workers": [
+///         {"name": "web", "minimum": 2, "maximum": 4, "zones": ["a"], "machine": {"type": "large"}}
+///     ]}}
+/// }"#.parse()?;
+/// let after = before.patched(&r#"{"spec": {"kubernetes": {"version": "1.34.1"}}}"#.parse()?);
+/// let web = &impact(&ImpactRequest::new(before, after))?.pools[0];
+/// assert_eq!(web.effect, PoolEffect::Roll);
+/// assert_eq!(web.causes, ["spec.kubernetes.version"]);
+/// # Ok::<(), reckon_core::Error>(())
+/// ```
 pub fn impact(request: &ImpactRequest) -> Result<Impact> {
     request.settings.check()?;
     let objects = Object::all(&request.objects)?;

@@ -69,6 +69,22 @@ impl WorkerReconcileRequest {
 
 /// One pass of a provider's worker controller: it creates, updates, hibernates, deletes, migrates or restores
 /// a Worker's machine deployments, up to the first point where it would have to wait.
+///
+/// ```
+/// use reckon_core::plan::Target;
+/// use reckon_core::worker::{WorkerReconcileRequest, reconcile};
+///
+/// let worker = r#"{
+///     "apiVersion": "extensions.gardener.cloud/v1alpha1", "kind": "Worker",
+///     "metadata": {"namespace": "shoot--shop--prod", "name": "prod"}
+/// }"#;
+/// let (target, now) = (Target::new("shoot--shop--prod", "prod"), "2027-01-05T21:00:00Z".parse()?);
+/// let plan = reconcile(&WorkerReconcileRequest::new(target, now, vec![worker.parse()?]))?;
+///
+/// // Objects that do not let the work go on give a plan with a failure, not an error.
+/// assert_eq!(plan.failure.unwrap().reason, "ClusterMissing");
+/// # Ok::<(), reckon_core::Error>(())
+/// ```
 pub fn reconcile(request: &WorkerReconcileRequest) -> Result<Plan> {
     request.wanted.as_deref().map(wanted::check).transpose().at("wanted")?;
     plan::reconcile::<Settings>(&request.objects, request.now, |draft| {
