@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"testing"
@@ -13,7 +14,6 @@ import (
 
 var calls = flag.Int("calls", 6400, "how many calls TestMemoryStaysFlat makes")
 
-// It watches the whole process, since neither Rust's heap nor a module's memory shows in Go's statistics.
 func TestMemoryStaysFlat(t *testing.T) {
 	const (
 		callers = 64
@@ -21,8 +21,8 @@ func TestMemoryStaysFlat(t *testing.T) {
 		// Room for the noise of the allocators and the race detector.
 		allowance = 12 << 20
 	)
-	resident := make([]int, rounds)
-	for round := range resident {
+	used := make([]int, rounds)
+	for round := range used {
 		var group sync.WaitGroup
 		for caller := range int32(callers) {
 			group.Go(func() {
@@ -37,17 +37,24 @@ func TestMemoryStaysFlat(t *testing.T) {
 			})
 		}
 		group.Wait()
-		resident[round] = residentBytes(t)
-		t.Logf("%s: %.1f MiB after %d calls", reckon.Backend, float64(resident[round])/(1<<20), *calls/rounds*(round+1))
+		used[round] = bytesInUse(t)
+		t.Logf("%s: %.1f MiB after %d calls", reckon.Backend, float64(used[round])/(1<<20), *calls/rounds*(round+1))
 	}
 	// The first rounds start threads and instances.
-	if growth := min(resident[rounds-2], resident[rounds-1]) - max(resident[0], resident[1]); growth > allowance {
+	if growth := min(used[rounds-2], used[rounds-1]) - max(used[0], used[1]); growth > allowance {
 		t.Errorf("memory grew by %d bytes", growth)
 	}
 }
 
-func residentBytes(t *testing.T) int {
+// Over cgo it is the whole process that counts, since Go's statistics do not show Rust's heap. A module's memory is on
+// Go's heap, and there the process is no measure: it grows under the race detector, and only under that.
+func bytesInUse(t *testing.T) int {
 	debug.FreeOSMemory()
+	if reckon.Backend == "wasm" {
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc + stats.StackInuse)
+	}
 	statm, err := os.ReadFile("/proc/self/statm")
 	var size, pages int
 	if err == nil {
