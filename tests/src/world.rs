@@ -41,6 +41,11 @@ pub fn merge_patch(base: &mut Value, patch: &Value) {
     *base = members.into();
 }
 
+pub fn patched(mut base: Value, patch: Value) -> Value {
+    merge_patch(&mut base, &patch);
+    base
+}
+
 impl World {
     pub fn of<'a>(objects: impl IntoIterator<Item = &'a Value>) -> Self {
         Self(objects.into_iter().map(|object| (identity(object), object.clone())).collect())

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use reckon_core::admission::Review;
 use serde_json::{Value, json};
 
@@ -35,7 +34,7 @@ fn a_null_an_empty_list_and_a_default_are_no_edit_of_a_shoot_in_deletion() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(reckon_tests::seeded(200))]
 
     #[test]
     fn the_fix_for_a_shrinking_zone_is_the_least_that_works(zones in 1..5usize, more in 1..4usize, maximum in 1..60) {

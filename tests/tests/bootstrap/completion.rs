@@ -1,15 +1,15 @@
 //! What is filled in, what is kept and what is refused.
 
 use insta::assert_snapshot;
-use reckon_tests::world::text;
+use reckon_tests::world::{patched, text};
 use serde_json::{Value, json};
 
-use crate::seed::{OPERATING_SYSTEMS, PROVIDERS, complete, hetzner_wish, provider_spec, try_complete, wish, with};
+use crate::seed::{OPERATING_SYSTEMS, PROVIDERS, complete, hetzner_wish, provider_spec, try_complete, wish};
 
 #[test]
 fn an_extra_template_label_survives_beside_the_generated_one() {
     let labelled = json!({"spec": {"template": {"metadata": {"labels": {"team": "shop"}}}}});
-    let spec = &complete(&with(hetzner_wish(), labelled))["spec"];
+    let spec = &complete(&patched(hetzner_wish(), labelled))["spec"];
     let machine = text(&spec["selector"]["matchLabels"]["machine"]);
     assert!(machine.starts_with("md-alpha-"));
     assert_eq!(spec["template"]["metadata"]["labels"], json!({"machine": machine, "team": "shop"}));
@@ -54,8 +54,8 @@ fn errors_name_the_field_and_never_a_credential() {
     let errors = [
         json!([]),
         json!({}),
-        with(hetzner_wish(), json!({"spec": {"replicas": 2.5}})),
-        with(hetzner_wish(), json!({"spec": {"template": {"spec": {"taints": ["gpu"]}}}})),
+        patched(hetzner_wish(), json!({"spec": {"replicas": 2.5}})),
+        patched(hetzner_wish(), json!({"spec": {"template": {"spec": {"taints": ["gpu"]}}}})),
         wish("linode", "ubuntu", json!({})),
         wish("hetzner", "ubuntu", Value::Null),
         wish("hetzner", "ubuntu", json!({"servertyp": "cpx41"})),

@@ -3,11 +3,10 @@
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
-use reckon_tests::world::text;
+use reckon_tests::world::{patched, text};
 use serde_json::{Value, json};
 
-use crate::seed::{OPERATING_SYSTEMS, PROVIDERS, complete, hetzner_wish, provider_spec, try_complete, wish, with};
+use crate::seed::{OPERATING_SYSTEMS, PROVIDERS, complete, hetzner_wish, provider_spec, try_complete, wish};
 use crate::validation::validate;
 
 fn any_json() -> impl Strategy<Value = Value> {
@@ -34,7 +33,7 @@ fn field_of(provider: &str, index: Index) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(reckon_tests::seeded(256))]
 
     #[test]
     fn any_value_is_refused_at_its_field_or_completed_for_good(
@@ -73,7 +72,7 @@ proptest! {
 
     #[test]
     fn deployments_of_different_names_select_different_machines(name in "[a-z]{1,20}", ending in "[a-z]{1,3}") {
-        let selector = |name: String| complete(&with(hetzner_wish(), json!({"metadata": {"name": name}})))["spec"]["selector"].take();
+        let selector = |name: String| complete(&patched(hetzner_wish(), json!({"metadata": {"name": name}})))["spec"]["selector"].take();
         prop_assert_ne!(selector(format!("{name}{ending}")), selector(name));
     }
 

@@ -2,10 +2,10 @@
 
 use insta::{assert_json_snapshot, assert_snapshot};
 use reckon_tests::case::native;
-use reckon_tests::world::{World, items, text};
+use reckon_tests::world::{World, items, patched, text};
 use serde_json::{Value, json};
 
-use crate::seed::{NOW, REQUEST, cluster, hetzner_wish, objects, reconcile, wish, with};
+use crate::seed::{NOW, REQUEST, cluster, hetzner_wish, objects, reconcile, wish};
 
 fn creations(plan: &Value) -> impl Iterator<Item = &Value> {
     items(&plan["actions"]).iter().filter(|action| action["verb"] == "create").map(|action| &action["object"])
@@ -13,7 +13,7 @@ fn creations(plan: &Value) -> impl Iterator<Item = &Value> {
 
 fn provisioning() -> Value {
     let health = json!({"status": {"extendedHealth": {"machineController": "HealthStatusProvisioning"}}});
-    with(cluster("alpha", &hetzner_wish()), health)
+    patched(cluster("alpha", &hetzner_wish()), health)
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_crash_after_any_write_leaves_one_deployment() {
 
 #[test]
 fn failures_say_what_is_wrong() {
-    let changed = |patch| objects(with(cluster("alpha", &hetzner_wish()), patch));
+    let changed = |patch| objects(patched(cluster("alpha", &hetzner_wish()), patch));
     let failures = [
         objects(cluster("alpha", &hetzner_wish())).into_iter().filter(|object| object["kind"] != "Seed").collect(),
         changed(json!({"spec": {"cloud": {"dc": "south"}}})),
@@ -84,7 +84,7 @@ fn failures_say_what_is_wrong() {
 
 #[test]
 fn in_the_whole_plan_two_clusters_may_ask_for_the_same_name() {
-    let request = with(hetzner_wish(), json!({"metadata": {"name": "workers"}}));
+    let request = patched(hetzner_wish(), json!({"metadata": {"name": "workers"}}));
     let objects = ["alpha", "beta"].map(|name| objects(cluster(name, &request))).concat();
     let plan = native("plan", &json!({"objects": objects, "now": NOW}));
     let created = items(&plan["result"]["steps"]).iter().flat_map(creations);

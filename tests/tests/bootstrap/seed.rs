@@ -1,7 +1,7 @@
 //! The objects of a seed cluster.
 
 use reckon_tests::case::{native, result_of};
-use reckon_tests::world::merge_patch;
+use reckon_tests::world::patched;
 use serde_json::{Value, json};
 
 pub const NOW: &str = "2027-01-05T21:00:00Z";
@@ -24,11 +24,6 @@ pub const PROVIDERS: [(&str, &str); 13] = [
     ("vmware-cloud-director", "vmwareclouddirector"),
     ("vsphere", "vsphere"),
 ];
-
-pub fn with(mut base: Value, patch: Value) -> Value {
-    merge_patch(&mut base, &patch);
-    base
-}
 
 fn for_each_provider(section: &Value) -> Value {
     PROVIDERS.iter().map(|(_, key)| (*key, section.clone())).collect()
@@ -56,7 +51,7 @@ pub fn cluster(name: &str, request: &Value) -> Value {
             "name": name, "uid": format!("uid-{name}"),
             "labels": {"project-id": "shop"}, "annotations": {REQUEST: request.to_string()},
         },
-        "spec": {"version": "1.33.4", "cloud": with(cloud, json!({"dc": "north"}))},
+        "spec": {"version": "1.33.4", "cloud": patched(cloud, json!({"dc": "north"}))},
         "status": {"namespaceName": format!("cluster-{name}"), "extendedHealth": health},
     })
 }
@@ -68,7 +63,7 @@ pub fn datacenter() -> Value {
         "region": "north-1", "location": "north", "locationID": "loc-1", "zoneSuffixes": ["b"], "rootPath": "/vm",
         "images": by_system("image"), "templates": by_system("image"),
     }));
-    json!({"spec": with(sections, json!({"operatingSystemProfiles": by_system("profile")}))})
+    json!({"spec": patched(sections, json!({"operatingSystemProfiles": by_system("profile")}))})
 }
 
 /// A Cluster, and all else that a pass needs to create its deployment.

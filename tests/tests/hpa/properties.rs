@@ -2,7 +2,6 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 use reckon_core::hpa::{RecommendRequest, Search, Series, SimulateRequest, recommend, simulate};
 use reckon_core::kube::{Duration, Time};
 use reckon_tests::case::native;
@@ -16,7 +15,7 @@ fn extreme_integer() -> impl Strategy<Value = i64> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(reckon_tests::seeded(64))]
 
     #[test]
     fn a_recommendation_never_breaches_and_the_exact_one_saves_no_less(

@@ -3,7 +3,6 @@
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 use reckon_tests::case::native;
 use reckon_tests::world::merge_patch;
 use serde_json::{Value, json};
@@ -33,12 +32,7 @@ impl Cluster {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 64,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(reckon_tests::seeded(64))]
 
     #[test]
     fn no_order_of_events_puts_nodes_at_both_extremes(events in events()) {

@@ -1,11 +1,11 @@
 //! The traps that catch people, and the calendar's agreement with the controllers that it predicts.
 
 use reckon_tests::case::native;
-use reckon_tests::world::{items, text};
+use reckon_tests::world::{items, patched, text};
 use serde_json::{Value, json};
 
 use crate::cluster::{Cluster, Weather};
-use crate::objects::{appuio, call, cluster_version, config, time, with};
+use crate::objects::{appuio, call, cluster_version, config, time};
 
 fn calendar(objects: &[Value], from: &str, until: &str) -> Value {
     call("upgrade.calendar", &json!({"objects": objects, "from": from, "until": until}))
@@ -71,7 +71,7 @@ fn a_schedule_that_never_fires_and_one_that_does_not_parse() {
 #[test]
 fn five_days_of_missed_hours_do_not_stop_the_schedule() {
     let status = json!({"status": {"lastScheduledUpgrade": "2027-01-01T12:00:00Z"}});
-    let objects = [with(config("hourly", "0 * * * *", "", "UTC"), status), cluster_version()];
+    let objects = [patched(config("hourly", "0 * * * *", "", "UTC"), status), cluster_version()];
     let now = "2027-01-06T12:30:00Z";
 
     let calendar = calendar(&objects, now, "2027-01-06T13:30:00Z");
@@ -94,10 +94,10 @@ fn the_controllers_do_what_the_calendar_says() {
         "spec": {"pinVersionWindow": "4h", "successfulJobsHistoryLimit": 0},
     });
     let objects = [
-        with(config("nightly", "30 2 * * *", "", "Europe/Zurich"), settings),
+        patched(config("nightly", "30 2 * * *", "", "Europe/Zurich"), settings),
         freeze("no-new-jobs", "configSelector", "2027-03-29T12:00:00Z", "2027-03-30T12:00:00Z"),
         freeze("no-starts", "jobSelector", "2027-03-31T00:00:00Z", "2027-03-31T12:00:00Z"),
-        with(cluster_version(), json!({"status": {"availableUpdates": null}})),
+        patched(cluster_version(), json!({"status": {"availableUpdates": null}})),
     ];
     let calendar = calendar(&objects, from, until);
     assert_eq!(
@@ -121,7 +121,7 @@ fn the_controllers_do_what_the_calendar_says() {
 #[test]
 fn years_of_idle_seconds_cost_nothing() {
     let settings = json!({"metadata": {"creationTimestamp": "2036-12-31T23:59:57Z"}});
-    let late = with(config("late", "@every 1s", "", "UTC"), settings);
+    let late = patched(config("late", "@every 1s", "", "UTC"), settings);
     let calendar = calendar(&[late], "2027-01-01T00:00:00Z", "2037-01-01T00:00:00Z");
     assert_eq!(column(&calendar["windows"], "startAfter"), ["2036-12-31T23:59:58Z", "2036-12-31T23:59:59Z"]);
 }

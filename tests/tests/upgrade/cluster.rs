@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 
 use reckon_core::kube::{Duration, Time};
-use reckon_tests::world::{Identity, World, identity, items, merge_patch, text};
+use reckon_tests::world::{Identity, World, identity, items, merge_patch, patched, text};
 use serde_json::{Value, json};
 
-use crate::objects::{call, with};
+use crate::objects::call;
 
 /// OpenShift and the hooks' Jobs move on once in this time, and a failed pass is retried after it.
 const BEAT: Duration = Duration::from_secs(600);
@@ -146,7 +146,7 @@ impl Cluster {
     fn upgrade_control_plane(&mut self) {
         let cluster = &self.all("ClusterVersion")[0];
         let (asked, latest) = (&cluster["spec"]["desiredUpdate"], &cluster["status"]["history"][0]);
-        let history = |state| json!({"history": [with(asked.clone(), json!({"state": state}))]});
+        let history = |state| json!({"history": [patched(asked.clone(), json!({"state": state}))]});
         if asked["version"] != latest["version"] {
             self.say(format!("(OpenShift starts on {})", text(&asked["version"])));
             self.set_status(cluster, history("Partial"));

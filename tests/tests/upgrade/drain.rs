@@ -1,17 +1,12 @@
 //! Forced drains: what a plan tells people, and what the corpus leaves open.
 
 use reckon_tests::case::{native, result_of};
-use reckon_tests::world::{World, items, merge_patch, text};
+use reckon_tests::world::{World, items, patched, text};
 use serde_json::{Value, json};
 
 const OP: &str = "upgrade.reconcileForceDrain";
 
-fn patched(mut object: Value, patch: &Value) -> Value {
-    merge_patch(&mut object, patch);
-    object
-}
-
-fn drain(patch: &Value) -> Value {
+fn drain(patch: Value) -> Value {
     let drain = json!({
         "apiVersion": "managedupgrade.appuio.io/v1beta1", "kind": "NodeForceDrain",
         "metadata": {"namespace": "ops", "name": "all"},
@@ -23,7 +18,7 @@ fn drain(patch: &Value) -> Value {
 /// A drain that saw its node at 20:00.
 fn watching(spec: &Value) -> Value {
     let entry = json!({"nodeName": "app-1", "drainID": "", "observedTime": at("20:00")});
-    drain(&json!({"spec": spec, "status": {"lastObservedNodeDrain": [entry]}}))
+    drain(json!({"spec": spec, "status": {"lastObservedNodeDrain": [entry]}}))
 }
 
 fn node() -> Value {
@@ -31,7 +26,7 @@ fn node() -> Value {
     json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "app-1", "annotations": annotations}})
 }
 
-fn pod(name: &str, metadata: &Value) -> Value {
+fn pod(name: &str, metadata: Value) -> Value {
     let metadata = patched(json!({"namespace": "shop", "name": name}), metadata);
     json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"nodeName": "app-1"}})
 }
@@ -57,7 +52,7 @@ fn told(plan: &Value) -> String {
 
 #[test]
 fn a_stuck_pod_is_deleted_and_then_forced() {
-    let objects = [drain(&json!({})), node(), pod("db", &json!({"finalizers": ["example.com/flush"]}))];
+    let objects = [drain(json!({})), node(), pod("db", json!({"finalizers": ["example.com/flush"]}))];
     let (mut world, mut story) = (World::of(&objects), String::new());
     for clock in ["20:00", "20:19", "20:20", "20:23", "20:25"] {
         let plan = pass(&world.objects(), clock);
@@ -79,7 +74,7 @@ fn a_selector_that_cannot_be_used_deletes_nothing_and_says_why() {
         json!({"podJQSelector": "[range(1e9)] | true"}),
     ];
     let stories = specs.map(|spec| {
-        let plan = pass(&json!([watching(&spec), node(), pod("db", &json!({})), pod("web", &json!({}))]), "21:00");
+        let plan = pass(&json!([watching(&spec), node(), pod("db", json!({})), pod("web", json!({}))]), "21:00");
         assert_eq!(plan["actions"], json!([]));
         format!("{spec}\n{}", told(&plan))
     });
@@ -88,7 +83,7 @@ fn a_selector_that_cannot_be_used_deletes_nothing_and_says_why() {
 
 #[test]
 fn the_whole_plan_forces_a_held_pod_once() {
-    let held = pod("db", &json!({"finalizers": ["example.com/flush"], "deletionTimestamp": at("20:30")}));
+    let held = pod("db", json!({"finalizers": ["example.com/flush"], "deletionTimestamp": at("20:30")}));
     let request = json!({"now": at("21:00"), "objects": [watching(&json!({})), node(), held]});
     let plan = result_of(native("plan", &request)).unwrap();
     let [step] = items(&plan["steps"]) else { panic!("{plan}") };
@@ -99,22 +94,22 @@ fn the_whole_plan_forces_a_held_pod_once() {
 fn a_renewed_entry_keeps_its_place_and_its_unknown_fields() {
     let entry = |node, id, clock| json!({"nodeName": node, "drainID": id, "observedTime": at(clock), "note": "kept"});
     let status = |first| json!({"status": {"lastObservedNodeDrain": [first, entry("app-0", "1", "08:00")]}});
-    let plan = pass(&json!([drain(&status(entry("app-1", "1", "09:00"))), node()]), "21:00");
+    let plan = pass(&json!([drain(status(entry("app-1", "1", "09:00"))), node()]), "21:00");
     assert_eq!(plan["actions"][0]["patch"], status(entry("app-1", "", "21:00")));
 }
 
 #[test]
 fn a_malformed_pod_on_another_node_does_not_matter() {
-    let elsewhere = patched(pod("odd", &json!({"labels": 7})), &json!({"spec": {"nodeName": "app-2"}}));
-    let plan = pass(&json!([watching(&json!({})), node(), elsewhere, pod("db", &json!({}))]), "21:00");
+    let elsewhere = patched(pod("odd", json!({"labels": 7})), json!({"spec": {"nodeName": "app-2"}}));
+    let plan = pass(&json!([watching(&json!({})), node(), elsewhere, pod("db", json!({}))]), "21:00");
     let deleted: Vec<_> = items(&plan["actions"]).iter().map(|action| text(&action["target"]["name"])).collect();
     assert_eq!(deleted, ["db"]);
 }
 
 #[test]
 fn a_malformed_drain_does_not_keep_the_others_asleep() {
-    let malformed = drain(&json!({"metadata": {"name": "odd"}, "spec": {"nodeSelector": []}}));
-    let request = json!({"op": OP, "new": node(), "objects": [malformed, drain(&json!({}))]});
+    let malformed = drain(json!({"metadata": {"name": "odd"}, "spec": {"nodeSelector": []}}));
+    let request = json!({"op": OP, "new": node(), "objects": [malformed, drain(json!({}))]});
     let woken = result_of(native("triggers", &request)).unwrap();
     assert_eq!(woken["reconcile"], json!([{"op": OP, "target": {"namespace": "ops", "name": "all"}}]));
 }

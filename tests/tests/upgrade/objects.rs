@@ -2,7 +2,6 @@
 
 use reckon_core::kube::Time;
 use reckon_tests::case::{native, result_of};
-use reckon_tests::world::merge_patch;
 use serde_json::{Value, json};
 
 pub const LOCK: &str = "managedupgrade.appuio.io/upgrade-job";
@@ -13,11 +12,6 @@ pub fn time(text: &str) -> Time {
 
 pub fn call(op: &str, request: &Value) -> Value {
     result_of(native(op, request)).unwrap()
-}
-
-pub fn with(mut object: Value, patch: Value) -> Value {
-    merge_patch(&mut object, &patch);
-    object
 }
 
 pub fn appuio(kind: &str, name: &str, spec: Value) -> Value {

@@ -1,10 +1,10 @@
 //! What the whole plan says about jobs and configs that cannot go on.
 
 use reckon_tests::case::native;
-use reckon_tests::world::{items, text};
+use reckon_tests::world::{items, patched, text};
 use serde_json::{Value, json};
 
-use crate::objects::{LOCK, appuio, call, cluster_version, config, delay, hook, job, pool, release, with};
+use crate::objects::{LOCK, appuio, call, cluster_version, config, delay, hook, job, pool, release};
 
 /// Where the last step of the object called `subject` stops, at 2027-01-05T21:30:00Z.
 fn standstill(objects: &[Value]) -> String {
@@ -21,15 +21,16 @@ fn standstill(objects: &[Value]) -> String {
 }
 
 fn subject(spec: Value) -> Value {
-    with(job("subject"), json!({"spec": spec}))
+    patched(job("subject"), json!({"spec": spec}))
 }
 
 #[test]
 fn a_job_says_what_it_waits_for_and_until_when() {
-    let reached = with(release("4.18.12"), json!({"state": "Completed"}));
-    let upgraded = || with(cluster_version(), json!({"status": {"history": [reached]}}));
-    let degraded = with(cluster_version(), json!({"status": {"conditions": [{"type": "Degraded", "status": "True"}]}}));
-    let behind = || with(pool("worker", 3), json!({"status": {"updatedMachineCount": 1}}));
+    let reached = patched(release("4.18.12"), json!({"state": "Completed"}));
+    let upgraded = || patched(cluster_version(), json!({"status": {"history": [reached]}}));
+    let degraded =
+        patched(cluster_version(), json!({"status": {"conditions": [{"type": "Degraded", "status": "True"}]}}));
+    let behind = || patched(pool("worker", 3), json!({"status": {"updatedMachineCount": 1}}));
     let worlds = [
         vec![subject(json!({"startAfter": "2027-01-05T21:45:00Z"}))],
         vec![job("subject"), hook("backup", &["Start"]), hook("notify", &["Start"])],
@@ -37,7 +38,7 @@ fn a_job_says_what_it_waits_for_and_until_when() {
         vec![job("subject"), cluster_version()],
         vec![job("subject"), upgraded(), behind()],
         vec![subject(json!({"config": {"machineConfigPools": [delay("worker", "4h", "6h")]}})), upgraded(), behind()],
-        vec![job("subject"), upgraded(), with(behind(), json!({"spec": {"paused": true}}))],
+        vec![job("subject"), upgraded(), patched(behind(), json!({"spec": {"paused": true}}))],
         vec![config("subject", "0 22 * * 2", "", "UTC")],
     ];
     insta::assert_snapshot!(worlds.map(|world| standstill(&world)).join("\n"));
@@ -45,7 +46,7 @@ fn a_job_says_what_it_waits_for_and_until_when() {
 
 #[test]
 fn a_failure_names_the_place_and_the_cause() {
-    let locked = with(cluster_version(), json!({"metadata": {"annotations": {LOCK: "ops/other"}}}));
+    let locked = patched(cluster_version(), json!({"metadata": {"annotations": {LOCK: "ops/other"}}}));
     let namesake = json!({"apiVersion": "batch/v1", "kind": "Job", "metadata": {"namespace": "ops", "name": "subject-gate-start-hook"}});
     let in_days = json!({"spec": {"jobTemplate": {"spec": {"config": {"upgradeTimeout": "1d"}}}}});
     let worlds = [
@@ -56,7 +57,7 @@ fn a_failure_names_the_place_and_the_cause() {
         vec![config("subject", "0 22 * * 2", "", "CET+1")],
         vec![config("subject", "0 22 * * 2", "odd", "UTC")],
         vec![config("subject", "0 0 30 2 *", "", "UTC")],
-        vec![with(config("subject", "@daily", "", "UTC"), in_days)],
+        vec![patched(config("subject", "@daily", "", "UTC"), in_days)],
         vec![appuio(
             "UpgradeSuspensionWindow",
             "subject",
@@ -82,7 +83,7 @@ fn a_hook_job_keeps_the_fields_of_its_template_that_reckon_does_not_know() {
     let container = json!({"name": "main", "env": [{"name": "A", "valueFrom": {"future": 1.5}}], "ports": []});
     let spec =
         json!({"backoffLimit": 0, "template": {"metadata": {}, "spec": {"containers": [container], "x": [null]}}});
-    let objects = [job("subject"), with(hook("gate", &["Create"]), json!({"spec": {"template": {"spec": spec}}}))];
+    let objects = [job("subject"), patched(hook("gate", &["Create"]), json!({"spec": {"template": {"spec": spec}}}))];
     let request =
         json!({"target": {"namespace": "ops", "name": "subject"}, "now": "2027-01-05T21:30:00Z", "objects": objects});
     let mut created = call("upgrade.reconcileJob", &request)["actions"][0]["object"]["spec"].take();
@@ -93,7 +94,7 @@ fn a_hook_job_keeps_the_fields_of_its_template_that_reckon_does_not_know() {
 #[test]
 fn small_objects_cannot_ask_for_huge_ones() {
     let fields = json!({"k".repeat(20_000): vec![0; 1000]});
-    let job = with(job("subject"), json!({"metadata": {"managedFields": [{"fieldsV1": fields}]}}));
+    let job = patched(job("subject"), json!({"metadata": {"managedFields": [{"fieldsV1": fields}]}}));
     let response = native("upgrade.hookEnvironment", &json!({"job": job, "event": "Create"}));
     assert_eq!(response["error"]["code"], "LimitExceeded");
 

@@ -6,13 +6,13 @@ use std::collections::BTreeSet;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
-use proptest::test_runner::{RngSeed, TestRunner};
+use proptest::test_runner::TestRunner;
 use reckon_core::kube::Time;
-use reckon_tests::world::{items, text};
+use reckon_tests::world::{items, patched, text};
 use serde_json::{Value, json};
 
 use crate::cluster::{Cluster, Weather};
-use crate::objects::{LOCK, appuio, cluster_version, delay, hook, job, pool, release, time, with};
+use crate::objects::{LOCK, appuio, cluster_version, delay, hook, job, pool, release, time};
 
 const EVENTS: &[&str] =
     &["Create", "Start", "MachineConfigPoolUnpause", "UpgradeComplete", "Success", "Failure", "Finish"];
@@ -38,13 +38,15 @@ fn any_job(name: &'static str) -> impl Strategy<Value = Value> {
         });
         let spec =
             json!({"startAfter": start, "startBefore": deadline, "desiredVersion": version.map(release), "config": config});
-        with(job(name), json!({"metadata": {"labels": {"job": name}}, "spec": spec}))
+        patched(job(name), json!({"metadata": {"labels": {"job": name}}, "spec": spec}))
     })
 }
 
 fn any_hook(name: &'static str) -> impl Strategy<Value = Value> {
     (subsequence(EVENTS, 0..3), select(&["All", "Next"]), select(&["Ignore", "Abort"])).prop_map(
-        move |(events, run, policy)| with(hook(name, &events), json!({"spec": {"run": run, "failurePolicy": policy}})),
+        move |(events, run, policy)| {
+            patched(hook(name, &events), json!({"spec": {"run": run, "failurePolicy": policy}}))
+        },
     )
 }
 
@@ -63,8 +65,8 @@ fn any_world() -> impl Strategy<Value = Vec<Value>> {
         "jobSelector": {"matchLabels": {"job": "second"}},
     });
     let freeze = proptest::option::weighted(0.3, Just(appuio("UpgradeSuspensionWindow", "freeze", freeze)));
-    let worker =
-        proptest::bool::weighted(0.2).prop_map(|paused| with(pool("worker", 2), json!({"spec": {"paused": paused}})));
+    let worker = proptest::bool::weighted(0.2)
+        .prop_map(|paused| patched(pool("worker", 2), json!({"spec": {"paused": paused}})));
     (any_job("first"), any_job("second"), any_hook("steady"), any_hook("flaky"), worker, freeze).prop_map(
         |(first, second, steady, flaky, worker, freeze)| {
             [first, second, steady, flaky, worker, pool("master", 1), cluster_version()]
@@ -84,8 +86,7 @@ fn verdicts(job: &Value) -> Vec<&Value> {
 
 #[test]
 fn every_job_ends_and_no_ended_job_keeps_the_lock() {
-    let config =
-        ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() };
+    let config = reckon_tests::seeded(96);
     let endings = RefCell::new(BTreeSet::new());
     let outcome = TestRunner::new(config).run(&(any_world(), any_weather()), |(objects, weather)| {
         let mut cluster = Cluster::new(&objects, weather, time("2027-01-05T20:00:00Z"));

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::cluster::{Cluster, Weather};
-use crate::objects::{cluster_version, config, delay, hook, job, pool, time, with};
+use crate::objects::{cluster_version, config, delay, hook, job, pool, time};
+use reckon_tests::world::patched;
 
 fn story(objects: &[Value], weather: Weather) -> String {
     let objects = [objects, &[cluster_version(), pool("master", 2), pool("worker", 2)]].concat();
@@ -22,9 +23,9 @@ fn from_the_schedule_to_the_release_of_the_lock() {
         },
     });
     let objects = [
-        with(config("prod", "0 22 * * 2", "@odd", "Europe/Zurich"), settings),
+        patched(config("prod", "0 22 * * 2", "@odd", "Europe/Zurich"), settings),
         hook("notify", &["Create", "Finish"]),
-        with(hook("backup", &["Start"]), json!({"spec": {"run": "Next", "failurePolicy": "Abort"}})),
+        patched(hook("backup", &["Start"]), json!({"spec": {"run": "Next", "failurePolicy": "Abort"}})),
         hook("silence", &["MachineConfigPoolUnpause"]),
     ];
     // Degraded from 20:50 to 21:30.
@@ -34,6 +35,6 @@ fn from_the_schedule_to_the_release_of_the_lock() {
 #[test]
 fn an_upgrade_that_hangs_times_out_and_stops_the_pools() {
     let config = json!({"upgradeTimeout": "2h", "pauseMachineConfigPoolsOnFailure": {"enabled": true}});
-    let objects = [with(job("stuck"), json!({"spec": {"config": config}})), hook("page", &["Failure"])];
+    let objects = [patched(job("stuck"), json!({"spec": {"config": config}})), hook("page", &["Failure"])];
     insta::assert_snapshot!(story(&objects, Weather { upgrade_hangs: true, pools_hang: true, ..Weather::default() }));
 }

@@ -2,10 +2,10 @@
 
 use insta::assert_snapshot;
 use reckon_tests::case::native;
-use reckon_tests::world::text;
+use reckon_tests::world::{patched, text};
 use serde_json::{Value, json};
 
-use crate::seed::{NAMESPACE, NOW, cluster, patched, pool, worker};
+use crate::seed::{NAMESPACE, NOW, cluster, pool, worker};
 
 fn refusals(requests: &[(&str, Value)]) -> String {
     let line = |(op, request): &(&str, Value)| {

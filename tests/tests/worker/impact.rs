@@ -2,10 +2,10 @@
 
 use proptest::prelude::*;
 use reckon_tests::case::{native, result_of};
-use reckon_tests::world::items;
+use reckon_tests::world::{items, patched};
 use serde_json::{Value, json};
 
-use crate::seed::{cluster, patched, pool, worker};
+use crate::seed::{cluster, pool, worker};
 
 fn shoot(kubernetes: Value, changes: Value) -> Value {
     let web = json!({

@@ -2,10 +2,10 @@
 
 use insta::{assert_json_snapshot, assert_snapshot};
 use reckon_tests::case::{native, result_of};
-use reckon_tests::world::items;
+use reckon_tests::world::{items, patched};
 use serde_json::{Value, json};
 
-use crate::seed::{NAMESPACE, NOW, Seed, cluster, patched, pool, story, worker};
+use crate::seed::{NAMESPACE, NOW, Seed, cluster, pool, story, worker};
 
 fn settled() -> Seed {
     let mut seed = Seed::with(vec![pool(json!({}))]);

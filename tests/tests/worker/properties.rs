@@ -4,10 +4,10 @@ use proptest::prelude::*;
 use reckon_core::kube::IntOrPercent;
 use reckon_core::worker::{DistributeRequest, distribute};
 use reckon_tests::case::{native, result_of};
-use reckon_tests::world::items;
+use reckon_tests::world::{items, patched};
 use serde_json::{Value, json};
 
-use crate::seed::{NOW, Seed, patched, pool};
+use crate::seed::{NOW, Seed, pool};
 
 fn pools() -> impl Strategy<Value = Vec<Value>> {
     let strategy = prop::sample::select(&["AutoRollingUpdate", "AutoInPlaceUpdate", "ManualInPlaceUpdate"][..]);

@@ -1,17 +1,12 @@
 //! A seed cluster with one shoot, and a machine controller that does at once what it is asked.
 
 use reckon_tests::case::{native, result_of};
-use reckon_tests::world::{World, items, merge_patch, text};
+use reckon_tests::world::{World, items, patched, text};
 use serde_json::{Value, json};
 
 pub const NAMESPACE: &str = "shoot--shop--prod";
 pub const NOW: &str = "2027-01-05T21:00:00Z";
 const MACHINES: &str = "machine.sapcloud.io/v1alpha1";
-
-pub fn patched(mut base: Value, patch: Value) -> Value {
-    merge_patch(&mut base, &patch);
-    base
-}
 
 pub fn pool(changes: Value) -> Value {
     let pool = json!({

@@ -4,5 +4,7 @@ mod call;
 mod check;
 mod desk;
 mod diff;
+mod hpa;
 mod input;
 mod plan;
+mod upgrade;

@@ -3,8 +3,7 @@
 mod calendar;
 mod metrics;
 
-use reckon_core::kube::Json;
-use serde::Deserialize;
+use reckon_core::kube::{Json, Reference};
 
 use crate::error::{Result, Status};
 use crate::input::Manifests;
@@ -35,24 +34,11 @@ struct Home {
 impl Home {
     /// The objects, with APPUiO's each in a namespace.
     fn objects(&self, manifests: &Manifests) -> Result<Vec<Json>> {
-        #[derive(Default, Deserialize)]
-        #[serde(default, rename_all = "camelCase")]
-        struct Header {
-            api_version: String,
-            metadata: Metadata,
-        }
-        #[derive(Default, Deserialize)]
-        #[serde(default)]
-        struct Metadata {
-            namespace: String,
-        }
-
         let patch = Json::from_value(&serde_json::json!({"metadata": {"namespace": self.namespace}}))?;
-        let is_homeless = |header: Header| {
-            header.api_version.starts_with("managedupgrade.appuio.io/") && header.metadata.namespace.is_empty()
-        };
+        let is_homeless =
+            |object: Reference| object.group() == "managedupgrade.appuio.io" && object.namespace.is_empty();
         let housed = |object: &Json| {
-            if object.decode().is_ok_and(is_homeless) { object.patched(&patch) } else { object.clone() }
+            if Reference::of(object).is_ok_and(is_homeless) { object.patched(&patch) } else { object.clone() }
         };
         Ok(manifests.objects.iter().map(housed).collect())
     }

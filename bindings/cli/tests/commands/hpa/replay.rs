@@ -1,0 +1,29 @@
+use insta::assert_snapshot;
+
+use crate::desk::Desk;
+
+#[test]
+fn compares_autoscalers_and_workloads() {
+    let desk = Desk::with("usage");
+    desk.write("next.yaml", desk.read("hpa.yaml").replace("Utilization: 50", "Utilization: 150"));
+    desk.write("bigger.yaml", desk.read("deployment.yaml").replace("500m", "1"));
+    desk.write("flags.yaml", "tolerance: 0.5\n");
+    assert_snapshot!(desk.transcript(&[
+        "replay -f deployment.yaml -f hpa.yaml --compare hpa-lean.yaml --usage grafana.csv",
+        "replay -f deployment.yaml -f hpa.yaml --compare next.yaml --compare bigger.yaml --usage prometheus.json",
+        "replay -f deployment.yaml -f hpa.yaml --usage grafana.csv --settings flags.yaml -o json",
+    ]));
+}
+
+#[test]
+fn refusals_name_the_manifest() {
+    let desk = Desk::with("usage");
+    desk.write("upside-down.yaml", desk.read("hpa.yaml").replace("minReplicas: 3", "minReplicas: 30"));
+    desk.write("misspelt.yaml", desk.read("hpa.yaml").replace("    name: checkout", "    name: chekout"));
+    assert_snapshot!(desk.transcript(&[
+        "replay -f deployment.yaml --usage grafana.csv",
+        "replay -f hpa.yaml --usage grafana.csv",
+        "replay -f deployment.yaml -f hpa.yaml --compare upside-down.yaml --usage grafana.csv",
+        "replay -f deployment.yaml -f hpa.yaml --compare misspelt.yaml --usage grafana.csv",
+    ]));
+}

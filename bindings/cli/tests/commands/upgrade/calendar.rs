@@ -1,0 +1,62 @@
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use super::{appuio, config, freeze, output, transcript};
+
+#[test]
+fn the_example() {
+    let arguments = "calendar -f . --from 2027-01-02T09:00:00Z";
+    let text = transcript(&format!("{arguments} --until 2027-03-01"), &[]);
+    assert_snapshot!(text + &transcript(&format!("{arguments} --until 2027-01-06 -o yaml"), &[]));
+}
+
+#[test]
+fn traps_are_spelled_out() {
+    let manual = json!({"startAfter": "2027-10-30T12:00:30Z", "startBefore": "2027-10-30T13:00:00Z"});
+    let runs = [
+        ("--from 2025-03-08 --until 2025-03-11", vec![config("nightly", "0 2 * * *", "America/Los_Angeles")]),
+        (
+            "--from 2027-10-30 --until 2027-11-01",
+            vec![config("weekly", "30 2 * * 0", "Europe/Zurich"), appuio("UpgradeJob", "manual", manual)],
+        ),
+        ("--from 2027-01-01", vec![config("leap", "0 0 30 2 *", "UTC"), config("cut-off", "TZ=UTC", "UTC")]),
+        ("--from 2027-01-01 --until 2027-01-03", vec![config("\u{1b}[2Jlocal", "@daily", "Local")]),
+    ];
+    assert_snapshot!(runs.map(|(span, objects)| transcript(&format!("calendar -f - {span}"), &objects)).join("\n"));
+}
+
+#[test]
+fn bad_input_names_the_flag_or_the_line() {
+    let daily = || config("daily", "@daily", "UTC");
+    let mut in_days = daily();
+    in_days["spec"]["pinVersionWindow"] = "1d".into();
+    let runs = [
+        transcript("calendar -f - --from 2027-01-01 --until 2026-01-01", &[daily()]),
+        transcript("calendar -f - --from 2027-01-01 --until 2047-01-01", &[daily()]),
+        transcript("calendar -f . --from tomorrow", &[]),
+        transcript("calendar -f - --from 2027-01-01", &[in_days]),
+        transcript("calendar -f - --from 2027-01-01", &[config("busy", "* * * * *", "UTC")]),
+    ];
+    assert_snapshot!(runs.join("\n"));
+}
+
+fn windows(flags: &str, objects: &[Value]) -> Vec<Value> {
+    let calendar: Value = serde_json::from_str(&output(&format!("calendar -f - -o json{flags}"), objects)).unwrap();
+    calendar["windows"].as_array().unwrap().clone()
+}
+
+#[test]
+fn the_default_span_is_the_year_from_now() {
+    let monthly = [config("monthly", "@monthly", "UTC")];
+    assert_eq!(windows("", &monthly).len(), 12);
+    assert_eq!(windows(" --from 2027-06-01T00:00:01Z", &monthly)[11]["startAfter"], "2028-06-01T00:00:00Z");
+}
+
+#[test]
+fn a_freeze_without_a_namespace_goes_where_the_flag_says() {
+    let mut monthly = config("monthly", "@monthly", "UTC");
+    monthly["metadata"]["namespace"] = "ops".into();
+    let objects = [monthly, freeze("winter", "2027-01-01T00:00:00Z", "2027-03-01T00:00:00Z")];
+    assert_eq!(windows(" --from 2027-01-15", &objects)[0]["outcome"], "scheduled");
+    assert_eq!(windows(" --from 2027-01-15 -n ops", &objects)[0]["outcome"], "frozen");
+}

@@ -1,0 +1,5 @@
+//! What holds for every operation.
+
+mod compatibility;
+mod conformance;
+mod hostile;

@@ -1,0 +1,72 @@
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use super::fixtures::*;
+
+fn workload(kind: &str, name: &str) -> Value {
+    json!({"apiVersion": "apps/v1", "kind": kind, "metadata": {"namespace": "shop", "name": name}})
+}
+
+/// For each of these Deployments, the positions of its series by part, or the ambiguity.
+fn found(names: &[&str], series: Value) -> Value {
+    let objects: Vec<_> = names.iter().map(|name| workload("Deployment", name)).collect();
+    let found = result("hpa.findUsage", &json!({"objects": objects, "series": series}));
+    let parts = |usage: &Value| usage["parts"].as_array().unwrap().iter().map(|part| part["series"].clone()).collect();
+    let brief = |usage: &Value| usage.get("ambiguity").cloned().unwrap_or_else(|| parts(usage));
+    found["workloads"].as_array().unwrap().iter().map(brief).collect()
+}
+
+fn labelled(labels: Value) -> Value {
+    json!({"source": "usage.json", "labels": labels})
+}
+
+fn column(heading: &str) -> Value {
+    json!({"source": "usage.csv", "name": heading})
+}
+
+#[test]
+fn the_query_tells_workloads_apart() {
+    let query =
+        |objects: Value| result("hpa.findUsage", &json!({"objects": objects}))["query"].as_str().unwrap().to_owned();
+    let several = json!([workload("Deployment", "web.v2"), workload("StatefulSet", "db")]);
+    assert_snapshot!([query(json!([workload("Deployment", "web")])), query(several)].join("\n\n"));
+}
+
+#[test]
+fn pods_are_parts_of_the_workload_that_they_are_named_after() {
+    let pods = ["web-7d9f8b6c5-x2x4q", "web-api-5c7d-k8s9z", "web-7d9f8b6c5-b4n2m", "cart-5c7d-k8s9z"];
+    let expected = json!([[[2], [0]], [[1]]]);
+    assert_eq!(found(&["web", "web-api"], pods.map(|pod| labelled(json!({"pod": pod}))).into()), expected);
+    assert_eq!(found(&["web", "web-api"], pods.map(column).into()), expected);
+}
+
+#[test]
+fn a_label_a_legend_or_a_file_name_says_whose_a_series_is() {
+    let series =
+        json!([labelled(json!({"workload": "a"})), column("shop/b"), {"source": "week/c.json"}, column("cpu")]);
+    assert_eq!(found(&["a", "b", "c", "d"], series), json!([[[0]], [[1]], [[2]], []]));
+}
+
+#[test]
+fn the_only_workload_takes_nameless_pieces_but_not_what_is_another_s() {
+    assert_eq!(found(&["web"], json!([labelled(json!({})), column("total-cpu-usage")])), json!([[[0, 1]]]));
+    assert_eq!(found(&["web"], json!([labelled(json!({"workload": "api"}))])), json!([[]]));
+    assert_eq!(found(&["web"], json!([labelled(json!({"namespace": "staging", "workload": "web"}))])), json!([[]]));
+}
+
+#[test]
+fn usage_is_picked_from_the_columns_beside_it() {
+    let columns = ["CPU requests", "CPU usage", "Memory usage", "Replicas"];
+    assert_eq!(found(&["web"], columns.map(column).into()), json!([[[1]]]));
+}
+
+#[test]
+fn nothing_is_added_up_that_might_count_twice() {
+    let cases = [
+        json!([column("a"), column("b")]),
+        json!([labelled(json!({"pod": "web-0", "replica": "0"})), labelled(json!({"pod": "web-0", "replica": "1"}))]),
+        json!([labelled(json!({"pod": "web-0", "container": "app"})), labelled(json!({"pod": "web-0"}))]),
+        json!([column("web-0"), column("web")]),
+    ];
+    assert_snapshot!(cases.map(|series| found(&["web"], series)[0].as_str().unwrap().to_owned()).join("\n"));
+}
