@@ -115,6 +115,11 @@ impl OwnerReference {
     pub(crate) fn is(&self, kind: Kind<'_>) -> bool {
         kind.is(&self.api_version, &self.kind)
     }
+
+    /// As [`Self::is`], but only in the kind's own version.
+    pub(crate) fn is_exactly(&self, kind: Kind<'_>) -> bool {
+        self.api_version == kind.api_version && self.kind == kind.name
+    }
 }
 
 /// Reads text as Go's `strconv.ParseBool` does.

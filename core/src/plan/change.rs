@@ -51,13 +51,11 @@ impl Change {
     }
 
     /// As [`Self::itself`], and for an object of the `owned` kind, what controlled it before and after.
-    /// An owner reference counts only in the kind's own version.
     pub(crate) fn itself_or_owner(&self, kind: Kind<'_>, owned: Kind<'_>) -> Result<Vec<Target>> {
         let mut targets = self.itself(kind);
         for object in self.sides().filter(|object| object.is(owned)) {
             let metadata = object.metadata()?;
-            let owner =
-                metadata.controller().filter(|owner| owner.kind == kind.name && owner.api_version == kind.api_version);
+            let owner = metadata.controller().filter(|owner| owner.is_exactly(kind));
             targets.extend(owner.map(|owner| Target::new(object.namespace(), &owner.name)));
         }
         Ok(targets)

@@ -46,8 +46,8 @@ fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
     draft.edit(&mut upstream, why("SpecSynced", format!("follow {source}")), |upstream| {
         upstream.spec = VersionSpec { desired_update: upstream.spec.desired_update.take(), ..status.current.clone() };
     })?;
-    draft
-        .edit(&mut managed, why("StatusUpdated", format!("{source} is in force")), |managed| managed.status = status)?;
+    let grounds = why("StatusUpdated", format!("{source} is in force"));
+    draft.edit(&mut managed, grounds, |managed| managed.status = status)?;
     for from in managed.spec.overlays.iter().filter_map(|overlay| overlay.from) {
         draft.requeue_at(from);
     }

@@ -101,9 +101,9 @@ pub(super) fn or_fail<T>(drain: &View<NodeForceDrain>, reason: &str, checked: Re
 /// A DaemonSet's pod or a static pod would come straight back, and no drain waits for it.
 fn is_bound_to_node(world: &Snapshot, pod: &ObjectMeta) -> bool {
     pod.controller().is_some_and(|owner| {
-        let is = |kind: Kind<'_>| owner.api_version == kind.api_version && owner.kind == kind.name;
-        is(Kind::NODE)
-            || (is(Kind::DAEMON_SET) && world.object(Kind::DAEMON_SET, &pod.namespace, &owner.name).is_some())
+        owner.is_exactly(Kind::NODE)
+            || (owner.is_exactly(Kind::DAEMON_SET)
+                && world.object(Kind::DAEMON_SET, &pod.namespace, &owner.name).is_some())
     })
 }
 

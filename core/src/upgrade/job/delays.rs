@@ -64,14 +64,8 @@ impl Pass<'_, '_> {
             return self.fail("UnpausingPoolsExpired", message);
         }
         self.run_hooks(Firing::unpausing(pool.name(), "DelayReached"))?;
-        self.set_paused(
-            pool,
-            false,
-            why(
-                "PoolUnpaused",
-                format!("unpause the pool, since its delay of {} is over", entry.delay_upgrade.delay_min),
-            ),
-        )
+        let message = format!("unpause the pool, since its delay of {} is over", entry.delay_upgrade.delay_min);
+        self.set_paused(pool, false, why("PoolUnpaused", message))
     }
 
     fn set_paused(&mut self, pool: &mut Pool, paused: bool, grounds: Why) -> Flow {

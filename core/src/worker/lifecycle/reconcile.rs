@@ -60,14 +60,11 @@ impl Pass<'_, '_> {
         };
         if !wanted.is_empty() {
             let now = self.draft.now();
-            self.draft.edit(
-                self.worker,
-                why("BoundsPublished", "tell the autoscaler each deployment's bounds"),
-                |worker| {
-                    worker.status.machine_deployments = Some(wanted.iter().map(bounds).collect());
-                    worker.status.machine_deployments_last_update_time = Some(now);
-                },
-            )?;
+            let grounds = why("BoundsPublished", "tell the autoscaler each deployment's bounds");
+            self.draft.edit(self.worker, grounds, |worker| {
+                worker.status.machine_deployments = Some(wanted.iter().map(bounds).collect());
+                worker.status.machine_deployments_last_update_time = Some(now);
+            })?;
         }
         Ok(())
     }
@@ -92,13 +89,10 @@ impl Pass<'_, '_> {
             hashes.extend(hash.map(|hash| (pool.name.clone(), hash)));
         }
         if hashes != published {
-            self.draft.edit(
-                self.worker,
-                why("InPlaceHashesPublished", "report which updates in place are complete"),
-                |worker| {
-                    worker.status.in_place_updates.get_or_insert_default().worker_pool_to_hash_map = hashes;
-                },
-            )?;
+            let grounds = why("InPlaceHashesPublished", "report which updates in place are complete");
+            self.draft.edit(self.worker, grounds, |worker| {
+                worker.status.in_place_updates.get_or_insert_default().worker_pool_to_hash_map = hashes;
+            })?;
         }
         Ok(())
     }
@@ -150,8 +144,8 @@ impl Pass<'_, '_> {
 
     pub(super) fn scale_manager(&mut self, replicas: i32, grounds: &str) -> Result<()> {
         if let Some(mut manager) = self.draft.get::<Manager>(self.namespace, MANAGER)? {
-            self.draft
-                .edit(&mut manager, why("ManagerScaled", grounds), |manager| manager.spec.replicas = Some(replicas))?;
+            let grounds = why("ManagerScaled", grounds);
+            self.draft.edit(&mut manager, grounds, |manager| manager.spec.replicas = Some(replicas))?;
         }
         Ok(())
     }

@@ -8,11 +8,38 @@ use crate::worker::objects::{LastError, LastOperation, Operation, Worker};
 /// How long the waits of one attempt may take together.
 const PATIENCE: Duration = Duration::from_secs(300);
 
+/// The `state` of a last operation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum State {
+    Processing,
+    Succeeded,
+    Error,
+}
+
+impl State {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Processing => "Processing",
+            Self::Succeeded => "Succeeded",
+            Self::Error => "Error",
+        }
+    }
+
+    fn progress(self) -> i32 {
+        match self {
+            Self::Processing => 1,
+            Self::Succeeded => 100,
+            Self::Error => 50,
+        }
+    }
+}
+
 /// When the attempt began that a pass would continue. The annotation `reconcile` asks for a new one.
 pub(super) fn start_of_attempt(worker: &Worker, operation: Operation) -> Option<Time> {
     let last = worker.status.last_operation.as_ref()?;
-    let continues =
-        last.state == "Processing" && last.r#type == operation.name() && worker.requested() != Some("reconcile");
+    let continues = last.state == State::Processing.name()
+        && last.r#type == operation.name()
+        && worker.requested() != Some("reconcile");
     continues.then(|| last.last_update_time.unwrap_or(Time::from_unix(0)))
 }
 
@@ -28,12 +55,12 @@ impl Pass<'_, '_> {
 
     pub(super) fn record(&mut self, outcome: Flow) -> Flow {
         match &outcome {
-            Ok(()) => self.set_status("Succeeded", 100, "has succeeded".into())?,
-            Err(Stop::Fail(failure)) => self.set_status("Error", 50, format!("has failed: {}", failure.message))?,
+            Ok(()) => self.set_status(State::Succeeded, "has succeeded".into())?,
+            Err(Stop::Fail(failure)) => self.set_status(State::Error, format!("has failed: {}", failure.message))?,
             Err(Stop::Wait(waiting)) => {
                 self.draft.requeue_after(POLL);
                 if self.attempt_started.is_none() {
-                    self.set_status("Processing", 1, format!("is waiting for {}", waiting.message))?;
+                    self.set_status(State::Processing, format!("is waiting for {}", waiting.message))?;
                 }
             }
             Err(Stop::Done | Stop::Error(_)) => {}
@@ -41,36 +68,28 @@ impl Pass<'_, '_> {
         outcome
     }
 
-    fn set_status(&mut self, state: &str, progress: i32, predicate: String) -> Flow {
+    fn set_status(&mut self, state: State, predicate: String) -> Flow {
         let (name, now) = (self.operation.name(), Some(self.draft.now()));
         let description = format!("{name} {predicate}");
-        self.draft.edit(
-            self.worker,
-            why(format!("{name}{state}"), &description),
-            |Worker { metadata, status, .. }| {
-                if state != "Processing" {
-                    status.observed_generation = metadata.generation;
-                    let error = || LastError {
-                        description: description.clone(),
-                        last_update_time: now,
-                        ..LastError::default()
-                    };
-                    status.last_error = (state == "Error").then(error);
-                }
-                // Another controller's words for the same success are no reason to write.
-                let same = status
-                    .last_operation
-                    .take()
-                    .filter(|last| last.has_succeeded() && last.state == state && last.r#type == name);
-                status.last_operation = Some(LastOperation {
-                    r#type: name.into(),
-                    state: state.into(),
-                    progress: Some(progress),
-                    description: same.map_or(description, |last| last.description),
-                    last_update_time: now,
-                });
-            },
-        )?;
+        let grounds = why(format!("{name}{}", state.name()), &description);
+        self.draft.edit(self.worker, grounds, |Worker { metadata, status, .. }| {
+            if state != State::Processing {
+                let error =
+                    LastError { description: description.clone(), last_update_time: now, ..LastError::default() };
+                status.observed_generation = metadata.generation;
+                status.last_error = (state == State::Error).then_some(error);
+            }
+            // Another controller's words for the same success are no reason to write.
+            let last = status.last_operation.take();
+            let same = last.filter(|last| state == State::Succeeded && last.has_succeeded() && last.r#type == name);
+            status.last_operation = Some(LastOperation {
+                r#type: name.into(),
+                state: state.name().into(),
+                progress: Some(state.progress()),
+                description: same.map_or(description, |last| last.description),
+                last_update_time: now,
+            });
+        })?;
         Ok(())
     }
 }
