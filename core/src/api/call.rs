@@ -54,5 +54,5 @@ pub(super) fn run<Q: DeserializeOwned, R: Serialize>(
     operation: fn(&Q) -> Result<R>,
     request: Raw<'_>,
 ) -> Result<String> {
-    Ok(json::encode(&Response::Result(operation(&request.decode()?)?)))
+    Ok(json::encode(&Response::Result(operation(&request.decode_strictly()?)?)))
 }

@@ -81,6 +81,14 @@ impl Visitor<'_> for Either {
         self.visit_i64(i64::try_from(count).unwrap_or(i64::MAX))
     }
 
+    /// An API server serves `3.0` as `3`.
+    fn visit_f64<E: de::Error>(self, count: f64) -> Result<IntOrPercent, E> {
+        match count as i32 {
+            whole if f64::from(whole) == count => Ok(IntOrPercent::Int(whole)),
+            _ => Err(E::invalid_value(de::Unexpected::Float(count), &self)),
+        }
+    }
+
     fn visit_str<E: de::Error>(self, text: &str) -> Result<IntOrPercent, E> {
         Ok(IntOrPercent::Percent(text.into()))
     }

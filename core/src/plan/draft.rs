@@ -129,8 +129,8 @@ impl<'a> Draft<'a> {
         let Some(stored) = self.world.stored(view.object.reference()) else {
             return;
         };
-        self.journal.record_edit(stored, view.cluster.as_deref(), subresource, change, why);
         let mut patched = stored.with_json(stored.json().patched(change));
+        self.journal.record_edit(stored, view.cluster.as_deref(), subresource, change, patched.json(), why);
         if change.raw().get("spec").is_some() {
             let generation = stored.meta_field("generation").and_then(Raw::as_i64).unwrap_or(1);
             patched = patched

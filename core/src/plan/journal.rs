@@ -29,6 +29,7 @@ impl Journal {
         cluster: Option<&str>,
         subresource: Option<Subresource>,
         change: &Json,
+        patched: &Json,
         why: Why,
     ) {
         if let Some(Entry::Edit { action, after, .. }) = self.0.last_mut()
@@ -43,7 +44,7 @@ impl Journal {
             return;
         }
         let action = Action { target: Some(by_version(object)), subresource, ..Action::new(Verb::Patch, why, cluster) };
-        self.0.push(Entry::Edit { action, before: object.json().clone(), after: object.json().patched(change) });
+        self.0.push(Entry::Edit { action, before: object.json().clone(), after: patched.clone() });
     }
 
     /// An edit that changes only fields named in `stamps` is bookkeeping.

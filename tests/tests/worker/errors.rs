@@ -38,6 +38,7 @@ fn errors_name_the_place_and_the_cause() {
         with_pool(json!({"providerConfig": {"iamInstanceProfile": {}}})),
         reconcile(json!({"settings": {"deleteEmptySets": true}})),
         reconcile(json!({"wanted": [{"name": "a"}, {"name": "a"}]})),
+        reconcile(json!({"wanted": [{"name": "a", "machineConfiguration": {"drainTimout": "1h"}}]})),
         ("worker.impact", json!({"before": worker(vec![]), "after": cluster()})),
         (
             "worker.impact",

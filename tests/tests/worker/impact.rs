@@ -94,6 +94,48 @@ fn a_fleet_is_paired_by_name_and_one_fault_stops_no_other() {
     );
 }
 
+fn effects(before: Value, after: Value) -> Value {
+    let diff = result_of(native("worker.diff", &json!({"before": before, "after": after}))).unwrap();
+    items(&diff["edits"]).iter().map(|edit| edit["impact"]["pools"][0]["effect"].clone()).collect()
+}
+
+#[test]
+fn a_missing_namespace_still_pairs_and_another_name_does_not() {
+    let named =
+        |namespace: Option<&str>, name| patched(plain(), json!({"metadata": {"namespace": namespace, "name": name}}));
+    let served = json!([named(Some("x"), "a"), named(Some("x"), "b")]);
+    assert_eq!(effects(served, json!([named(None, "b"), named(None, "a")])), json!(["none", "none"]));
+    assert_eq!(effects(json!([named(None, "prod")]), json!([named(None, "dev")])), json!(["create", "delete"]));
+    let namesakes = json!([named(Some("x"), "a"), named(Some("y"), "a")]);
+    assert_eq!(effects(namesakes, json!([named(None, "a")])), json!(["create", "delete", "delete"]));
+}
+
+#[test]
+fn manifests_without_a_version_are_compared_where_it_plays_no_part() {
+    let without = |changes| json!([shoot(json!({"version": null}), changes)]);
+    let edits = [json!({}), json!({"maximum": 9}), json!({"machine": {"type": "huge"}})];
+    assert_eq!(edits.map(|edit| effects(without(json!({})), without(edit))[0].take()), ["none", "scale", "roll"]);
+    assert_eq!(effects(without(json!({})), json!([plain()])), json!(["unknown"]));
+}
+
+#[test]
+fn a_worker_is_compared_with_its_own_sides_cluster() {
+    let asleep = patched(cluster(), json!({"spec": {"shoot": {"spec": {"hibernation": {"enabled": true}}}}}));
+    let web = worker(vec![pool(json!({}))]);
+    assert_eq!(effects(json!([web, cluster()]), json!([web, asleep])), json!(["scale"]));
+}
+
+#[test]
+fn only_what_is_given_of_a_first_image_is_open() {
+    let imageless = shoot(json!({}), json!({"machine": {"image": null}}));
+    let web = impact(
+        &imageless,
+        &shoot(json!({}), json!({"machine": {"image": {"version": null}}, "maxSurge": 1.0})),
+        json!([]),
+    );
+    assert_eq!(web["causes"], json!(["spec.provider.workers[web].machine.image.name"]));
+}
+
 /// The class of the first zone, by way of the Worker that gardenlet would write.
 fn class_name(shoot: &Value) -> Value {
     let key = &result_of(native("worker.nodeAgentKey", &json!({"shoot": shoot}))).unwrap()["pools"][0];

@@ -80,8 +80,6 @@ fn yaml_spans(text: &str) -> Vec<(usize, Range<usize>)> {
     let (mut start, mut has_content) = ((0, 0), false);
     for (number, line) in text.split_inclusive('\n').enumerate() {
         let offset = span_in(text, line).start;
-        // Files that were joined with `cat` keep their byte order marks.
-        let line = line.trim_start_matches('\u{feff}');
         let marked = line.strip_prefix("---").filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace));
         if marked.is_some() && has_content {
             spans.push((start.0, start.1..offset));

@@ -14,6 +14,7 @@ use super::manifests::{Key, key};
 use super::origin::{IndexedSource, Origin};
 use super::{Manifests, Source};
 use crate::error::Error;
+use crate::output;
 
 /// As much of a value as tells an object from a list of them.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -62,7 +63,11 @@ impl<'a> Loader<'a> {
 
     pub(super) fn file(&mut self, file: Source, is_named: bool) {
         let source = IndexedSource::new(file, is_named);
-        for document in documents::split(&source.file) {
+        let documents = documents::split(&source.file);
+        if documents.is_empty() && is_named {
+            output::warn(&Error::at(&source.file.name, "is empty"));
+        }
+        for document in documents {
             match document {
                 Ok(Document { json, span }) => self.value(&json, &Origin::new(&source, span), None),
                 Err(error) => self.fault(&error),
@@ -119,7 +124,10 @@ impl<'a> Loader<'a> {
             }
         });
         match identified {
-            Ok(Some((reference, json))) => self.keep(&reference, json, origin),
+            Ok(Some((reference, json))) => match misspelling(&reference) {
+                Some((field, cause)) => self.fault(&Error::at(origin.place(field), format_args!("{field}: {cause}"))),
+                None => self.keep(&reference, json, origin),
+            },
             Ok(None) => {}
             Err(error) => self.fault(&Error::at(origin.place(&error.path().unwrap_or_default()), error)),
         }
@@ -150,4 +158,15 @@ impl<'a> Loader<'a> {
         }
         manifests
     }
+}
+
+/// No API server has such a kind or group, so the object would be passed over as one of an unrelated kind.
+fn misspelling(Reference { api_version, kind, .. }: &Reference) -> Option<(&'static str, String)> {
+    let is_kind = kind.starts_with(|c: char| c.is_ascii_uppercase()) && kind.chars().all(|c| c.is_ascii_alphanumeric());
+    let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'));
+    if !is_kind {
+        return Some(("kind", format!("must be one capitalised word, such as \"Worker\", got {kind:?}")));
+    }
+    let cause = || format!("must be in lower case and without spaces, such as \"apps/v1\", got {api_version:?}");
+    (!api_version.split(['.', '/']).all(is_word)).then(|| ("apiVersion", cause()))
 }

@@ -34,7 +34,7 @@ impl Source {
         let name = if is_piped { "standard input".into() } else { path.display().to_string() };
         let bytes = if is_piped { read_all(io::stdin(), 0) } else { read_file(path) };
         let text = decode(bytes.map_err(|error| Error::at(&name, error))?, &name, legacy)?;
-        Ok(Self { name, text })
+        Ok(Self { name, text: mended(text) })
     }
 
     /// The value of a file that holds one; null if it is empty.
@@ -46,6 +46,14 @@ impl Source {
             (Some(_), Some(_)) => Err(Error::at(&self.name, "must hold one document, but holds more")),
         }
     }
+}
+
+/// Old Macs end lines with a bare CR, and files that were joined with `cat` keep their byte order marks.
+fn mended(mut text: String) -> String {
+    if !text.contains('\n') && text.contains('\r') {
+        text = text.replace('\r', "\n");
+    }
+    if text.contains("\n\u{feff}") { text.replace("\n\u{feff}", "\n") } else { text }
 }
 
 fn read_file(path: &Path) -> io::Result<Vec<u8>> {

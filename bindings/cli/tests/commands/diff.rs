@@ -36,7 +36,7 @@ fn two_folders_are_paired_by_name() {
     {
         desk.edit("shoot.yaml", &format!("{file}.yaml"), &[("name: prod", &format!("name: {name}")), ("50Gi", size)]);
     }
-    assert_snapshot!(desk.transcript(&["diff old new", "diff cluster.yaml cluster.yaml"]));
+    assert_snapshot!(desk.transcript(&["diff old new", "diff cluster.yaml shoot.yaml"]));
 }
 
 #[test]

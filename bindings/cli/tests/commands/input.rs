@@ -25,7 +25,9 @@ fn every_form_of_a_dump_gives_the_same_plan() {
         item.as_object_mut().unwrap().retain(|field, _| field != "apiVersion" && field != "kind");
     }
     let windows = format!("\u{feff}{}", yaml.replace('\n', "\r\n"));
-    let forms: [(&str, Vec<u8>); 14] = [
+    let forms: [(&str, Vec<u8>); 16] = [
+        ("bare CRs", yaml.replace('\n', "\r").into()),
+        ("marks after the markers", yaml.replace("---\n", "---\n\u{feff}").into()),
         ("documents", yaml.clone().into()),
         ("markers and empty documents", format!("%YAML 1.1\n---\n# nothing\n--- # here\n{yaml}...\n---\n").into()),
         ("a mark and CRLF", windows.clone().into()),
@@ -92,6 +94,7 @@ fn errors_name_file_line_object_and_field() {
     desk.write("cut.json", "{\n  \"kind\": \"List\",\n  \"items\": [");
     desk.write("latin.yaml", b"kind: A\n# caf\xe9\n");
     desk.write("empty.yaml", "");
+    desk.write("near.yaml", "apiVersion: v1\nkind: pod\n---\napiVersion: Apps/v1\nkind: Deployment\n");
     desk.write("settings.yaml", "worker:\n  providerType: aws\n  deleteEmptySets: true\n");
     let levels =
         (1..12).map(|level| format!("l{level}: &l{level} [{}]\n", vec![format!("*l{}", level - 1); 9].join(",")));
@@ -103,6 +106,7 @@ fn errors_name_file_line_object_and_field() {
         "-f cluster.yaml -f worker.yaml -f list.json",
         "-f cluster.yaml -f copy.yaml",
         "-f kindless.yaml -f twice.yaml -f cut.json -f bomb.yaml -f deep.yaml",
+        "-f near.yaml",
         "-f latin.yaml",
         "-f empty.yaml",
         "-f absent.yaml",

@@ -19,11 +19,17 @@ use crate::{Error, Result};
 /// The name of the newtype by which `Json` asks for a value's text.
 pub(super) const VERBATIM: &str = "$reckon::Json";
 
-pub(super) struct Decoder<'de>(pub(super) Cursor<'de>);
+type Fields = &'static [&'static str];
+
+pub(super) struct Decoder<'de> {
+    pub(super) cursor: Cursor<'de>,
+    /// Every struct refuses unknown fields, also one that accepts them in a Kubernetes object.
+    pub(super) is_strict: bool,
+}
 
 impl<'de> Decoder<'de> {
     fn expect(&self, shape: Shape, wanted: &str) -> Result<()> {
-        match self.0.shape() {
+        match self.cursor.shape() {
             found if found == shape => Ok(()),
             found => Err(mismatch(wanted, found.describe())),
         }
@@ -31,18 +37,18 @@ impl<'de> Decoder<'de> {
 
     fn take(&mut self, shape: Shape) -> Result<Raw<'de>> {
         self.expect(shape, shape.describe())?;
-        Ok(self.0.value())
+        Ok(self.cursor.value())
     }
 
     fn enter(&mut self, shape: Shape) -> Result<()> {
         self.expect(shape, shape.describe())?;
-        self.0.step();
+        self.cursor.step();
         Ok(())
     }
 
     fn whole_number<T: TryFrom<i64> + Display>(&mut self, least: T, most: T) -> Result<T> {
         self.expect(Shape::Number, "a whole number")?;
-        let raw = self.0.value();
+        let raw = self.cursor.value();
         // An API server serves `3.0` as `3`.
         let exact_float = || raw.as_f64().filter(|float| float.fract() == 0.0 && float.abs() < 9e15);
         let number = raw.as_i64().or_else(|| exact_float().map(|float| float as i64));
@@ -51,9 +57,9 @@ impl<'de> Decoder<'de> {
             .ok_or_else(|| mismatch(format_args!("a whole number from {least} to {most}"), raw.text()))
     }
 
-    fn members<V: Visitor<'de>>(&mut self, visitor: V, keep_nulls: bool) -> Result<V::Value> {
+    fn members<V: Visitor<'de>>(&mut self, visitor: V, keep_nulls: bool, known: Option<Fields>) -> Result<V::Value> {
         self.enter(Shape::Object)?;
-        visitor.visit_map(Members { decoder: self, key: Cow::Borrowed(""), keep_nulls })
+        visitor.visit_map(Members { decoder: self, key: Cow::Borrowed(""), keep_nulls, known })
     }
 }
 
@@ -73,15 +79,15 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        match self.0.shape() {
+        match self.cursor.shape() {
             Shape::Null => self.deserialize_ignored_any(visitor),
             Shape::Bool => self.deserialize_bool(visitor),
             Shape::String => self.deserialize_str(visitor),
             Shape::List => self.deserialize_seq(visitor),
             // The value has no type that could say what a null means, so it is kept.
-            Shape::Object => self.members(visitor, true),
+            Shape::Object => self.members(visitor, true, None),
             Shape::Number => {
-                let raw = self.0.value();
+                let raw = self.cursor.value();
                 match raw.as_i64() {
                     Some(number) => visitor.visit_i64(number),
                     None => visitor.visit_f64(raw.as_f64().unwrap_or_default()),
@@ -96,7 +102,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
     );
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        match self.0.short_decimal() {
+        match self.cursor.short_decimal() {
             Some(number) => visitor.visit_f64(number),
             None => visitor.visit_f64(self.take(Shape::Number)?.as_f64().unwrap_or_default()),
         }
@@ -107,7 +113,8 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        match self.take(Shape::String)?.as_str().unwrap_or_default() {
+        self.expect(Shape::String, Shape::String.describe())?;
+        match self.cursor.string() {
             Cow::Borrowed(text) => visitor.visit_borrowed_str(text),
             Cow::Owned(text) => visitor.visit_string(text),
         }
@@ -118,8 +125,8 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        if self.0.shape() == Shape::Null {
-            self.0.value();
+        if self.cursor.shape() == Shape::Null {
+            self.cursor.value();
             return visitor.visit_none();
         }
         visitor.visit_some(self)
@@ -127,7 +134,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value> {
         if name == VERBATIM {
-            return visitor.visit_borrowed_str(self.0.value().text());
+            return visitor.visit_borrowed_str(self.cursor.value().text());
         }
         visitor.visit_newtype_struct(self)
     }
@@ -136,23 +143,18 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
         self.enter(Shape::List)?;
         let mut items = Items { decoder: self, read: 0, ended: false };
         let value = visitor.visit_seq(&mut items)?;
-        if !items.ended && items.decoder.0.advance() {
+        if !items.ended && items.decoder.cursor.advance() {
             return Err(Error::invalid(format!("must have {} elements", items.read)));
         }
         Ok(value)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.members(visitor, false)
+        self.members(visitor, false, None)
     }
 
-    fn deserialize_struct<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        _: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value> {
-        self.members(visitor, false)
+    fn deserialize_struct<V: Visitor<'de>>(self, _: &'static str, fields: Fields, visitor: V) -> Result<V::Value> {
+        self.members(visitor, false, self.is_strict.then_some(fields))
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -165,7 +167,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.0.value();
+        self.cursor.value();
         visitor.visit_unit()
     }
 
@@ -184,7 +186,7 @@ impl<'de> SeqAccess<'de> for Items<'_, 'de> {
     type Error = Error;
 
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {
-        self.ended = self.ended || !self.decoder.0.advance();
+        self.ended = self.ended || !self.decoder.cursor.advance();
         if self.ended {
             return Ok(None);
         }
@@ -198,12 +200,13 @@ struct Members<'a, 'de> {
     decoder: &'a mut Decoder<'de>,
     key: Cow<'de, str>,
     keep_nulls: bool,
+    known: Option<Fields>,
 }
 
 impl Members<'_, '_> {
     /// Moves to the next member that counts.
     fn advance(&mut self) -> bool {
-        let cursor = &mut self.decoder.0;
+        let cursor = &mut self.decoder.cursor;
         while cursor.advance() {
             self.key = cursor.key();
             if self.keep_nulls || cursor.shape() != Shape::Null {
@@ -221,6 +224,9 @@ impl<'de> MapAccess<'de> for Members<'_, 'de> {
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>> {
         if !self.advance() {
             return Ok(None);
+        }
+        if let Some(known) = self.known.filter(|known| !known.contains(&self.key.as_ref())) {
+            return Err(de::Error::unknown_field(&self.key, known));
         }
         match &self.key {
             Cow::Borrowed(key) => seed.deserialize(BorrowedStrDeserializer::new(key)).map(Some),

@@ -9,7 +9,7 @@ use super::{Raw, Shape};
 
 /// Compact JSON for one of our own types. Fields keep their order; the keys of a `Json` are sorted.
 pub(crate) fn encode(value: &(impl Serialize + ?Sized)) -> String {
-    let mut bytes = Vec::with_capacity(256);
+    let mut bytes = Vec::with_capacity(1024);
     let written = value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, GoForm));
     // Only a map whose keys are not strings could fail, and none of our types has one.
     written.ok().and_then(|()| String::from_utf8(bytes).ok()).unwrap_or_else(|| "null".into())
@@ -24,7 +24,8 @@ impl Formatter for GoForm {
 
     /// Go escapes the characters that mean something in HTML or end a line in JavaScript.
     fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
-        if fragment.bytes().all(|byte| byte.is_ascii() && !matches!(byte, b'<' | b'>' | b'&')) {
+        // Without an early exit, the loop is vectorised.
+        if !fragment.bytes().fold(false, |found, byte| found | (byte >= 0x80) | (byte | 2 == b'>') | (byte == b'&')) {
             return writer.write_all(fragment.as_bytes());
         }
         fragment.chars().try_for_each(|c| match c {
@@ -41,7 +42,7 @@ impl Serialize for Raw<'_> {
             Shape::Bool => serializer.serialize_bool(self.text() == "true"),
             Shape::String => serializer.serialize_str(&self.as_str().unwrap_or_default()),
             Shape::List => serializer.collect_seq(self.items()),
-            Shape::Object => serializer.collect_map(self.members()),
+            Shape::Object => serializer.collect_map(self.sorted_entries()),
             Shape::Number => match self.as_i64() {
                 Some(number) => serializer.serialize_i64(number),
                 None => serializer.serialize_f64(self.as_f64().unwrap_or_default()),

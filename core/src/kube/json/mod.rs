@@ -10,6 +10,7 @@ mod encode;
 pub(crate) mod patch;
 mod raw;
 mod skim;
+mod word;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

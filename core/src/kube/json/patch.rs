@@ -1,6 +1,8 @@
 //! JSON merge patches (RFC 7386), on text, so that untouched parts are copied and not rewritten.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::iter;
 
 use super::{Json, Raw, Shape, encode};
 
@@ -10,7 +12,13 @@ struct ObjectText(String);
 
 impl ObjectText {
     fn push(&mut self, key: &str, value: &str) {
-        self.0.extend([if self.0.is_empty() { "{" } else { "," }, &encode(key), ":", value]);
+        self.0.reserve(key.len() + value.len() + 64);
+        self.0.push(if self.0.is_empty() { '{' } else { ',' });
+        if key.bytes().all(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')) {
+            self.0.extend(["\"", key, "\":", value]);
+        } else {
+            self.0.extend([&encode(key), ":", value]);
+        }
     }
 
     /// `None` if there is no member.
@@ -36,18 +44,25 @@ fn merge(base: Raw<'_>, patch: Raw<'_>) -> String {
     if patch.shape() != Shape::Object {
         return patch.text().into();
     }
-    let (mut changes, mut merged) = (patch.members(), ObjectText::default());
-    for (key, old) in base.members() {
-        match changes.remove(&key) {
-            None => merged.push(&key, old.text()),
-            Some(change) if change.is_null() => {}
-            Some(change) => merged.push(&key, &merge(old, change)),
+    let mut merged = ObjectText::default();
+    for (key, [old, change]) in side_by_side([base, patch]) {
+        match (old, change) {
+            (Some(old), None) => merged.push(&key, old.text()),
+            (old, Some(change)) if !change.is_null() => merged.push(&key, &merge(old.unwrap_or(Raw::NULL), change)),
+            _ => {}
         }
     }
-    for (key, change) in changes.into_iter().filter(|(_, change)| !change.is_null()) {
-        merged.push(&key, &merge(Raw::NULL, change));
-    }
     merged.finish().unwrap_or_else(|| "{}".into())
+}
+
+/// The keys of several objects in order, each with what every object has for it.
+fn side_by_side<const N: usize>(objects: [Raw<'_>; N]) -> impl Iterator<Item = (Cow<'_, str>, [Option<Raw<'_>>; N])> {
+    let mut sides = objects.map(|object| object.sorted_entries().into_iter().peekable());
+    iter::from_fn(move || {
+        let key = sides.iter_mut().filter_map(|side| side.peek().map(|(key, _)| key)).min()?.clone();
+        let values = sides.each_mut().map(|side| side.next_if(|(next, _)| *next == key).map(|(_, value)| value));
+        Some((key, values))
+    })
 }
 
 /// The patch from `before` to `after`; `None` if they mean the same. Null is absent.
@@ -75,13 +90,11 @@ fn change(key: &str, before: Raw<'_>, after: Raw<'_>, stored: Raw<'_>) -> Option
 }
 
 fn changed_members(before: Raw<'_>, after: Raw<'_>, stored: Raw<'_>) -> Option<String> {
-    let sides = [before, after, stored].map(Raw::members);
-    let keys: BTreeSet<&str> = sides.iter().take(2).flat_map(BTreeMap::keys).map(AsRef::as_ref).collect();
     let mut patch = ObjectText::default();
-    for key in keys {
-        let [before, after, stored] = sides.each_ref().map(|side| side.get(key).copied().unwrap_or(Raw::NULL));
-        if let Some(text) = change(key, before, after, stored) {
-            patch.push(key, &text);
+    for (key, sides) in side_by_side([before, after, stored]) {
+        let [before, after, stored] = sides.map(|side| side.unwrap_or(Raw::NULL));
+        if let Some(text) = change(&key, before, after, stored) {
+            patch.push(&key, &text);
         }
     }
     patch.finish()
@@ -102,14 +115,9 @@ fn changed_list(before: Raw<'_>, after: Raw<'_>, stored: Raw<'_>) -> String {
 pub(crate) fn same_apart_from(a: Raw<'_>, b: Raw<'_>, keys: &[&str]) -> bool {
     match (a.shape(), b.shape()) {
         _ if a.text() == b.text() => true,
-        (Shape::Object, Shape::Object) => {
-            let [a, b] = [a, b].map(|side| {
-                let mut members = side.members();
-                members.retain(|key, value| !value.is_null() && !keys.contains(&key.as_ref()));
-                members
-            });
-            a.keys().eq(b.keys()) && a.into_values().zip(b.into_values()).all(|(a, b)| same_apart_from(a, b, keys))
-        }
+        (Shape::Object, Shape::Object) => side_by_side([a, b]).all(|(key, [a, b])| {
+            keys.contains(&key.as_ref()) || same_apart_from(a.unwrap_or(Raw::NULL), b.unwrap_or(Raw::NULL), keys)
+        }),
         (Shape::List, Shape::List) => {
             a.items().count() == b.items().count() && a.items().zip(b.items()).all(|(a, b)| same_apart_from(a, b, keys))
         }
@@ -126,7 +134,7 @@ fn prune(value: Raw<'_>) -> Option<String> {
     match value.shape() {
         Shape::Object => {
             let mut kept = ObjectText::default();
-            for (key, member) in value.members() {
+            for (key, member) in value.sorted_entries() {
                 prune(member).into_iter().for_each(|text| kept.push(&key, &text));
             }
             kept.finish()

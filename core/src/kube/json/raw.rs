@@ -7,6 +7,7 @@ use std::iter;
 use serde::Deserialize;
 
 use super::decode::Decoder;
+use super::word::Word;
 use crate::Result;
 
 /// The text of one value that has passed [`super::check`], without white space around it.
@@ -57,16 +58,16 @@ impl<'a> Raw<'a> {
     }
 
     pub(crate) fn decode<T: Deserialize<'a>>(self) -> Result<T> {
-        T::deserialize(&mut Decoder(Cursor::new(self)))
+        T::deserialize(&mut Decoder { cursor: Cursor::new(self), is_strict: false })
+    }
+
+    /// For a request's own part, in which an unknown field is a misspelt one.
+    pub(crate) fn decode_strictly<T: Deserialize<'a>>(self) -> Result<T> {
+        T::deserialize(&mut Decoder { cursor: Cursor::new(self), is_strict: true })
     }
 
     pub(crate) fn as_str(self) -> Option<Cow<'a, str>> {
-        let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if inner.bytes().any(|byte| byte == b'\\') {
-            serde_json::from_str::<String>(self.0).ok().map(Cow::Owned)
-        } else {
-            Some(Cow::Borrowed(inner))
-        }
+        (self.shape() == Shape::String).then(|| Cursor::new(self).string())
     }
 
     /// An integer literal that fits 64 bits. Go reads any other number as a float.
@@ -86,7 +87,19 @@ impl<'a> Raw<'a> {
 
     /// An object's members by key. Of repeated keys the last counts.
     pub(crate) fn members(self) -> BTreeMap<Cow<'a, str>, Self> {
-        self.entries().collect()
+        self.sorted_entries().into_iter().collect()
+    }
+
+    /// As [`Self::members`], where they are only gone through.
+    pub(super) fn sorted_entries(self) -> Vec<(Cow<'a, str>, Self)> {
+        let mut entries = Vec::with_capacity(8);
+        entries.extend(self.entries());
+        if !entries.is_sorted_by(|(a, _), (b, _)| a < b) {
+            entries.reverse();
+            entries.sort_by(|(a, _), (b, _)| a.cmp(b));
+            entries.dedup_by(|(a, _), (b, _)| a == b);
+        }
+        entries
     }
 
     /// The first member with this key, unless it is null.
@@ -106,7 +119,7 @@ impl PartialEq for Raw<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.0 == other.0
             || match (self.shape(), other.shape()) {
-                (Shape::Object, Shape::Object) => self.members() == other.members(),
+                (Shape::Object, Shape::Object) => self.sorted_entries() == other.sorted_entries(),
                 (Shape::List, Shape::List) => self.items().eq(other.items()),
                 (Shape::String, Shape::String) => self.as_str() == other.as_str(),
                 (Shape::Number, Shape::Number) => match (self.as_i64(), other.as_i64()) {
@@ -179,9 +192,22 @@ impl<'a> Cursor<'a> {
     /// Passes a member's key and colon.
     #[inline]
     pub(super) fn key(&mut self) -> Cow<'a, str> {
-        let key = self.value().as_str().unwrap_or_default();
+        let key = self.string();
         self.step();
         key
+    }
+
+    /// Passes a string.
+    #[inline]
+    pub(super) fn string(&mut self) -> Cow<'a, str> {
+        let (bytes, start) = (self.text.as_bytes(), self.at + 1);
+        let end = next_quote_or_escape(bytes, start);
+        if bytes.get(end) != Some(&b'"') {
+            return serde_json::from_str::<String>(self.value().0).unwrap_or_default().into();
+        }
+        self.at = end;
+        self.step();
+        self.text.get(start..end).unwrap_or_default().into()
     }
 
     /// Passes a number without sign or exponent and of at most 15 digits, as most samples of a series are. Its digits
@@ -233,15 +259,26 @@ fn end_of_scalar(bytes: &[u8], mut at: usize) -> usize {
 
 #[inline]
 fn end_of_string(bytes: &[u8], quote: usize) -> usize {
-    let mut at = quote + 1;
-    while let Some(offset) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
-        at += offset;
-        if bytes.get(at) == Some(&b'"') {
-            return at + 1;
-        }
-        at += 2;
+    let mut at = next_quote_or_escape(bytes, quote + 1);
+    while bytes.get(at) == Some(&b'\\') {
+        at = next_quote_or_escape(bytes, at + 2);
     }
-    bytes.len()
+    at + 1
+}
+
+/// Most strings end within two or three words, so a word at a time beats a call to a vector search.
+#[inline]
+fn next_quote_or_escape(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(word) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        match Word::of(word).marks([b'"', b'\\']) {
+            0 => at += word.len(),
+            marks => return at + Word::first(marks),
+        }
+    }
+    while bytes.get(at).is_some_and(|byte| !matches!(byte, b'"' | b'\\')) {
+        at += 1;
+    }
+    at
 }
 
 fn end_of_container(bytes: &[u8], mut at: usize) -> usize {

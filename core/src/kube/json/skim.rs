@@ -1,6 +1,7 @@
 //! A quick look that passes ordinary JSON. It builds nothing and explains nothing: what it does not pass, the full
 //! check decides.
 
+use super::word::Word;
 use crate::limits;
 
 /// With so many digits before the point, and no exponent, a number is within the range of a float.
@@ -51,6 +52,14 @@ fn object(mut text: &[u8], levels: usize) -> Option<&[u8]> {
 
 fn string(mut text: &[u8]) -> Option<&[u8]> {
     loop {
+        while let Some((word, rest)) = text.split_first_chunk() {
+            let marks = Word::of(word).marks([b'"', b'\\']) | Word::of(word).marks_below(b' ');
+            if marks != 0 {
+                text = text.get(Word::first(marks)..)?;
+                break;
+            }
+            text = rest;
+        }
         text = match skip(text, |byte| !matches!(byte, b'"' | b'\\' | ..b' ')) {
             [b'"', rest @ ..] => return Some(rest),
             [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', rest @ ..] => rest,

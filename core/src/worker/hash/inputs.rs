@@ -11,6 +11,7 @@ pub(crate) enum Part {
     MachineType,
     /// The image's name and version as one item.
     Image,
+    ImageName,
     ImageVersion,
     VolumeSize,
     VolumeType,

@@ -71,6 +71,7 @@ impl Fields<'_> {
             Part::Minor => "spec.kubernetes.version".into(),
             Part::MachineType => own(pick("machine.type", "machineType")),
             Part::Image => return vec![image("name"), image("version")],
+            Part::ImageName => image("name"),
             Part::ImageVersion => image("version"),
             Part::VolumeSize => own("volume.size"),
             Part::VolumeType => own("volume.type"),

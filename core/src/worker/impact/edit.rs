@@ -17,17 +17,24 @@ use crate::{Error, Result};
 /// What else is known of the shoot.
 pub(super) struct Context<'a> {
     pub(super) profile: Option<&'a Object>,
-    pub(super) cluster: Option<&'a Object>,
+    /// Before and after.
+    pub(super) clusters: [Option<&'a Object>; 2],
     pub(super) running: &'a Running<'a>,
+    /// `before` may be a manifest too, without what the server gave it at its creation.
+    pub(super) allows_manifests: bool,
 }
 
+/// Stands for a version that is not known. It equals only itself.
+pub(super) const SOME_VERSION: &str = "4294967296.0";
+
 impl Context<'_> {
-    pub(super) fn shoot(&self) -> Result<Option<Shoot>> {
-        Ok(self.cluster.map(Object::decode::<Cluster>).transpose()?.and_then(|cluster| cluster.spec.shoot))
+    pub(super) fn shoots(&self) -> Result<[Option<Shoot>; 2]> {
+        let [before, after] = self.clusters.map(|cluster| cluster.map(Object::decode::<Cluster>).transpose());
+        Ok([before?, after?].map(|cluster| cluster?.spec.shoot))
     }
 
     pub(super) fn profile(&self) -> Result<Profile> {
-        match (self.profile, self.cluster) {
+        match (self.profile, self.clusters[1]) {
             (Some(profile), _) => profile.decode(),
             (None, Some(cluster)) => {
                 let profile = cluster.decode::<Cluster>()?.spec.cloud_profile.or_default();

@@ -1,6 +1,6 @@
 //! `worker.diff`: the impact of every edit between two sets of manifests.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -64,42 +64,32 @@ pub struct EditImpact {
 }
 
 /// Pairs the Shoots and Workers of two sets of objects, and gives each pair's [`impact`](super::impact).
-/// They go by kind, namespace and name; but if each side has just one of a kind, these two are the pair.
+/// They go by kind, namespace and name. A namespace or a name may be missing where the rest is unique.
 pub fn diff(request: &DiffRequest) -> Result<Diff> {
     request.settings.check()?;
     let (before, after) = (identified(&request.before, "before")?, identified(&request.after, "after")?);
     let given = Object::all(&request.objects)?;
     let [olds, news] =
         [&before, &after].map(|side| side.iter().filter(|object| is_subject(object)).cloned().collect::<Vec<_>>());
-    let is_sole = |kind| [&olds, &news].iter().all(|side| side.iter().filter(|object| object.is(kind)).count() <= 1);
-    let (sole_shoot, sole_worker) = (is_sole(kinds::SHOOT), is_sole(kinds::WORKER));
-    let is_one_shoot = sole_shoot && sole_worker;
+    let pairing = Pairing::of([&olds, &news]);
+    let pairs = paired(&olds, &news, |object| pairing.key(object));
+    let count = |kind| pairs.iter().filter(|(_, old, new)| old.or(*new).is_some_and(|object| object.is(kind))).count();
+    let is_one_shoot = count(kinds::SHOOT) <= 1 && count(kinds::WORKER) <= 1;
 
     // What runs is best told by the old side, and what is on offer by the new.
     let running =
         Running::of(given.iter().chain(&before).chain(&after).filter(|object| is_one_shoot || !object.is(Kind::NODE)))?;
-    let by_name = |kind| {
-        before
-            .iter()
-            .chain(&after)
-            .chain(&given)
-            .filter(|object| object.is(kind))
-            .map(|object| (object.name(), object))
-            .collect()
-    };
-    let (profiles, clusters): (BTreeMap<_, _>, BTreeMap<_, _>) = (by_name(kinds::PROFILE), by_name(kinds::CLUSTER));
+    let profiles = by_name(kinds::PROFILE, [&before, &after, &given]);
+    let clusters = [[&after, &given, &before], [&before, &given, &after]].map(|lists| by_name(kinds::CLUSTER, lists));
 
-    let pairs = paired(&olds, &news, |object| {
-        let is_sole = if object.is(kinds::SHOOT) { sole_shoot } else { sole_worker };
-        (&object.reference().kind, (!is_sole).then(|| (object.namespace(), object.name())))
-    });
     let edit = |(_, old, new): (_, Option<&Object>, Option<&Object>)| {
         let (was, is) = (old.or(new)?, new.or(old)?);
         let (cluster, profile) = (References::of(was).cluster(was), References::of(is).profile());
         let context = Context {
-            cluster: named_or_sole(&clusters, &cluster, is_one_shoot),
+            clusters: clusters.each_ref().map(|side| named_or_sole(side, &cluster, is_one_shoot)),
             profile: named_or_sole(&profiles, &profile, profile.is_empty()),
             running: &running,
+            allows_manifests: true,
         };
         let impact = Edit::of(was, is, &context, request.settings).and_then(|mut edit| {
             edit.before.pools.retain(|_| old.is_some());
@@ -110,6 +100,41 @@ pub fn diff(request: &DiffRequest) -> Result<Diff> {
         Some(EditImpact { object: is.reference().clone(), impact: impact.ok(), failure })
     };
     Ok(Diff { edits: pairs.into_iter().filter_map(edit).collect() })
+}
+
+/// Kind, name and namespace, of which the later ones may be blank.
+type Key<'a> = [&'a str; 3];
+
+/// The shortened keys that are some object's whole key, each with how many objects of either side it stands for.
+struct Pairing<'a>(BTreeMap<Key<'a>, [usize; 2]>);
+
+impl<'a> Pairing<'a> {
+    fn of([before, after]: [&'a [Object]; 2]) -> Self {
+        let mut counts: BTreeMap<_, _> =
+            before.iter().chain(after).map(|object| (Self::keys(object)[2], [0, 0])).collect();
+        for (side, step) in [(before, [1, 0]), (after, [0, 1])] {
+            for key in side.iter().flat_map(|object| BTreeSet::from(Self::keys(object))) {
+                counts.entry(key).and_modify(|[old, new]| (*old, *new) = (*old + step[0], *new + step[1]));
+            }
+        }
+        Self(counts)
+    }
+
+    fn keys(object: &'a Object) -> [Key<'a>; 3] {
+        let Reference { kind, namespace, name, .. } = object.reference();
+        [[kind, "", ""], [kind, name, ""], [kind, name, namespace]]
+    }
+
+    /// The shortest key that some object needs, and that leaves no doubt.
+    fn key(&self, object: &'a Object) -> Key<'a> {
+        let keys = Self::keys(object);
+        keys.into_iter().find(|key| self.0.get(key) == Some(&[1, 1])).unwrap_or(keys[2])
+    }
+}
+
+/// Of namesakes the last counts.
+fn by_name<'a>(kind: Kind<'_>, lists: [&'a Vec<Object>; 3]) -> BTreeMap<&'a str, &'a Object> {
+    lists.into_iter().flatten().filter(|object| object.is(kind)).map(|object| (object.name(), object)).collect()
 }
 
 fn identified(objects: &[Json], side: &str) -> Result<Vec<Object>> {

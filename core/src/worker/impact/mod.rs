@@ -186,8 +186,9 @@ pub fn impact(request: &ImpactRequest) -> Result<Impact> {
     request.settings.check()?;
     let objects = Object::all(&request.objects)?;
     let first = |kind| objects.iter().find(|object| object.is(kind));
-    let context =
-        Context { profile: first(kinds::PROFILE), cluster: first(kinds::CLUSTER), running: &Running::of(&objects)? };
+    let running = &Running::of(&objects)?;
+    let clusters = [first(kinds::CLUSTER); 2];
+    let context = Context { profile: first(kinds::PROFILE), clusters, running, allows_manifests: false };
     let (before, after) = (Object::new(&request.before).at("before")?, Object::new(&request.after).at("after")?);
     Edit::of(&before, &after, &context, request.settings)?.impact(context.running)
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use super::edit::{Context, Edit, Side, require_same_type, with_scheme};
+use super::edit::{Context, Edit, SOME_VERSION, Side, require_same_type, with_scheme};
+use super::refusals::chosen;
 use super::{ImpactSettings, reservations};
 use crate::Result;
 use crate::kube::error::At;
@@ -26,6 +27,9 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
     let profile = context.profile()?.spec;
     let mut open = reservations::complete(&mut before, &mut after, &profile)?;
     let images = profile.machine_images.or_default().at("the profile's spec.machineImages")?;
+    if context.allows_manifests && before.spec.kubernetes.version.is_empty() {
+        assume_a_version(&mut before, &mut after, &mut open);
+    }
     complete_workers(&before, &mut after, &images, settings, &mut open);
     let is_dns_open = before.has_node_local_dns() && after.spec.system_components.node_local_dns.is_none();
     if is_dns_open {
@@ -37,10 +41,7 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
         && after.metadata.annotation(OPERATION).is_none();
 
     let (old_layout, new_layout) = (AzureLayout::of(&before).at("before")?, AzureLayout::of(&after).at("after")?);
-    let id = match before.status.technical_id.as_str() {
-        "" => context.shoot()?.unwrap_or_default().status.technical_id,
-        id => id.into(),
-    };
+    let id = technical_id(&before, context)?;
     let before = side(before, &old_layout, settings.scheme_before.or(settings.scheme)).at("before")?;
     let mut after = side(after, &new_layout, settings.scheme).at("after")?;
     if old_layout.shape() != new_layout.shape() {
@@ -50,6 +51,33 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
         }
     }
     Ok(Edit { is_of_shoots: true, id, before, after, settings, open, is_dns_open, forced, is_deferred })
+}
+
+fn technical_id(shoot: &Shoot, context: &Context<'_>) -> Result<String> {
+    let [of_cluster, _] = context.shoots()?;
+    let known = [Some(shoot), of_cluster.as_ref()].into_iter().flatten().map(|shoot| &shoot.status.technical_id);
+    let project = shoot.metadata.namespace.strip_prefix("garden-").filter(|_| context.allows_manifests);
+    let usual = project.map(|project| format!("shoot--{project}--{}", shoot.metadata.name));
+    Ok(known.cloned().chain(usual).find(|id| !id.is_empty()).unwrap_or_default())
+}
+
+/// The server chose the version when the Shoot was created. Applying a manifest that still names none keeps it,
+/// so then it matters only where it decides whether another change counts.
+fn assume_a_version(before: &mut Shoot, after: &mut Shoot, open: &mut BTreeMap<String, BTreeSet<Part>>) {
+    let dns = |shoot: &Shoot| (shoot.has_node_local_dns(), shoot.uses_ipvs());
+    let matters_to_all = !after.spec.kubernetes.version.is_empty() || dns(before) != dns(after);
+    let olds: BTreeMap<_, _> = before.spec.provider.workers.iter().map(|worker| (&worker.name, worker)).collect();
+    for new in &mut after.spec.provider.workers {
+        let Some(old) = olds.get(&new.name) else { continue };
+        let own = [&old.kubernetes.version, &new.kubernetes.version].map(Option::is_some);
+        if own == [true; 2] || (own == [false; 2] && !matters_to_all && old.provider_config == new.provider_config) {
+            continue;
+        }
+        new.kubernetes.version.clone_from(&old.kubernetes.version);
+        open.entry(new.name.clone()).or_default().insert(Part::Minor);
+    }
+    before.spec.kubernetes.version = SOME_VERSION.into();
+    after.spec.kubernetes.version = SOME_VERSION.into();
 }
 
 fn side(shoot: Shoot, layout: &AzureLayout, scheme: Option<HashScheme>) -> Result<Side> {
@@ -91,21 +119,25 @@ fn complete_workers(
         let is_open = if follows_shoot { is_shared_open } else { is_own_open };
         open.extend(is_open.then_some(Part::Minor));
         if let Some(old) = old {
-            let part = complete_image(old.machine.image.as_ref(), &mut worker.machine.image, images);
-            open.extend(part.map(|part| if is_in_place { Part::ImageVersion } else { part }));
+            let parts = complete_image(old.machine.image.as_ref(), &mut worker.machine.image, images);
+            open.extend(parts.into_iter().filter(|part| !is_in_place || *part == Part::ImageVersion));
         }
     }
 }
 
 /// The server puts its newest version in the place of such a one.
 fn is_open_version(version: &str) -> bool {
-    !(1..=2).contains(&version.matches('.').count()) && (version.is_empty() || version.parse::<Version>().is_ok())
+    match version.matches('.').count() {
+        0 => version.is_empty() || version.parse::<Version>().is_ok(),
+        dots => dots > 2,
+    }
 }
 
 /// Says what of the image is open.
-fn complete_image(old: Option<&Image>, new: &mut Option<Image>, offered: &ByName<ImageFamily>) -> Option<Part> {
+fn complete_image(old: Option<&Image>, new: &mut Option<Image>, offered: &ByName<ImageFamily>) -> Vec<Part> {
     let Some(old) = old else {
-        return new.take().map(|_| Part::Image);
+        let given = new.take().unwrap_or_default();
+        return chosen([(Part::ImageName, !given.name.is_empty()), (Part::ImageVersion, !given.version.is_empty())]);
     };
     let new = new.get_or_insert_with(|| old.clone());
     let is_listed = || {
@@ -117,7 +149,7 @@ fn complete_image(old: Option<&Image>, new: &mut Option<Image>, offered: &ByName
     if is_open || new.version.is_empty() {
         new.version.clone_from(&old.version);
     }
-    is_open.then_some(Part::ImageVersion)
+    chosen([(Part::ImageVersion, is_open)])
 }
 
 /// Gives `after` its status, with what its operations start. Returns the pools that they force to roll.

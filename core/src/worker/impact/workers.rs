@@ -1,9 +1,9 @@
-//! Completes two Workers. Nothing is defaulted, and both share one Shoot.
+//! Completes two Workers. Nothing is defaulted, and the Shoot is their Cluster's.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ImpactSettings;
-use super::edit::{Context, Edit, Side, require_same_type, with_scheme};
+use super::edit::{Context, Edit, SOME_VERSION, Side, require_same_type, with_scheme};
 use crate::kube::error::At;
 use crate::plan::Object;
 use crate::worker::HashScheme;
@@ -12,29 +12,18 @@ use crate::worker::objects::{Blueprint, Pool, Shoot};
 use crate::worker::provider::{Cloud, Provider};
 use crate::{Error, Result};
 
-/// Stands for a version that is not known. It equals only itself.
-const SOME_VERSION: &str = "4294967296.0";
-
 pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settings: ImpactSettings) -> Result<Edit> {
     let before: Blueprint = old.json().decode().at("before")?;
     let mut after: Blueprint = new.json().decode().at("after")?;
     require_same_type(&before.spec.r#type, &after.spec.r#type).at("after.spec.type")?;
     inherit_cloud(&before, &mut after)?;
 
-    let known = context.shoot()?;
-    let has_shoot = known.is_some();
-    let shoot = known.unwrap_or_else(|| {
-        let mut shoot = Shoot::default();
-        shoot.spec.kubernetes.version = SOME_VERSION.into();
-        shoot
-    });
-    let side = |worker: Blueprint, scheme| -> Result<Side> {
-        let cloud = Cloud::of(&worker)?;
-        let pools = worker.spec.pools.into_iter().map(|pool| with_scheme(pool, scheme)).collect();
-        Ok(Side { shoot: shoot.clone(), region: worker.spec.region, cloud, pools })
-    };
-    let mut before = side(before, settings.scheme_before.or(settings.scheme)).at("before")?;
-    let mut after = side(after, settings.scheme).at("after")?;
+    let shoots = context.shoots()?;
+    let has_shoot = shoots.iter().all(Option::is_some);
+    let [old_shoot, new_shoot] = shoots.map(|shoot| shoot.filter(|_| has_shoot).unwrap_or_else(some_shoot));
+    let id = Some(&*old_shoot.status.technical_id).filter(|id| !id.is_empty()).unwrap_or(old.namespace()).into();
+    let mut before = side(before, old_shoot, settings.scheme_before.or(settings.scheme)).at("before")?;
+    let mut after = side(after, new_shoot, settings.scheme).at("after")?;
 
     let olds: BTreeMap<_, _> = before.pools.iter().map(|(pool, _)| (pool.name.as_str(), pool)).collect();
     let mut open = BTreeMap::new();
@@ -45,7 +34,6 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
     }
     before.pools.iter_mut().chain(&mut after.pools).for_each(|(pool, scheme)| fill_in(pool, *scheme));
 
-    let id = Some(shoot.status.technical_id).filter(|id| !id.is_empty()).unwrap_or_else(|| old.namespace().into());
     Ok(Edit {
         is_of_shoots: false,
         id,
@@ -57,6 +45,18 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
         forced: BTreeSet::new(),
         is_deferred: false,
     })
+}
+
+fn some_shoot() -> Shoot {
+    let mut shoot = Shoot::default();
+    shoot.spec.kubernetes.version = SOME_VERSION.into();
+    shoot
+}
+
+fn side(worker: Blueprint, shoot: Shoot, scheme: Option<HashScheme>) -> Result<Side> {
+    let cloud = Cloud::of(&worker)?;
+    let pools = worker.spec.pools.into_iter().map(|pool| with_scheme(pool, scheme)).collect();
+    Ok(Side { shoot, region: worker.spec.region, cloud, pools })
 }
 
 /// A manifest has neither of the two, since controllers write them.

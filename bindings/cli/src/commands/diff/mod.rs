@@ -29,7 +29,7 @@ pub(crate) struct Diff {
     /// What replaces them, whole
     after: PathBuf,
     /// MachineDeployments or Nodes, for the present sizes, and CloudProfiles or Clusters; may be repeated
-    #[arg(short = 'f', long = "filename", value_name = "PATH")]
+    #[arg(short = 'f', long = "filename", value_name = "PATH", num_args = 1..)]
     context: Vec<PathBuf>,
     /// The hash scheme of rolling pools [default: v2; v1 for a Worker's pool without a key]
     #[arg(long, value_enum)]
@@ -85,9 +85,14 @@ impl Diff {
         request.settings.scheme = self.scheme.map(Into::into);
         request.settings.scheme_before = self.scheme_before.map(Into::into);
         let diff = worker::diff(&request)?;
-        if diff.edits.is_empty() {
-            let place = format!("{}, {}", self.before.display(), self.after.display());
-            return Err(Error::at(place, "neither holds a Shoot or a Worker"));
+        // A folder may be empty, but a file without one is more likely a failed `kubectl get` than a new cluster.
+        for (path, side) in [&self.before, &self.after].into_iter().zip(&sides) {
+            let has_one = || {
+                !worker::diff(&DiffRequest::new(side.objects.clone(), Vec::new())).is_ok_and(|own| own.edits.is_empty())
+            };
+            if diff.edits.is_empty() || !(path.is_dir() || has_one()) {
+                return Err(Error::at(path.display(), "holds no Shoot and no Worker"));
+            }
         }
 
         match self.output {
