@@ -2,6 +2,14 @@
 
 export CARGO_TARGET_DIR := $(CURDIR)/target
 
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+PLATFORM := $(shell uname -sm | tr 'A-Z ' 'a-z-')
+SHARED := $(if $(findstring darwin,$(PLATFORM)),dylib,so)
+PREFIX ?= /usr/local
+
+FUZZ_SECONDS ?= 300
+FUZZ_TARGETS ?= call cron duration jq quantity usage version
+
 CFLAGS ?= -O2
 C_CHECKS := -std=c11 -Wall -Wextra -Wpedantic -Werror
 # What Rust's standard library needs from the system when it is linked statically.
@@ -24,9 +32,8 @@ build_wasm = wasm/with-toolchain cargo build --locked --profile wasm --target wa
 # Runs a command in every Go module.
 in_go_modules = for module in $(GO_MODULES); do (cd $$module && $(1)) || exit; done
 
-.PHONY: build wasm go-libraries demo drivers header generate go-api test test-rust test-c test-go memcheck lint bench clean
-.PHONY: policy test-policy bench-policy
-.PHONY: js test-js
+.PHONY: build wasm policy go-libraries js demo drivers header generate go-api clean dist install
+.PHONY: test test-rust test-c test-go test-js test-policy test-install memcheck lint fuzz bench bench-policy
 
 ## Building. Cargo and Go know what is stale, so these targets always ask them.
 
@@ -87,9 +94,33 @@ go-api:
 clean:
 	rm -rf target dist $(JS)/build $(GO_NATIVE)/libreckon.a $(GO_NATIVE)/reckon.h $(GO_WASM)/reckon.wasm
 
+## Packaging
+
+install_into = \
+	install -d "$(1)/bin" "$(1)/include" "$(1)/lib/pkgconfig" "$(1)/share/doc/reckon" && \
+	install -m 755 target/release/reckon "$(1)/bin" && \
+	install -m 644 ffi/include/reckon.h "$(1)/include" && \
+	install -m 644 target/release/libreckon.a target/release/libreckon.$(SHARED) "$(1)/lib" && \
+	install -m 644 LICENSE "$(1)/share/doc/reckon" && \
+	sed 's/@VERSION@/$(VERSION)/; s/@SYSTEM_LIBS@/$(SYSTEM_LIBS)/' ffi/reckon.pc.in > "$(1)/lib/pkgconfig/reckon.pc"
+
+install: build
+	$(call install_into,$(DESTDIR)$(PREFIX))
+
+dist: NATIVE := reckon-$(VERSION)-$(PLATFORM)
+dist: go-libraries js policy
+	rm -rf target/package dist/*.tar.gz dist/*.tgz
+	$(call install_into,target/package/$(NATIVE))
+	tar -czf dist/$(NATIVE).tar.gz -C target/package $(NATIVE)
+	cp -R bindings/go target/package/reckon-go
+	cp LICENSE target/package/reckon-go
+	tar -czf dist/reckon-go-$(VERSION)-$(PLATFORM).tar.gz -C target/package reckon-go
+	npm pack --silent --pack-destination dist ./$(JS)
+	cd dist && shasum -a 256 *.wasm *.tar.gz *.tgz > SHA256SUMS
+
 ## Checking
 
-test: test-rust test-c test-go test-js test-policy
+test: test-rust test-c test-go test-js test-policy test-install
 
 test-rust: drivers
 	cargo test --locked --workspace --no-fail-fast
@@ -109,6 +140,12 @@ test-js: js
 test-policy: policy
 	$(call in_policy_host,test)
 
+test-install: dist
+	tests/install/run
+
+fuzz:
+	tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
 # Needs valgrind. A line of the corpus is also a line of the drivers' protocol.
 memcheck: VALGRIND := valgrind --quiet --error-exitcode=1 --leak-check=full
 memcheck: test-c drivers
@@ -119,6 +156,7 @@ memcheck: test-c drivers
 lint: $(JS_TOOLS)
 	cargo fmt --all --check
 	cargo fmt $(POLICY_HOST) --check
+	cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	@unformatted=$$(gofmt -l $(GO_MODULES)) && [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
 	$(call in_go_modules,go vet ./...)

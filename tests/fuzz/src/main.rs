@@ -47,7 +47,10 @@ fn cron(text: &str) {
     const AFTER: &str = "2027-03-27T21:00:00Z";
     let mut lines = text.split('\n');
     let [cron, week, location] = [(); 3].map(|()| lines.next().unwrap_or_default());
-    let result = ask("upgrade.nextRuns", json!({"cron": cron, "isoWeek": week, "location": location, "after": AFTER, "count": 3}));
+    let result = ask(
+        "upgrade.nextRuns",
+        json!({"cron": cron, "isoWeek": week, "location": location, "after": AFTER, "count": 3}),
+    );
     let runs = result["runs"].as_array().into_iter().flatten().map(|run| run.as_str().expect("a time"));
     assert!([AFTER].into_iter().chain(runs).is_sorted_by(|earlier, later| earlier < later), "{result}");
 }
