@@ -72,8 +72,9 @@ impl Pools {
             return;
         }
         let placements = self.provider.placements(pool, "", true).unwrap_or_default();
-        let bare =
-            placements.iter().filter(|it| it.maximum > 0 && is_zero(&it.max_surge) && is_zero(&it.max_unavailable));
+        let bare = placements
+            .iter()
+            .filter(|it| it.maximum > 0 && allows_none(&it.max_surge) && allows_none(&it.max_unavailable));
         let bare = listed(bare.filter_map(|placement| placement.zone.map(quoted)));
         if !bare.is_empty() {
             let Pool { name, max_surge, max_unavailable, zones, .. } = pool;
@@ -164,7 +165,7 @@ fn shrinkage(old: &Pool, new: &Pool) -> Option<(String, i64)> {
     (!losses.is_empty()).then(|| (listed(losses), enough))
 }
 
-fn is_zero(value: &IntOrPercent) -> bool {
+fn allows_none(value: &IntOrPercent) -> bool {
     value.amount() == Ok(0)
 }
 
@@ -188,7 +189,7 @@ pub(super) fn budget_faults(
             _ => {}
         }
     }
-    if found.is_empty() && is_zero(surge) && is_zero(unavailable) {
+    if found.is_empty() && allows_none(surge) && allows_none(unavailable) {
         let message = "maxUnavailable and maxSurge are both zero, so no node could ever be updated";
         found.push(("maxUnavailable", message.into(), "raise one of them"));
     }

@@ -13,9 +13,10 @@ use super::metrics::Observed;
 use super::pods::{POD_METRICS, Pod};
 use super::readings::{MetricItems, Readings};
 use super::rules::{Recent, Rules, Scaled};
+use super::scale::Scale;
 use super::settings::DecisionSettings;
 use crate::Result;
-use crate::kube::{Condition, Conditions, Json, Kind, LabelSelector, ObjectMeta, Time};
+use crate::kube::{Condition, Conditions, Json, Kind, ObjectMeta, Time};
 use crate::plan::{Resource, Snapshot, Target, View};
 
 const ABLE: &str = "AbleToScale";
@@ -88,37 +89,6 @@ pub fn decide(request: &DecideRequest) -> Result<Decision> {
         explanation: Vec::new(),
     };
     pass.run()
-}
-
-/// What the scale subresource shows of any workload.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Scale {
-    spec: Replicas,
-    status: Replicas,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Replicas {
-    replicas: Option<i32>,
-    /// Some kinds keep something other than a label selector here.
-    selector: Option<Json>,
-}
-
-impl Scale {
-    fn find(world: &Snapshot, namespace: &str, target: &ObjectRef) -> Result<Option<View<Self>>> {
-        world.get_as(target.kind(), namespace, &target.name)
-    }
-
-    fn current(&self) -> i32 {
-        self.spec.replicas.unwrap_or(1)
-    }
-
-    fn selector(&self) -> Option<LabelSelector> {
-        let selector: LabelSelector = self.spec.selector.as_ref()?.decode().ok()?;
-        (!selector.is_empty() && selector.checked().is_ok()).then_some(selector)
-    }
 }
 
 /// As much of another autoscaler as says which pods it lays claim to.

@@ -10,6 +10,7 @@ pub(crate) mod pods;
 mod ratio;
 mod readings;
 mod rules;
+mod scale;
 mod settings;
 mod usage;
 

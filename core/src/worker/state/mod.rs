@@ -1,28 +1,24 @@
 //! The machine state, which lets another seed take over a shoot's running machines.
 
-use std::collections::BTreeMap;
-use std::io::{Read, Write};
+mod packing;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use flate2::Compression;
-use flate2::read::MultiGzDecoder;
-use flate2::write::GzEncoder;
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
+
+pub(super) use packing::unpack;
 
 use super::objects::{
     Machine, MachineDeployment, MachineSet, Operation, SetsByDeployment, Worker, kinds, owner_by_label, owners,
 };
 use super::{Settings, lifecycle, triggers};
-use crate::kube::error::At;
-use crate::kube::json::{self, Deferred};
+use crate::Result;
 use crate::kube::{Json, ObjectMeta, is_zero};
 use crate::plan::{
     self, Controller, Draft, EventType, Flow, Object, Plan, Query, ReconcileRequest, Snapshot, Target, why,
 };
-use crate::{Error, ErrorCode, Result, limits};
 
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "worker.reconcileState",
@@ -98,7 +94,7 @@ struct PlainState {
 /// Saves a namespace's machines, as gardenlet does before it migrates a shoot.
 pub fn state(request: &MachineStateRequest) -> Result<MachineState> {
     let plain = collect(&Snapshot::new(&request.objects)?, &request.namespace)?;
-    let data = (!plain.machine_deployments.is_empty()).then(|| pack(&plain)).transpose()?;
+    let data = (!plain.machine_deployments.is_empty()).then(|| packing::pack(&plain)).transpose()?;
     Ok(MachineState { machine_deployments: plain.machine_deployments, data })
 }
 
@@ -175,44 +171,4 @@ fn saved(object: &Object) -> Result<Json> {
         metadata: ObjectMeta { name, namespace, labels, annotations, ..ObjectMeta::default() },
         ..whole
     }))
-}
-
-fn pack(plain: &PlainState) -> Result<PackedState> {
-    let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
-    let packed = gzip.write_all(json::encode(plain).as_bytes()).and_then(|()| gzip.finish());
-    let packed = packed.map_err(|error| Error::new(ErrorCode::Internal, format!("gzip failed: {error}")))?;
-    Ok(PackedState { state: BASE64_STANDARD.encode(packed) })
-}
-
-/// Reads a stored state, packed or in Gardener 1.6's plain form.
-pub(super) fn unpack(stored: &Json) -> Result<States> {
-    #[derive(Default, Deserialize)]
-    #[serde(default, rename_all = "camelCase")]
-    struct Stored {
-        state: String,
-        machine_deployments: Deferred<States>,
-    }
-    let stored: Stored = stored.decode()?;
-    if stored.state.is_empty() {
-        return stored.machine_deployments.or_default().at("machineDeployments");
-    }
-    let text = gunzip(&stored.state).at("state")?;
-    if text.is_empty() {
-        return Ok(States::new());
-    }
-    let plain = json::check(&text).and_then(|json| json.decode::<Option<PlainState>>()).at("state")?;
-    Ok(plain.unwrap_or_default().machine_deployments)
-}
-
-fn gunzip(encoded: &str) -> Result<Vec<u8>> {
-    // Go's decoder passes over line breaks.
-    let packed = BASE64_STANDARD.decode(encoded.replace(['\r', '\n'], ""));
-    let packed = packed.map_err(|_| Error::invalid("is not base64"))?;
-    let mut text = Vec::new();
-    let mut reader = MultiGzDecoder::new(packed.as_slice()).take(limits::MACHINE_STATE_BYTES as u64 + 1);
-    match reader.read_to_end(&mut text) {
-        Ok(0..=limits::MACHINE_STATE_BYTES) => Ok(text),
-        Ok(_) => Err(Error::over_limit(limits::MACHINE_STATE_BYTES, "bytes once it is decompressed")),
-        Err(error) => Err(Error::invalid(format!("is not gzip: {error}"))),
-    }
 }
