@@ -8,9 +8,7 @@ pub(crate) fn sha256(data: impl AsRef<[u8]>) -> [u8; 32] {
 
 /// The lower-case hex SHA-256 of `data`: 64 characters.
 pub(crate) fn sha256_hex(data: impl AsRef<[u8]>) -> String {
-    let mut hex = String::with_capacity(64);
-    for byte in sha256(data) {
-        hex.extend([byte >> 4, byte & 15].into_iter().filter_map(|half| char::from_digit(half.into(), 16)));
-    }
-    hex
+    let digit = |half: u8| half + if half < 10 { b'0' } else { b'a' - 10 };
+    let hex = sha256(data).map(|byte| [digit(byte >> 4), digit(byte & 15)]);
+    str::from_utf8(hex.as_flattened()).unwrap_or_default().into()
 }

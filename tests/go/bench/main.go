@@ -35,7 +35,7 @@ var rows []row
 func add(r row) { rows = append(rows, r) }
 
 func main() {
-	only := flag.String("only", "", "measure only the rows whose name holds this `text`; \"corpus\" is the whole corpus")
+	only := flag.String("only", "", "measure only the rows whose name holds this `text`; \"corpus\" and \"fleet\" are tables of their own")
 	flag.Parse()
 
 	start := time.Now()
@@ -51,6 +51,9 @@ func main() {
 		}
 	}
 	table.print()
+	if strings.Contains("fleet", *only) && reckon.Backend == "cgo" {
+		fleet()
+	}
 	if strings.Contains("corpus", *only) {
 		wholeCorpus()
 	}

@@ -7,7 +7,7 @@ use std::iter;
 use serde::Deserialize;
 
 use super::decode::Decoder;
-use super::word::Word;
+use super::word::{ALL_MARKED, Word};
 use crate::Result;
 
 /// The text of one value that has passed [`super::check`], without white space around it.
@@ -281,15 +281,30 @@ fn next_quote_or_escape(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
+/// Whole words that have no escape are passed without a branch for each string.
 fn end_of_container(bytes: &[u8], mut at: usize) -> usize {
-    let mut depth = 0usize;
-    while let Some(byte) = bytes.get(at) {
-        at = if *byte == b'"' { end_of_string(bytes, at) } else { at + 1 };
-        match byte {
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' if depth <= 1 => break,
-            b'}' | b']' => depth -= 1,
-            _ => {}
+    let (mut depth, mut is_quoted) = (0usize, false);
+    let mut closes = |bracket: Option<&u8>| {
+        depth = if matches!(bracket, Some(b'{' | b'[')) { depth + 1 } else { depth.saturating_sub(1) };
+        depth == 0
+    };
+    while let Some(rest @ [byte, ..]) = bytes.get(at..) {
+        if let Some(word) = rest.first_chunk().map(Word::of).filter(|word| word.marks([b'\\']) == 0) {
+            let quoted = word.marks_quoted() ^ (ALL_MARKED * u64::from(is_quoted));
+            let mut brackets = word.marks_brackets() & !quoted;
+            while brackets != 0 {
+                if closes(rest.get(Word::first(brackets))) {
+                    return at + Word::first(brackets) + 1;
+                }
+                brackets &= brackets - 1;
+            }
+            (at, is_quoted) = (at + 8, quoted >> 63 == 1);
+            continue;
+        }
+        at += 1 + usize::from(*byte == b'\\');
+        is_quoted ^= *byte == b'"';
+        if !is_quoted && matches!(byte, b'{' | b'[' | b'}' | b']') && closes(Some(byte)) {
+            break;
         }
     }
     at

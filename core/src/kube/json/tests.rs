@@ -93,6 +93,13 @@ proptest! {
     }
 
     #[test]
+    fn a_value_is_passed_whole_wherever_it_starts(value in values(), shift in 0..8usize) {
+        let text = format!("[{}{value}]", " ".repeat(shift));
+        let list = json(&format!("[{text},{text}]"));
+        prop_assert_eq!(list.raw().items().map(Raw::text).collect::<Vec<_>>(), [&text, &text]);
+    }
+
+    #[test]
     fn numbers_are_read_as_the_nearest_float(number in r"-?(0|[1-9][0-9]{0,18})(\.[0-9]{1,18})?(e-?[0-9]{1,2})?") {
         let read: Vec<f64> = json(&format!("[{number} ,{number}]")).decode().unwrap();
         prop_assert_eq!(read, [number.parse::<f64>().unwrap(); 2]);

@@ -1,7 +1,8 @@
-//! Looks at eight bytes at once. A mark is a byte's high bit; only the first one is sure to be right.
+//! Looks at eight bytes at once. A byte is marked by its high bit.
 
 const ONES: u64 = u64::from_le_bytes([0x01; 8]);
-const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
+const LOW_BITS: u64 = ONES * 0x7f;
+pub(super) const ALL_MARKED: u64 = !LOW_BITS;
 
 #[derive(Clone, Copy)]
 pub(super) struct Word(u64);
@@ -18,10 +19,22 @@ impl Word {
         wanted.iter().fold(0, |marks, &byte| marks | Self(self.0 ^ (ONES * u64::from(byte))).marks_below(1))
     }
 
-    /// Marks the bytes below `limit`, which is at most 128.
+    /// Marks the bytes below `limit`, which is from 1 to 128.
     #[inline]
     pub(super) fn marks_below(self, limit: u8) -> u64 {
-        self.0.wrapping_sub(ONES * u64::from(limit)) & !self.0 & HIGH_BITS
+        !(((self.0 & LOW_BITS) + ONES * u64::from(128 - limit)) | self.0) & ALL_MARKED
+    }
+
+    /// Marks brackets and braces, which differ in one bit.
+    #[inline]
+    pub(super) fn marks_brackets(self) -> u64 {
+        Self(self.0 | (ONES * 0x20)).marks([b'{', b'}'])
+    }
+
+    /// Marks each byte up to which there is an odd number of quotes.
+    #[inline]
+    pub(super) fn marks_quoted(self) -> u64 {
+        (self.marks([b'"']) >> 7).wrapping_mul(ONES) << 7 & ALL_MARKED
     }
 
     /// The position of the first mark.

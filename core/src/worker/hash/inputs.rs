@@ -62,6 +62,8 @@ impl Inputs {
     }
 
     pub(crate) fn add_derived(&mut self, part: Part, text: String, made_of: Option<Self>) {
+        // Few hashes have more items than this.
+        self.0.reserve(if self.0.is_empty() { 12 } else { 1 });
         self.0.push(Item { part, text, made_of });
     }
 
@@ -76,14 +78,14 @@ impl Inputs {
 
     /// The first `length` hex digits of the hash of the items' hashes.
     pub(crate) fn digest(&self, length: usize) -> String {
-        let mut digest = sha256_hex(self.0.iter().map(|item| sha256_hex(&item.text)).collect::<String>());
+        let mut digest = sha256_hex(self.0.iter().map(|item| sha256_hex(&item.text)).collect::<Vec<_>>().concat());
         digest.truncate(length);
         digest
     }
 
     /// The items, each derived one replaced by what it is made of.
     pub(crate) fn leaves(&self) -> Vec<(Part, &str)> {
-        let mut leaves = Vec::new();
+        let mut leaves = Vec::with_capacity(16);
         for item in &self.0 {
             match &item.made_of {
                 Some(inputs) => leaves.extend(inputs.leaves()),
