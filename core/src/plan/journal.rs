@@ -57,7 +57,10 @@ impl Journal {
                 ..action
             }),
         };
-        self.0.into_iter().filter_map(close).collect()
+        let mut actions: Vec<_> = self.0.into_iter().filter_map(close).collect();
+        // The whole plan keeps thousands of these.
+        actions.shrink_to_fit();
+        actions
     }
 }
 

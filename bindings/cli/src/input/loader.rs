@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use walkdir::WalkDir;
 
-use super::documents::{self, Document};
+use super::documents;
 use super::manifests::{Key, key};
-use super::origin::{IndexedSource, Origin};
+use super::origin::{Locator, Origin};
 use super::{Manifests, Source};
 use crate::error::Error;
 use crate::output;
@@ -62,21 +62,21 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn file(&mut self, file: Source, is_named: bool) {
-        let source = IndexedSource::new(file, is_named);
-        let documents = documents::split(&source.file);
+        let mut locator = Locator::new(&file, is_named);
+        let documents = documents::split(&file);
         if documents.is_empty() && is_named {
-            output::warn(&Error::at(&source.file.name, "is empty"));
+            output::warn(&Error::at(&file.name, "is empty"));
         }
         for document in documents {
             match document {
-                Ok(Document { json, span }) => self.value(&json, &Origin::new(&source, span), None),
+                Ok(document) => self.value(&document.json, &locator.document(&document), None, &mut locator),
                 Err(error) => self.fault(&error),
             }
         }
     }
 
     /// `list` is set for an element of a list. Lists are opened two deep, which is enough for `jq --slurp`.
-    fn value(&mut self, json: &str, origin: &Origin, list: Option<(&Header, usize)>) {
+    fn value(&mut self, json: &str, origin: &Origin, list: Option<(&Header, usize)>, locator: &mut Locator<'_>) {
         #[derive(Deserialize)]
         struct List<'a> {
             kind: Option<String>,
@@ -102,22 +102,22 @@ impl<'a> Loader<'a> {
             }
         };
         let Some(items) = items.filter(|_| depth < 2) else {
-            return self.object(json, origin, list.map(|(header, _)| header));
+            return self.object(json, origin, list.map(|(header, _)| header), locator.is_named);
         };
         for (index, item) in items.into_iter().map(RawValue::get).enumerate() {
-            let origin = origin.of_element(field, index, item);
-            self.value(item, &origin, Some((&implied, depth + 1)));
+            let origin = locator.element(origin, field, index, item);
+            self.value(item, &origin, Some((&implied, depth + 1)), locator);
         }
     }
 
-    fn object(&mut self, text: &str, origin: &Origin, implied: Option<&Header>) {
+    fn object(&mut self, text: &str, origin: &Origin, implied: Option<&Header>, is_named: bool) {
         let identified = text.parse::<Json>().and_then(|json| {
             let header = json.decode::<Header>().unwrap_or_default();
             let json = match implied.filter(|implied| implied.kind.is_some() && header.kind.is_none()) {
                 Some(implied) => json.patched(&Json::from_value(implied)?),
                 None => json,
             };
-            let is_something_else = !origin.is_in_named_file() && header.kind.is_none() && header.metadata.is_none();
+            let is_something_else = !is_named && header.kind.is_none() && header.metadata.is_none();
             match Reference::of(&json) {
                 Err(_) if is_something_else => Ok(None),
                 reference => Ok(Some((reference?, json))),
@@ -125,11 +125,11 @@ impl<'a> Loader<'a> {
         });
         match identified {
             Ok(Some((reference, json))) => match misspelling(&reference) {
-                Some((field, cause)) => self.fault(&Error::at(origin.place(field), format_args!("{field}: {cause}"))),
+                Some((field, cause)) => self.fault(&Error::at(origin.place(text, field), format_args!("{field}: {cause}"))),
                 None => self.keep(&reference, json, origin),
             },
             Ok(None) => {}
-            Err(error) => self.fault(&Error::at(origin.place(&error.path().unwrap_or_default()), error)),
+            Err(error) => self.fault(&Error::at(origin.place(text, &error.path().unwrap_or_default()), error)),
         }
     }
 
@@ -144,8 +144,8 @@ impl<'a> Loader<'a> {
         if kept.as_ref() != Some(&json) {
             *kept = None;
             let cause =
-                format!("{reference} differs from its copy at {}, so both are left out", first_origin.place(""));
-            self.fault(&Error::at(origin.place(""), cause));
+                format!("{reference} differs from its copy at {}, so both are left out", first_origin.place("", ""));
+            self.fault(&Error::at(origin.place("", ""), cause));
         }
     }
 

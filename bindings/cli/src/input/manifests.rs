@@ -77,7 +77,7 @@ impl Manifests {
 
     /// `file:line` of a field of the object at `position`, or of the object itself if `field` is empty.
     pub(crate) fn place(&self, position: usize, field: &str) -> String {
-        self.origins[position].place(field)
+        self.origins[position].place(self.objects[position].as_written(), field)
     }
 
     /// An error of the core, with its file and line if it is about one of these objects.

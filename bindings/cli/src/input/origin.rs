@@ -1,71 +1,75 @@
 //! Where in which file an object stands.
 
 use std::cell::OnceCell;
-use std::ops::Range;
 use std::rc::Rc;
 
 use super::Source;
-use super::documents::span_in;
+use super::documents::{Document, span_in};
 use super::lines::Outline;
 
+/// It does not keep the file, which may be large: an object that was JSON is its own text.
 #[derive(Clone)]
 pub(super) struct Origin {
-    excerpt: Rc<Excerpt>,
-    /// The object's path in the excerpt, such as `items[3]`.
-    path: String,
+    file: Rc<str>,
+    first_line: usize,
+    /// The YAML that it was made from, and its path in that, such as `items[3]`.
+    yaml: Option<(Rc<Yaml>, String)>,
 }
 
-/// A YAML document or a JSON value.
-struct Excerpt {
-    source: Rc<IndexedSource>,
-    span: Range<usize>,
+struct Yaml {
+    text: String,
     outline: OnceCell<Outline>,
 }
 
-pub(super) struct IndexedSource {
-    pub(super) file: Source,
-    /// A file that was only found in a folder may well hold other things than objects.
-    is_named: bool,
-    line_starts: OnceCell<Vec<usize>>,
-}
-
-impl IndexedSource {
-    pub(super) fn new(file: Source, is_named: bool) -> Rc<Self> {
-        Rc::new(Self { file, is_named, line_starts: OnceCell::new() })
-    }
-}
-
 impl Origin {
-    pub(super) fn new(source: &Rc<IndexedSource>, span: Range<usize>) -> Self {
-        Self {
-            excerpt: Rc::new(Excerpt { source: source.clone(), span, outline: OnceCell::new() }),
-            path: String::new(),
+    /// The file and line of one of the fields of the object whose text is `json`.
+    pub(super) fn place(&self, json: &str, field: &str) -> String {
+        let line = match &self.yaml {
+            None => Outline::of(json).line_of(field),
+            Some((yaml, path)) => {
+                yaml.outline.get_or_init(|| Outline::of(&yaml.text)).line_of([path, field].join(".").trim_matches('.'))
+            }
+        };
+        format!("{}:{}", self.file, self.first_line + line)
+    }
+}
+
+/// Gives the origins of one file's values, which it must meet in their order.
+pub(super) struct Locator<'a> {
+    text: &'a str,
+    file: Rc<str>,
+    offset: usize,
+    line: usize,
+    /// A file that was only found in a folder may well hold other things than objects.
+    pub(super) is_named: bool,
+}
+
+impl<'a> Locator<'a> {
+    pub(super) fn new(source: &'a Source, is_named: bool) -> Self {
+        Self { text: &source.text, file: source.name.as_str().into(), offset: 0, line: 1, is_named }
+    }
+
+    pub(super) fn document(&mut self, document: &Document<'_>) -> Origin {
+        let yaml = || Yaml { text: self.text[document.span.clone()].into(), outline: OnceCell::new() };
+        let yaml = (!self.holds(&document.json)).then(|| (Rc::new(yaml()), String::new()));
+        Origin { yaml, ..self.at(document.span.start) }
+    }
+
+    /// Of an element of the list at `field`.
+    pub(super) fn element(&mut self, list: &Origin, field: &str, index: usize, json: &str) -> Origin {
+        match &list.yaml {
+            None => self.at(span_in(self.text, json).start),
+            Some((yaml, path)) => Origin { yaml: Some((yaml.clone(), format!("{path}{field}[{index}]"))), ..list.clone() },
         }
     }
 
-    /// Of an element of the list at `field`. JSON is read in place, so there the element is an excerpt of its own.
-    pub(super) fn of_element(&self, field: &str, index: usize, element: &str) -> Self {
-        let source = &self.excerpt.source;
-        if source.file.text.as_bytes().as_ptr_range().contains(&element.as_ptr()) {
-            return Self::new(source, span_in(&source.file.text, element));
-        }
-        Self { excerpt: self.excerpt.clone(), path: format!("{}{field}[{index}]", self.path) }
+    fn holds(&self, part: &str) -> bool {
+        self.text.as_bytes().as_ptr_range().contains(&part.as_ptr())
     }
 
-    pub(super) fn is_in_named_file(&self) -> bool {
-        self.excerpt.source.is_named
-    }
-
-    /// The file and line of one of the object's fields.
-    pub(super) fn place(&self, field: &str) -> String {
-        let Excerpt { source, span, outline } = &*self.excerpt;
-        let text = &source.file.text;
-        let starts = source
-            .line_starts
-            .get_or_init(|| text.split_inclusive('\n').map(|line| span_in(text, line).start).collect());
-        let first_line = starts.partition_point(|start| *start <= span.start);
-        let path = [&self.path, field].join(".");
-        let line = outline.get_or_init(|| Outline::of(&text[span.clone()])).line_of(path.trim_matches('.'));
-        format!("{}:{}", source.file.name, first_line + line)
+    fn at(&mut self, offset: usize) -> Origin {
+        self.line += self.text[self.offset..offset].bytes().filter(|&byte| byte == b'\n').count();
+        self.offset = offset;
+        Origin { file: self.file.clone(), first_line: self.line, yaml: None }
     }
 }

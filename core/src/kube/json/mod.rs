@@ -60,6 +60,11 @@ impl Json {
         self.raw().decode()
     }
 
+    /// The text that it was read from, with that white space and order of keys.
+    pub fn as_written(&self) -> &str {
+        &self.0
+    }
+
     /// This value with a JSON merge patch (RFC 7386) applied.
     #[must_use]
     pub fn patched(&self, patch: &Self) -> Self {
