@@ -125,7 +125,9 @@ impl<'a> Loader<'a> {
         });
         match identified {
             Ok(Some((reference, json))) => match misspelling(&reference) {
-                Some((field, cause)) => self.fault(&Error::at(origin.place(text, field), format_args!("{field}: {cause}"))),
+                Some((field, cause)) => {
+                    self.fault(&Error::at(origin.place(text, field), format_args!("{field}: {cause}")))
+                }
                 None => self.keep(&reference, json, origin),
             },
             Ok(None) => {}

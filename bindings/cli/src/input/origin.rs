@@ -59,7 +59,9 @@ impl<'a> Locator<'a> {
     pub(super) fn element(&mut self, list: &Origin, field: &str, index: usize, json: &str) -> Origin {
         match &list.yaml {
             None => self.at(span_in(self.text, json).start),
-            Some((yaml, path)) => Origin { yaml: Some((yaml.clone(), format!("{path}{field}[{index}]"))), ..list.clone() },
+            Some((yaml, path)) => {
+                Origin { yaml: Some((yaml.clone(), format!("{path}{field}[{index}]"))), ..list.clone() }
+            }
         }
     }
 
