@@ -104,7 +104,7 @@ impl Action {
 #[derive(Clone, Debug)]
 pub(crate) struct Why {
     pub(super) reason: String,
-    pub(super) message: String,
+    pub(crate) message: String,
 }
 
 /// `reason` is one CamelCase word for programs; `message` is a lower-case phrase for people.
