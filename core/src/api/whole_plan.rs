@@ -1,6 +1,6 @@
 //! `plan`: what all controllers would do now.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -136,6 +136,8 @@ struct History {
     reads: Vec<Query>,
     seen: u64,
     last_step: Option<usize>,
+    /// Each is given once.
+    notes: BTreeSet<String>,
 }
 
 impl History {
@@ -152,8 +154,9 @@ impl Simulation {
         while history.is_due(&self.world) {
             history.passes += 1;
             let mut plan = self.pass(controller, target, history).unwrap_or_else(|error| failed(&error));
+            plan.notes.retain(|note| history.notes.insert(note.clone()));
             let last = history.last_step.and_then(|index| self.steps.get(index));
-            if is_news(&mut plan, last.map(|step| &step.plan)) {
+            if is_news(&mut plan, last.map(|step| &step.plan)) || !plan.notes.is_empty() {
                 history.last_step = Some(self.steps.len());
                 self.steps.push(Step {
                     op: controller.op().into(),

@@ -48,7 +48,11 @@ pub(super) fn pass(draft: &mut Draft<'_>, name: &str, settings: &Settings) -> Fl
     })?;
 
     match rollout {
-        Rollout::NoProfile | Rollout::Complete(_) => Ok(()),
+        Rollout::NoProfile => Ok(()),
+        Rollout::Complete(found) => {
+            draft.note(format_args!("the rollout is complete: {}", found.message));
+            Ok(())
+        }
         Rollout::Prohibited(message) => Err(Stop::fail(PROHIBITED, message)),
         Rollout::Unknown(failure) => Err(failure.into()),
         Rollout::Underway(found) => {

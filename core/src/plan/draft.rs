@@ -1,5 +1,6 @@
 //! The world as one pass changes it.
 
+use std::fmt::Display;
 use std::ops::Deref;
 
 use serde::Serialize;
@@ -39,7 +40,7 @@ impl<'a> Draft<'a> {
         Self { world, now, journal: Journal::default(), undo: Vec::new(), plan: Plan::default(), for_people: false }
     }
 
-    /// A draft that also keeps the tables that it is shown.
+    /// A draft that also keeps tables and notes.
     pub(crate) fn for_people(self) -> Self {
         Self { for_people: true, ..self }
     }
@@ -183,6 +184,11 @@ impl<'a> Draft<'a> {
     /// Offers an overview. It is built only where people will read it.
     pub(crate) fn show(&mut self, table: impl FnOnce() -> Table) {
         self.plan.tables.extend(self.for_people.then(table).filter(|table| !table.rows.is_empty()));
+    }
+
+    /// Tells people of an outcome that no change, wait or failure shows.
+    pub(crate) fn note(&mut self, outcome: impl Display) {
+        self.plan.notes.extend(self.for_people.then(|| outcome.to_string()));
     }
 
     fn store(&mut self, object: Object) {

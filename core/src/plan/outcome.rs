@@ -28,6 +28,9 @@ pub struct Plan {
     /// Overviews for people. Only the whole `plan` has them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tables: Vec<Table>,
+    /// Outcomes that people should know of, though only a status or an event shows them. Only the whole `plan` has them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 /// A Kubernetes event.

@@ -108,11 +108,21 @@ impl<'a, 'd> Enforcement<'a, 'd> {
     }
 
     fn stand_back(&mut self, cause: &str) -> Flow {
+        self.note_unenforced(cause);
         self.conclude(false, &format!("UserCreated{}AlreadyExists", self.api.noun()), cause)
+    }
+
+    fn note_unenforced(&mut self, cause: &str) {
+        self.draft.note(format_args!("the config of {} is not enforced: {cause}", self.config));
     }
 
     /// Deletes our autoscalers, and leaves the workload at their maximum.
     fn withdraw(&mut self, reason: &str, cause: &str) -> Flow {
+        // A deletion speaks for itself, and most workloads never opt in, so this is said only when it is news.
+        let is_news = self.record.status.conditions.get(ENFORCED).is_none_or(|old| old.reason() != reason);
+        if is_news && !self.autoscalers.iter().any(|autoscaler| autoscaler.is_ours()) {
+            self.note_unenforced(cause);
+        }
         let ours: Vec<_> = self.autoscalers.iter().filter(|autoscaler| autoscaler.is_ours()).collect();
         // The replicas go first: once the autoscaler is gone, nothing remembers its maximum.
         if let Some(max) = ours.first().and_then(|autoscaler| autoscaler.max()) {

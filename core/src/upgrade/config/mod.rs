@@ -138,6 +138,7 @@ impl Pass<'_, '_> {
 
     fn pass_over(&mut self, run: Time, grounds: Why) -> Flow {
         self.draft.event(EventType::Normal, self.config.object(), grounds.clone());
+        self.draft.note(&grounds.message);
         self.record(run, grounds)
     }
 

@@ -33,6 +33,7 @@ impl Pass<'_, '_> {
         };
         let message = format!("the job is skipped because of {}", window.describe());
         self.draft.event(EventType::Normal, self.job.object(), why("Skipped", &message));
+        self.draft.note(&message);
         self.set(condition::SUCCEEDED, true, "Skipped", message)?;
         Err(Stop::Done)
     }

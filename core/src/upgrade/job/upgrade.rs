@@ -84,6 +84,8 @@ impl Pass<'_, '_> {
     }
 
     pub(super) fn succeed(&mut self) -> Flow {
-        self.set(condition::SUCCEEDED, true, "Succeeded", "the job has succeeded")
+        let message = "the job has succeeded";
+        self.draft.note(message);
+        self.set(condition::SUCCEEDED, true, "Succeeded", message)
     }
 }

@@ -4,7 +4,7 @@ use std::io::{Result, Write};
 
 use reckon_core::api::Step;
 use reckon_core::kube::Reference;
-use reckon_core::plan::{EventType, Failure};
+use reckon_core::plan::{Event, EventType, Failure};
 
 use super::changes::{Change, Changes, Effect, Group, Totals, effect};
 use super::fields::{self, Field};
@@ -75,23 +75,22 @@ impl Printer<'_> {
         writeln!(self.out)
     }
 
-    /// Events, and how each of the object's controllers ends.
+    /// Warnings, other events, notes, and how each of the object's controllers ends.
     fn remarks(&self, group: &Group<'_>) -> Vec<String> {
-        let events = group.steps.iter().flat_map(|step| &step.plan.events);
-        let mut remarks: Vec<_> = events
-            .filter_map(|event| match event.r#type {
-                EventType::Warning => Some(format!("{} {}", styled(YELLOW, "warning:"), plain(&event.message))),
-                _ => self.is_verbose.then(|| styled(DIM, format_args!("event: {}", event.message))),
-            })
-            .collect();
+        let warning = |message| format!("{} {}", styled(YELLOW, "warning:"), plain(message));
+        let mut remarks: Vec<_> = warnings(group).into_iter().map(warning).collect();
+        let is_shown =
+            |event: &&Event| event.r#type != EventType::Warning && notes(group).all(|it| *it != event.message);
+        let events = events(group).filter(|event| self.is_verbose && is_shown(event));
+        remarks.extend(events.map(|event| styled(DIM, format_args!("event: {}", event.message))));
         remarks.dedup();
+        remarks.extend(notes(group).map(|note| format!("{} {}", styled(BOLD, "note:"), plain(note))));
         for step in endings(group) {
             if let Some(waiting) = &step.plan.waiting {
                 let until = waiting.until.map(|time| format!(" (until {time})")).unwrap_or_default();
                 remarks.push(format!("{} {}{until}", styled(YELLOW, "waiting for"), plain(&waiting.message)));
             }
-            let failures = step.plan.failure.iter().flat_map(|failure| [failure].into_iter().chain(&failure.others));
-            remarks.extend(failures.map(|failure| self.failure(failure, group.subject)));
+            remarks.extend(failures(step).map(|failure| self.failure(failure, group.subject)));
         }
         remarks
     }
@@ -116,7 +115,7 @@ impl Printer<'_> {
                 counted(self.manifests.objects.len(), "object")
             )
         } else {
-            "No changes.".into()
+            no_changes(&changes.groups)
         };
         writeln!(self.out, "{}", styled(BOLD, headline))?;
         if self.manifests.faults > 0 {
@@ -135,6 +134,35 @@ impl Printer<'_> {
             _ => Ok(()),
         }
     }
+}
+
+fn no_changes(groups: &[Group<'_>]) -> String {
+    let counts =
+        [(groups.iter().flat_map(warnings).count(), "warning"), (groups.iter().flat_map(notes).count(), "note")];
+    let said: Vec<_> =
+        counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(*count, noun)).collect();
+    if said.is_empty() { "No changes.".into() } else { format!("No changes, but {} above.", said.join(" and ")) }
+}
+
+fn events<'a>(group: &'a Group<'_>) -> impl Iterator<Item = &'a Event> {
+    group.steps.iter().flat_map(|step| &step.plan.events)
+}
+
+fn notes<'a>(group: &'a Group<'_>) -> impl Iterator<Item = &'a String> {
+    group.steps.iter().flat_map(|step| &step.plan.notes)
+}
+
+/// Without those that only repeat a failure which is shown.
+fn warnings<'a>(group: &'a Group<'_>) -> Vec<&'a str> {
+    let failures: Vec<_> = endings(group).flat_map(failures).collect();
+    let all = events(group).filter(|event| event.r#type == EventType::Warning).map(|event| event.message.as_str());
+    let mut own: Vec<_> = all.filter(|warning| failures.iter().all(|it| !warning.ends_with(&it.message))).collect();
+    own.dedup();
+    own
+}
+
+fn failures(step: &Step) -> impl Iterator<Item = &Failure> {
+    step.plan.failure.iter().flat_map(|failure| [failure].into_iter().chain(&failure.others))
 }
 
 fn before_and_after(Field { path, before, after }: Field) -> String {
