@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::kube::error::At;
 use crate::kube::{Json, Kind, Reference, quoted};
-use crate::plan::{Area, Change, Controller, Draft, Object, Plan, Query, Snapshot, Target};
+use crate::plan::{Area, Change, Controller, Draft, FieldDefault, Object, Plan, Query, Snapshot, Target};
 use crate::{Error, Result, bootstrap, hpa, latency, upgrade, worker};
 
 /// Settings keyed by area.
@@ -68,6 +68,7 @@ pub(super) trait AnyArea {
     fn read_settings(&mut self, given: &Json) -> Result<()>;
     fn controllers(&self) -> Vec<Box<dyn AnyController + '_>>;
     fn kinds(&self) -> &'static [Kind<'static>];
+    fn defaults(&self) -> &'static [FieldDefault];
     fn is_present(&self, world: &Snapshot) -> bool;
     fn home(&self, kind: Kind<'_>, objects: &[Object]) -> Option<String>;
 }
@@ -84,6 +85,10 @@ impl<A: Area> AnyArea for A {
 
     fn kinds(&self) -> &'static [Kind<'static>] {
         A::KINDS
+    }
+
+    fn defaults(&self) -> &'static [FieldDefault] {
+        A::DEFAULTS
     }
 
     fn is_present(&self, world: &Snapshot) -> bool {

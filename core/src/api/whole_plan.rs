@@ -105,7 +105,7 @@ pub fn plan_with_progress(request: &PlanRequest, mut progress: impl FnMut(usize,
     }
 }
 
-/// The objects with the namespace, uid and creation time that applying them would give.
+/// The objects with the namespace, uid, creation time and defaults that applying them would give.
 fn as_served(request: &PlanRequest) -> Result<Vec<Object>> {
     let objects = Object::all(&request.objects)?;
     let mut homes = Vec::new();
@@ -115,7 +115,9 @@ fn as_served(request: &PlanRequest) -> Result<Vec<Object>> {
             homes.push((*kind, home.unwrap_or_else(|| "default".into())));
         }
     }
+    let defaults: Vec<_> = request.settings.areas().into_iter().flat_map(|area| area.defaults()).collect();
     let serve = |object: Object| {
+        let object = defaults.iter().copied().fold(object, Object::defaulted);
         let home = homes.iter().find(|(kind, _)| object.namespace().is_empty() && object.is(*kind));
         home.map_or(object.clone(), |(_, namespace)| object.in_namespace(namespace)).served(request.now)
     };

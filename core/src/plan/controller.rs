@@ -17,6 +17,9 @@ pub(crate) trait Area: Default + DeserializeOwned + 'static {
     /// The fields that the controllers rewrite with the time on every pass.
     const STAMPS: &'static [&'static str] = &[];
 
+    /// What the CRDs fill in, of the fields that the controllers read. Only the whole plan applies it.
+    const DEFAULTS: &'static [FieldDefault] = &[];
+
     /// Whether the whole plan runs the area at all. It matters where targets are of common kinds.
     fn is_present(&self, _world: &Snapshot) -> bool {
         true
@@ -26,6 +29,14 @@ pub(crate) trait Area: Default + DeserializeOwned + 'static {
     fn home(&self, _kind: Kind<'_>, _objects: &[Object]) -> Option<String> {
         None
     }
+}
+
+/// The text that an API server gives an absent field, if the object that would hold it is there.
+pub(crate) struct FieldDefault {
+    pub(crate) kind: Kind<'static>,
+    /// Keys joined by dots.
+    pub(crate) path: &'static str,
+    pub(crate) text: &'static str,
 }
 
 /// One reconcile operation, apart from its own entry point.

@@ -25,7 +25,7 @@ pub use request::{ReconcileRequest, Target};
 
 pub(crate) use action::{Deletion, Why, why};
 pub(crate) use change::Change;
-pub(crate) use controller::{Area, Controller, Planned};
+pub(crate) use controller::{Area, Controller, FieldDefault, Planned};
 pub(crate) use draft::{Draft, reconcile};
 pub(crate) use flow::{Flow, Stop, gravest};
 pub(crate) use object::Object;

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Target;
+use super::{FieldDefault, Target};
 use crate::kube::error::At;
-use crate::kube::json::Raw;
+use crate::kube::json::{Raw, Shape, patch};
 use crate::kube::{Json, Kind, Metadata, ObjectMeta, Reference, Time, sha256_hex};
 use crate::{Error, Result};
 
@@ -112,6 +112,18 @@ impl Object {
             ..ObjectMeta::default()
         };
         if filled == ObjectMeta::default() { self } else { self.with_metadata(&filled) }
+    }
+
+    pub(crate) fn defaulted(self, &FieldDefault { kind, path, text }: &FieldDefault) -> Self {
+        let lacks = |(parent, field): (&str, &str)| {
+            let parent = parent.split('.').try_fold(self.json.raw(), Raw::get);
+            parent.is_some_and(|parent| parent.shape() == Shape::Object && parent.get(field).is_none_or(Raw::is_null))
+        };
+        if !self.is(kind) || !path.rsplit_once('.').is_some_and(lacks) {
+            return self;
+        }
+        let filling = path.rsplit('.').fold(Json::of(&text), |value, key| patch::object_of([(key, value.raw())]));
+        self.with_json(self.json.patched(&filling))
     }
 
     fn derived_uid(&self) -> String {

@@ -1,9 +1,9 @@
 //! What the controllers read, what wakes them, and how the whole plan runs them.
 
-use super::objects::{ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook};
+use super::objects::{JobConfig, ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook};
 use super::{Settings, cluster_version, config, drain, hooks, job, suspension_window};
 use crate::kube::Kind;
-use crate::plan::{Area, Controller, Object, Resource};
+use crate::plan::{Area, Controller, FieldDefault, Object, Resource};
 
 impl Area for Settings {
     const CONTROLLERS: &'static [Controller<Self>] = &[
@@ -26,7 +26,21 @@ impl Area for Settings {
         Kind::DAEMON_SET,
     ];
 
+    // A config's own defaults are those of its type.
+    const DEFAULTS: &'static [FieldDefault] = &[
+        default::<UpgradeConfig>("spec.jobTemplate.spec.config.upgradeTimeout", JobConfig::UPGRADE_TIMEOUT),
+        default::<UpgradeConfig>("spec.jobTemplate.spec.config.preUpgradeHealthChecks.timeout", "1h"),
+        default::<UpgradeConfig>("spec.jobTemplate.spec.config.postUpgradeHealthChecks.timeout", "1h"),
+        default::<UpgradeJob>("spec.config.upgradeTimeout", JobConfig::UPGRADE_TIMEOUT),
+        default::<UpgradeJob>("spec.config.preUpgradeHealthChecks.timeout", "1h"),
+        default::<UpgradeJob>("spec.config.postUpgradeHealthChecks.timeout", "1h"),
+    ];
+
     fn home(&self, kind: Kind<'_>, _: &[Object]) -> Option<String> {
         (kind == ManagedClusterVersion::KIND).then(|| self.managed_cluster_version_namespace.clone())
     }
+}
+
+const fn default<T: Resource>(path: &'static str, text: &'static str) -> FieldDefault {
+    FieldDefault { kind: T::KIND, path, text }
 }

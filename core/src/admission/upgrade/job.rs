@@ -9,10 +9,7 @@ use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
 use crate::kube::{Conditions, Duration, Json, LabelSelector, ObjectMeta, Time, quoted};
-use crate::upgrade::objects::{ClusterVersion, Release, UpgradeJob, condition};
-
-/// The CRD's default.
-const UPGRADE_TIMEOUT: &str = "12h";
+use crate::upgrade::objects::{self, ClusterVersion, Release, UpgradeJob, condition};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -145,7 +142,7 @@ impl Reviewed for Job {
 
 impl JobConfig {
     pub(super) fn check(&self, faults: &mut Faults) {
-        let timeout = self.upgrade_timeout.as_deref().or(Some(UPGRADE_TIMEOUT));
+        let timeout = self.upgrade_timeout.as_deref().or(Some(objects::JobConfig::UPGRADE_TIMEOUT));
         let timeout = check_duration("upgradeTimeout", timeout, Floor::Positive, faults);
         let (pre, post) = (&self.pre_upgrade_health_checks, &self.post_upgrade_health_checks);
         check_duration("preUpgradeHealthChecks.timeout", pre.timeout.as_deref(), Floor::None, faults);

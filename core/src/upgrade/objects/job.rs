@@ -79,6 +79,11 @@ pub(crate) struct JobConfig {
     pub(crate) pause_machine_config_pools_on_failure: PauseOnFailure,
 }
 
+impl JobConfig {
+    /// The CRD's default.
+    pub(crate) const UPGRADE_TIMEOUT: &str = "12h";
+}
+
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct HealthCheck {
