@@ -1,6 +1,6 @@
 //! `reckon check`: the admission review, on files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -98,21 +98,25 @@ impl Check {
     }
 }
 
-/// The creations and updates, and the deletions of what only `old` has.
+/// The creations and updates, and the deletions of what only `old` has. Either side may leave the namespace out.
 fn pair<'a>(old: &'a Manifests, new: &'a Manifests) -> Result<(Vec<Change<'a>>, Vec<Change<'a>>)> {
-    let (mut changes, mut left_over) = (Vec::new(), Vec::new());
-    for (position, object) in new.objects.iter().enumerate() {
-        let reference = Reference::of(object)?;
-        changes.push(Change { source: new, position, reference, old: None, new: Some(object.clone()) });
+    let (mut changes, mut left_over) = (Change::each(new)?, Vec::new());
+    let olds = Change::each(old)?;
+    let mut paired = HashSet::new();
+    for change in &mut changes {
+        let is_free = |was: &usize| new.position(&olds[*was].reference).is_none_or(|heir| heir == change.position);
+        if let Some(was) = old.position(&change.reference).filter(is_free) {
+            change.follow(&old.objects[was])?;
+            paired.insert(was);
+        }
     }
-    for (position, object) in old.objects.iter().enumerate() {
-        let (reference, before) = (Reference::of(object)?, Some(object.clone()));
-        match new.position(&reference) {
-            Some(namesake) => {
-                let after = Some(with_status_of(object, &new.objects[namesake])?);
-                changes[namesake] = Change { source: new, position: namesake, reference, old: before, new: after };
+    for was in olds.into_iter().filter(|was| !paired.contains(&was.position)) {
+        match new.position(&was.reference).map(|heir| &mut changes[heir]).filter(|heir| heir.old.is_none()) {
+            Some(heir) => {
+                heir.follow(&old.objects[was.position])?;
+                heir.reference = was.reference;
             }
-            None => left_over.push(Change { source: old, position, reference, old: before, new: None }),
+            None => left_over.push(Change { old: was.new, new: None, ..was }),
         }
     }
     Ok((changes, left_over))
@@ -128,7 +132,22 @@ fn with_status_of(old: &Json, new: &Json) -> Result<Json> {
     Ok(if kept.status.is_some() && own.status.is_none() { new.patched(&Json::from_value(&kept)?) } else { new.clone() })
 }
 
-impl Change<'_> {
+impl<'a> Change<'a> {
+    /// Each object as a creation.
+    fn each(source: &'a Manifests) -> Result<Vec<Self>> {
+        let creation = |(position, object): (_, &Json)| {
+            Ok(Self { source, position, reference: Reference::of(object)?, old: None, new: Some(object.clone()) })
+        };
+        source.objects.iter().enumerate().map(creation).collect()
+    }
+
+    /// Makes this an update of `old`.
+    fn follow(&mut self, old: &Json) -> Result<()> {
+        self.new = Some(with_status_of(old, &self.source.objects[self.position])?);
+        self.old = Some(old.clone());
+        Ok(())
+    }
+
     fn admission_request(&self) -> Result<Json> {
         let operation = match (&self.old, &self.new) {
             (None, _) => "CREATE",
