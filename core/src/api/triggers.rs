@@ -74,7 +74,9 @@ pub fn triggers(request: &TriggersRequest) -> Result<Triggers> {
 /// Says which `objects` [`triggers`] looks at for this change. As with `reads`, a host runs the queries and asks
 /// again until none is new. Most changes need none.
 pub fn trigger_reads(request: &TriggersRequest) -> Result<Reads> {
-    let (outcome, queries) = Snapshot::new(&request.objects)?.traced(|world| woken(request, world));
+    let (outcome, reads) = Snapshot::new(&request.objects)?.traced(|world| woken(request, world));
+    let mut queries: Vec<_> = reads.into_iter().map(|read| read.query).collect();
+    queries.dedup();
     outcome.map(|_| Reads::of(queries))
 }
 

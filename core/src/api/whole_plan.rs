@@ -9,7 +9,7 @@ use serde_with::skip_serializing_none;
 use super::Settings;
 use super::settings::AnyController;
 use crate::kube::{Json, Reference, Time};
-use crate::plan::{Draft, Failure, Object, Plan, Query, Snapshot, Target};
+use crate::plan::{Draft, Failure, Object, Plan, Read, Snapshot, Target};
 use crate::{Error, ErrorCode, Result, limits};
 
 /// A world to run all controllers in.
@@ -135,7 +135,7 @@ struct Simulation {
 struct History {
     passes: usize,
     /// What the last pass read, and the revision up to which it has seen the world.
-    reads: Vec<Query>,
+    reads: Vec<Read>,
     seen: u64,
     last_step: Option<usize>,
     /// Each is given once.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
@@ -147,7 +148,9 @@ pub(super) struct SshKey {
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct SshKeySpec {
     pub(super) project: String,
-    pub(super) clusters: Vec<String>,
+    /// Keys are looked up by these names, so here it is only held to being a list.
+    #[serde(rename = "clusters")]
+    _clusters: Vec<IgnoredAny>,
     pub(super) public_key: String,
 }
 

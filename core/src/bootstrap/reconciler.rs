@@ -6,7 +6,9 @@ use super::objects::{Cluster, ClusterCondition, REQUEST, Seed, SshKey, Webhook};
 use super::{Settings, validation};
 use crate::Result;
 use crate::kube::{Json, quoted};
-use crate::plan::{self, Draft, EventType, Flow, Object, Plan, ReconcileRequest, Snapshot, Stop, View, Why, why};
+use crate::plan::{
+    self, Draft, EventType, Flow, Object, Plan, ReconcileRequest, Resource, Snapshot, Stop, View, Why, why,
+};
 
 /// One pass over a Cluster: once it is healthy, creates the MachineDeployment that its annotation asks for.
 pub fn reconcile(request: &ReconcileRequest<Settings>) -> Result<Plan> {
@@ -94,9 +96,8 @@ fn fill_in(
     let project = cluster.project().filter(|project| !project.is_empty()).ok_or_else(|| {
         Stop::fail("ProjectLabelMissing", "the Cluster has no label project-id, so its SSH keys cannot be found")
     })?;
-    let keys = world.list::<SshKey>(None)?;
-    let assigned = keys.iter().map(|key| &key.spec);
-    let assigned = assigned.filter(|key| key.project == project && key.clusters.contains(&cluster.metadata.name));
+    let keys = world.list_by::<SshKey>(SshKey::KIND, "", &["spec", "clusters"], cluster.name())?;
+    let assigned = keys.iter().map(|key| &key.spec).filter(|key| key.project == project);
     let public_keys = assigned.map(|key| &*key.public_key).collect();
     Completion { cluster, datacenter, public_keys, selector_suffix: &settings.selector_suffix }
         .fill(deployment)

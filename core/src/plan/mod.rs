@@ -29,7 +29,7 @@ pub(crate) use controller::{Area, Controller, FieldDefault, Planned};
 pub(crate) use draft::{Draft, reconcile};
 pub(crate) use flow::{Flow, Stop, gravest};
 pub(crate) use object::Object;
-pub(crate) use snapshot::Snapshot;
+pub(crate) use snapshot::{Read, Snapshot};
 pub(crate) use view::{Resource, View};
 
 #[cfg(test)]

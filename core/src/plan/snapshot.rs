@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 
-use super::field_index::{FieldIndexes, Path, text_at};
+use super::field_index::{FieldIndexes, Path};
 use super::{Object, Query, Resource, View};
 use crate::kube::{Json, Kind, ObjectMeta, Reference, group_of};
 use crate::{Error, Result};
@@ -20,11 +20,20 @@ pub(crate) struct Snapshot {
     /// Counts the writes so far.
     revision: u64,
     /// What has been read, while someone wants to know.
-    trace: RefCell<Option<Vec<Query>>>,
+    trace: RefCell<Option<Vec<Read>>>,
 }
 
 type Namespaces = BTreeMap<String, Revised<Names>>;
-type Names = BTreeMap<String, Revised<Object>>;
+/// An object that is removed leaves its name and revision behind.
+type Names = BTreeMap<String, Revised<Option<Object>>>;
+
+/// One look-up of a pass.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Read {
+    pub(crate) query: Query,
+    /// The field and the value, where only the objects that have it were read.
+    by: Option<(Path, String)>,
+}
 
 /// Something, and the revision of its last change.
 #[derive(Default)]
@@ -102,16 +111,17 @@ impl Snapshot {
         path: Path,
         value: &str,
     ) -> Result<Vec<View<T>>> {
-        let (place, all) = ([kind.name, kind.group(), namespace].map(Into::into), self.objects(kind, Some(namespace)));
-        let names = self.indexes.borrow_mut().entry(place).or_default().names(path, value, all);
-        let found = names.iter().filter_map(|name| self.object(kind, namespace, name));
-        let current = found.filter(|object| text_at(object, path).is_some_and(|text| text == value));
-        current.map(|object| View::read(object, kind.cluster)).collect()
+        let only = kind.namespaced.then_some(namespace);
+        self.record(|| Read { query: Query::list(kind, only), by: Some((path, value.into())) });
+        let all = self.namespaces(kind.group(), kind.name, only).flat_map(|names| present(&names.content));
+        let mut indexes = self.indexes.borrow_mut();
+        let indexes = indexes.entry(place(kind.name, kind.group(), only.unwrap_or_default())).or_default();
+        indexes.find(path, value, all).map(|object| View::read(object, kind.cluster)).collect()
     }
 
     pub(crate) fn object(&self, kind: Kind<'_>, namespace: &str, name: &str) -> Option<&Object> {
         let found = self.look(kind, Some(namespace), Some(name)).find_map(|names| names.get(name));
-        found.map(|object| &object.content)
+        found?.content.as_ref()
     }
 
     pub(crate) fn objects<'s>(
@@ -119,7 +129,7 @@ impl Snapshot {
         kind: Kind<'_>,
         namespace: Option<&str>,
     ) -> impl Iterator<Item = &'s Object> + use<'s> {
-        self.look(kind, namespace, None).flat_map(Names::values).map(|object| &object.content)
+        self.look(kind, namespace, None).flat_map(present)
     }
 
     pub(crate) fn has_any(&self, kind: Kind<'_>) -> bool {
@@ -133,10 +143,14 @@ impl Snapshot {
         name: Option<&str>,
     ) -> impl Iterator<Item = &'s Names> + use<'s> {
         let namespace = namespace.filter(|_| kind.namespaced);
-        if let Some(trace) = self.trace.borrow_mut().as_mut() {
-            trace.push(Query { name: name.map(Into::into), ..Query::list(kind, namespace) });
-        }
+        self.record(|| Read { query: Query { name: name.map(Into::into), ..Query::list(kind, namespace) }, by: None });
         self.namespaces(kind.group(), kind.name, namespace).map(|names| &names.content)
+    }
+
+    fn record(&self, read: impl FnOnce() -> Read) {
+        if let Some(trace) = self.trace.borrow_mut().as_mut() {
+            trace.push(read());
+        }
     }
 
     fn shelf(&self, group: &str, kind: &str) -> Option<&Revised<Namespaces>> {
@@ -157,33 +171,32 @@ impl Snapshot {
     /// The present state of an object, without counting as a read.
     pub(super) fn stored(&self, reference: &Reference) -> Option<&Object> {
         let names = self.shelf(reference.group(), &reference.kind)?.content.get(&reference.namespace)?;
-        names.content.get(&reference.name).map(|object| &object.content)
+        names.content.get(&reference.name)?.content.as_ref()
     }
 
     pub(super) fn put(&mut self, object: Object) {
-        let (indexes, reference) = (self.indexes.get_mut(), object.reference());
-        let place = || [&reference.kind, reference.group(), &reference.namespace].map(Into::into);
-        if !indexes.is_empty()
-            && let Some(indexes) = indexes.get_mut::<[String; 3]>(&place())
-        {
-            indexes.note(&object);
-        }
-        let (name, revision) = (object.name().to_owned(), self.revision + 1);
-        self.touch(object.reference()).insert(name, Revised { content: object, revision });
+        self.write(object.reference(), Some(&object));
     }
 
     pub(super) fn remove(&mut self, reference: &Reference) {
-        self.touch(reference).remove(&reference.name);
+        self.write(reference, None);
     }
 
-    fn touch(&mut self, reference: &Reference) -> &mut Names {
+    fn write(&mut self, reference: &Reference, object: Option<&Object>) {
         self.revision += 1;
+        let revision = self.revision;
         let groups = self.kinds.entry(reference.kind.clone()).or_default();
         let shelf = groups.entry(reference.group().into()).or_default();
-        shelf.revision = self.revision;
+        shelf.revision = revision;
         let names = shelf.content.entry(reference.namespace.clone()).or_default();
-        names.revision = self.revision;
-        &mut names.content
+        names.revision = revision;
+        let old = names.content.insert(reference.name.clone(), Revised { content: object.cloned(), revision });
+        let indexes = self.indexes.get_mut();
+        if !indexes.is_empty()
+            && let Some(indexes) = indexes.get_mut(&place(&reference.kind, reference.group(), &reference.namespace))
+        {
+            indexes.follow(old.and_then(|old| old.content).as_ref(), object, revision);
+        }
     }
 
     pub(crate) fn revision(&self) -> u64 {
@@ -191,7 +204,7 @@ impl Snapshot {
     }
 
     /// Runs `pass`, and also says what it read.
-    pub(crate) fn traced<R>(&mut self, pass: impl FnOnce(&mut Self) -> R) -> (R, Vec<Query>) {
+    pub(crate) fn traced<R>(&mut self, pass: impl FnOnce(&mut Self) -> R) -> (R, Vec<Read>) {
         self.trace.replace(Some(Vec::new()));
         let result = pass(self);
         let mut reads = self.trace.take().unwrap_or_default();
@@ -201,13 +214,26 @@ impl Snapshot {
     }
 
     /// Whether the look-up could give another answer now than it did at `revision`.
-    pub(crate) fn has_changed(&self, read: &Query, revision: u64) -> bool {
-        let group = group_of(&read.api_version);
-        let has_changed = |names: &Revised<Names>| {
-            let object = read.name.as_ref().and_then(|name| names.content.get(name));
-            object.map_or(names.revision, |object| object.revision) > revision
-        };
-        self.shelf(group, &read.kind).is_some_and(|shelf| shelf.revision > revision)
-            && self.namespaces(group, &read.kind, read.namespace.as_deref()).any(has_changed)
+    pub(crate) fn has_changed(&self, Read { query, by }: &Read, revision: u64) -> bool {
+        let (group, namespace) = (group_of(&query.api_version), query.namespace.as_deref());
+        if self.shelf(group, &query.kind).is_none_or(|shelf| shelf.revision <= revision) {
+            return false;
+        }
+        if let Some((path, value)) = by {
+            let place = place(&query.kind, group, namespace.unwrap_or_default());
+            return self.indexes.borrow().get(&place).is_some_and(|indexes| indexes.revision(path, value) > revision);
+        }
+        self.namespaces(group, &query.kind, namespace).any(|names| match &query.name {
+            Some(name) => names.content.get(name).is_some_and(|object| object.revision > revision),
+            None => names.revision > revision,
+        })
     }
+}
+
+fn present(names: &Names) -> impl Iterator<Item = &Object> {
+    names.values().filter_map(|object| object.content.as_ref())
+}
+
+fn place(kind: &str, group: &str, namespace: &str) -> [String; 3] {
+    [kind, group, namespace].map(Into::into)
 }

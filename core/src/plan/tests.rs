@@ -141,3 +141,24 @@ fn a_list_by_field_follows_the_writes() {
     .unwrap();
     assert_eq!(reds(&world), "ac");
 }
+
+#[test]
+fn a_list_by_field_and_a_missing_name_go_stale_only_by_their_own_objects() {
+    let held = |finalizer| format!(r#"{{"metadata": {{"finalizers": ["shared", "{finalizer}"]}}}}"#);
+    let mut world = Snapshot::new(&[widget("a", &held("x")), widget("b", &held("y")), widget("c", "{}")]).unwrap();
+    let reads = ["x", "y", "shared", "z"].map(|value| {
+        world
+            .traced(|world| world.list_by::<Widget>(Widget::KIND, "ns", &["metadata", "finalizers"], value).map(drop))
+            .1
+    });
+    let names = ["c", "missing"].map(|name| world.traced(|world| world.get::<Widget>("ns", name).map(drop)).1);
+    let revision = world.revision();
+    run(&mut world, |draft| {
+        let doomed = draft.get::<Widget>("ns", "c")?.unwrap();
+        draft.delete(doomed.object(), why("Gone", "gone"));
+        change(draft, "b", |b| b.metadata.remove_finalizer("y"))
+    })
+    .unwrap();
+    assert_eq!(reads.map(|reads| world.has_changed(&reads[0], revision)), [false, true, true, false]);
+    assert_eq!(names.map(|reads| world.has_changed(&reads[0], revision)), [true, false]);
+}

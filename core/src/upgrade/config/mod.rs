@@ -41,7 +41,13 @@ fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
     let config = config.filter(|config| !config.metadata.is_deleting()).ok_or(Stop::Done)?;
     config.job_config().map_err(|error| config.object().blame(error))?;
     let schedule = schedule_of(&config)?;
-    let mut jobs = draft.list_where(UpgradeJob::KIND, Some(config.namespace()), |job| config.owns(job))?;
+    let mut jobs: Vec<View<UpgradeJob>> = draft.list_by(
+        UpgradeJob::KIND,
+        config.namespace(),
+        &["metadata", "ownerReferences", "uid"],
+        &config.metadata.uid,
+    )?;
+    jobs.retain(|job| config.owns(&job.metadata));
     jobs.sort_by(scheduling::newest_first);
 
     let mut pass = Pass { now: draft.now(), draft, settings, config, schedule, jobs, wake: None };

@@ -46,8 +46,9 @@ impl HookJob {
 /// Records the state of the target's hook Jobs in it, and only then lets go of those that have finished.
 /// If the target is gone, all are let go.
 pub(crate) fn track(draft: &mut Draft<'_>, target: &Target, job: Option<&mut View<UpgradeJob>>) -> Result<()> {
-    let is_ours = |metadata: &ObjectMeta| metadata.label(JOB_LABEL) == Some(&target.name);
-    let mut hook_jobs: Vec<View<HookJob>> = draft.list_where(BATCH_JOB, Some(&target.namespace), is_ours)?;
+    let mut hook_jobs: Vec<View<HookJob>> =
+        draft.list_by(BATCH_JOB, &target.namespace, &["metadata", "labels", JOB_LABEL], &target.name)?;
+    hook_jobs.retain(|hook_job| hook_job.metadata.label(JOB_LABEL).is_some());
     let grounds = if let Some(job) = job {
         record(draft, job, &hook_jobs)?;
         hook_jobs.retain(|hook_job| hook_job.entry().status != TrackedHook::ACTIVE);

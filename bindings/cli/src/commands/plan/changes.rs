@@ -55,7 +55,7 @@ impl<'a> Changes<'a> {
     pub(super) fn of(plan: &'a WholePlan, manifests: &Manifests) -> Self {
         let mut groups = Vec::new();
         let (mut group_positions, mut change_positions) = (HashMap::new(), HashMap::new());
-        let mut writes = HashMap::<Reference, Vec<&Action>>::new();
+        let mut states = HashMap::<Reference, Option<Json>>::new();
         for step in &plan.steps {
             let position = *group_positions.entry(&step.object).or_insert_with(|| {
                 groups.push(Group { subject: &step.object, steps: Vec::new(), changes: Vec::new() });
@@ -64,10 +64,10 @@ impl<'a> Changes<'a> {
             let group = &mut groups[position];
             group.steps.push(step);
             for (object, action) in step.plan.actions.iter().filter_map(|action| Some((written(action)?, action))) {
-                let earlier = writes.entry(object.clone()).or_default();
+                let given = || manifests.position(&object).map(|position| manifests.objects[position].clone());
+                let state = states.entry(object.clone()).or_insert_with(given);
                 let change = *change_positions.entry((position, object.clone())).or_insert_with(|| {
-                    let given = manifests.position(&object).map(|position| manifests.objects[position].clone());
-                    let before = after(given, earlier).filter(|_| action.verb != Verb::Create);
+                    let before = state.clone().filter(|_| action.verb != Verb::Create);
                     group.changes.push(Change {
                         object,
                         cluster: action.cluster.as_deref(),
@@ -77,7 +77,7 @@ impl<'a> Changes<'a> {
                     group.changes.len() - 1
                 });
                 group.changes[change].actions.push(action);
-                earlier.push(action);
+                *state = after(state.take(), &[action]);
             }
         }
         Self { groups }
