@@ -8,6 +8,11 @@ pub(super) fn amount(number: f64) -> String {
     (tenths / 10.0).to_string()
 }
 
+/// The share of real samples, rounded as the warning about it is.
+pub(super) fn real_share(percent: f64) -> String {
+    if percent < 0.1 { ((percent * 1000.0).round().max(1.0) / 1000.0).to_string() } else { amount(percent) }
+}
+
 pub(super) fn summary(replay: &Replay) -> String {
     let Replay { pod_hours, minutes_short, minutes_over_red_line, minutes_at_max, .. } = *replay;
     let [hours, short, over, at_max] = [pod_hours, minutes_short, minutes_over_red_line, minutes_at_max].map(amount);

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::chart::Panel;
 use super::exports::Exports;
-use super::figures::{self, amount};
+use super::figures::{self, amount, real_share};
 use super::{Shared, each, object, warn_once};
 use crate::error::{Error, Result, Status};
 use crate::input::Manifests;
@@ -139,7 +139,7 @@ fn warnings(advice: &Advice) -> impl Iterator<Item = String> {
 
 fn write_one(out: &mut dyn Write, advice: &Advice) -> io::Result<()> {
     let Advice { min, max, target, recommendation, replay, .. } = advice;
-    let (savings, real) = (amount(advice.savings_percent), amount(recommendation.real_samples_percent));
+    let (savings, real) = (amount(advice.savings_percent), real_share(recommendation.real_samples_percent));
     writeln!(out, "{}{}", styled(BOLD, &advice.workload), fallback_mark(advice))?;
     for (name, value) in [
         ("min", min.to_string()),
@@ -163,7 +163,7 @@ fn write_several(out: &mut dyn Write, advice: &[Advice]) -> io::Result<()> {
             advice.max.to_string(),
             format!("{}%", advice.target),
             format!("{}%", amount(advice.savings_percent)),
-            format!("{}%", amount(advice.recommendation.real_samples_percent)),
+            format!("{}%", real_share(advice.recommendation.real_samples_percent)),
             amount(advice.replay.pod_hours),
             amount(advice.replay.minutes_short),
         ]

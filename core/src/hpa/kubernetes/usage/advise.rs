@@ -202,7 +202,7 @@ fn thin_evidence(recommendation: &Recommendation, settings: &Settings) -> Option
     (real < least.into() && recommendation.coverage_percent >= least.into()).then(|| {
         let message = format!(
             "real samples cover only {}% of the window; the {least}% that is required is met by filling the gaps",
-            rounded(real)
+            if real < 0.1 { rounded(real).max(0.001) } else { (real * 10.0).round() / 10.0 }
         );
         UsageWarning::new("FewRealSamples", message)
     })

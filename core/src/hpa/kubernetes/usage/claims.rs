@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::find::{FindUsageRequest, SeriesIdentity, UsagePart};
-use crate::kube::Reference;
+use super::query::LONGEST_STEM;
+use crate::kube::{Kind, Reference};
 use crate::plan::Object;
 
 /// Labels whose value is a workload's name.
@@ -27,6 +28,9 @@ impl SeriesIdentity {
     /// The pod that it measures. A legend must look like a pod's name to count as one.
     fn pod(&self) -> Option<&str> {
         self.label("pod").or_else(|| {
+            if cut_stem(&self.name).is_some() {
+                return Some(&self.name);
+            }
             let (stem, last) = self.name.rsplit_once('-').filter(|_| !self.name.contains(' '))?;
             let has_digit = |part: &str| part.contains(|c: char| c.is_ascii_digit());
             let is_hashed =
@@ -42,6 +46,13 @@ impl SeriesIdentity {
     }
 }
 
+/// The stem of what looks like a generated name of the greatest length, which may have been cut anywhere.
+fn cut_stem(name: &str) -> Option<&str> {
+    let (stem, random) = name.split_at_checked(LONGEST_STEM)?;
+    let is_drawn = |c: char| (c.is_ascii_lowercase() || c.is_ascii_digit()) && !"aeiouy013".contains(c);
+    (random.len() == 5 && random.chars().all(is_drawn) && !stem.contains(' ')).then_some(stem)
+}
+
 /// One series of a workload.
 pub(super) struct Claim<'a> {
     pub(super) position: u32,
@@ -53,16 +64,23 @@ pub(super) struct Claim<'a> {
 /// The workloads by name and namespace.
 pub(super) struct Owners<'w> {
     by_name: BTreeMap<&'w str, BTreeMap<&'w str, &'w Reference>>,
+    /// Those whose pods keep only the start of the name, by that and namespace. `None` where several share it.
+    by_stem: BTreeMap<&'w str, BTreeMap<&'w str, Option<&'w Reference>>>,
     only: Option<&'w Reference>,
 }
 
 impl<'w> Owners<'w> {
     pub(super) fn new(workloads: &[&'w Object]) -> Self {
         let mut by_name: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+        let mut by_stem: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
         for workload in workloads {
+            if let Some(stem) = workload.name().get(..LONGEST_STEM).filter(|_| !workload.is(Kind::STATEFUL_SET)) {
+                let owner = by_stem.entry(stem).or_default().entry(workload.namespace());
+                owner.and_modify(|shared| *shared = None).or_insert(Some(workload.reference()));
+            }
             by_name.entry(workload.name()).or_default().insert(workload.namespace(), workload.reference());
         }
-        Self { by_name, only: workloads.first().filter(|_| workloads.len() == 1).map(|only| only.reference()) }
+        Self { by_name, by_stem, only: workloads.first().filter(|_| workloads.len() == 1).map(|only| only.reference()) }
     }
 
     pub(super) fn claims<'a>(&self, request: &'a FindUsageRequest) -> BTreeMap<&'w Reference, Vec<Claim<'a>>> {
@@ -103,6 +121,9 @@ impl<'w> Owners<'w> {
             return named(name);
         }
         if let Some(pod) = series.pod() {
+            if let Some(owners) = cut_stem(pod).and_then(|stem| self.by_stem.get(stem)) {
+                return in_namespace(owners, series.label("namespace")).flatten();
+            }
             // `web-0` of a StatefulSet, or `web-7d9f8b6c5-x2x4q` of a Deployment.
             let (stem, last) = pod.rsplit_once('-')?;
             return named(stem).or_else(|| named(stem.rsplit_once('-').filter(|_| last.len() == 5)?.0));
@@ -110,15 +131,19 @@ impl<'w> Owners<'w> {
         HINT_LABELS.iter().filter_map(|key| series.label(key)).chain([series.source_name()]).find_map(named)
     }
 
-    /// Without a namespace on either side, the name is enough if only one workload has it.
     fn get(&self, name: &str, namespace: Option<&str>) -> Option<&'w Reference> {
         let namesakes = self.by_name.get(name).or_else(|| self.by_name.get(name.to_lowercase().as_str()))?;
-        let found = match namespace {
-            Some(namespace) => namesakes.get(namespace).or_else(|| namesakes.get("")),
-            None => namesakes.values().next().filter(|_| namesakes.len() == 1),
-        };
-        found.copied()
+        in_namespace(namesakes, namespace)
     }
+}
+
+/// Without a namespace on either side, the name is enough if only one workload has it.
+fn in_namespace<T: Copy>(namesakes: &BTreeMap<&str, T>, namespace: Option<&str>) -> Option<T> {
+    let found = match namespace {
+        Some(namespace) => namesakes.get(namespace).or_else(|| namesakes.get("")),
+        None => namesakes.values().next().filter(|_| namesakes.len() == 1),
+    };
+    found.copied()
 }
 
 /// Whether nothing on the series speaks of another workload than this.

@@ -3,6 +3,10 @@
 use crate::kube::Kind;
 use crate::plan::Object;
 
+/// An API server cuts the stem of a generated name to this many bytes, and then adds five random characters.
+pub(super) const LONGEST_STEM: usize = 58;
+const LONGEST_HASH: usize = 10;
+
 /// One query for all. With several workloads, each series is labelled with the one that it belongs to.
 pub(super) fn usage(workloads: &[&Object]) -> String {
     let labelled = |it: &&Object| format!(r#"label_replace({}, "workload", {:?}, "", "")"#, cores(it), it.name());
@@ -14,13 +18,25 @@ pub(super) fn usage(workloads: &[&Object]) -> String {
 }
 
 fn cores(workload: &Object) -> String {
-    // A template's hash has only these characters, which keeps the pods of `web-api` out of those of `web`.
-    let suffix = if workload.is(Kind::STATEFUL_SET) { "[0-9]+" } else { "[bcdf4-9]+-[a-z0-9]{5}" };
-    let escaped = |c: char| if c.is_ascii_punctuation() && c != '-' { format!("\\{c}") } else { c.into() };
-    let pods = format!("{}-{suffix}", workload.name().chars().map(escaped).collect::<String>());
+    let pods = pod_names(workload);
     let namespace =
         if workload.namespace().is_empty() { String::new() } else { format!("namespace={:?}, ", workload.namespace()) };
     sum_by("namespace", &format!("{namespace}pod=~{pods:?}, "))
+}
+
+fn pod_names(workload: &Object) -> String {
+    // A template's hash has only these characters, which keeps the pods of `web-api` out of those of `web`.
+    const HASH: &str = "[bcdf4-9]";
+    const RANDOM: &str = "[a-z0-9]{5}";
+    let escape = |c: char| if c.is_ascii_punctuation() && c != '-' { format!("\\{c}") } else { c.into() };
+    let escaped = |text: &str| text.chars().map(escape).collect::<String>();
+    let stem = format!("{}-", workload.name());
+    match LONGEST_STEM.saturating_sub(stem.len()) {
+        _ if workload.is(Kind::STATEFUL_SET) => format!("{}[0-9]+", escaped(&stem)),
+        0 => format!("{}{RANDOM}", escaped(stem.get(..LONGEST_STEM).unwrap_or(&stem))),
+        room @ ..=LONGEST_HASH => format!("{}({HASH}+-|{HASH}{{{room}}}){RANDOM}", escaped(&stem)),
+        _ => format!("{}{HASH}+-{RANDOM}", escaped(&stem)),
+    }
 }
 
 /// The series without a container's name, or with that of the sandbox, would count each pod twice.
