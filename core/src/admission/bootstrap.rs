@@ -4,6 +4,7 @@ use super::catalogue::Rule;
 use super::context::Context;
 use super::fault::{Faults, annotation, listed};
 use super::kinds::Reviewed;
+use super::views::view;
 use crate::Result;
 use crate::bootstrap::completion::{Completion, discarded_fields};
 use crate::bootstrap::deployment::KUBELET;
@@ -30,8 +31,8 @@ impl Requester {
 
 impl Reviewed for Requester {
     fn read(json: &Json) -> Result<Self> {
-        let asks = json.decode::<Metadata>()?.metadata.annotation(REQUEST).is_some_and(|text| !text.is_empty());
-        asks.then(|| json.decode()).transpose().map(Self)
+        let asks = view::<Metadata>(json)?.metadata.annotation(REQUEST).is_some_and(|text| !text.is_empty());
+        asks.then(|| view(json)).transpose().map(Self)
     }
 
     fn check(&self, context: &Context<'_>, faults: &mut Faults) {

@@ -3,9 +3,8 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::de::DeserializeOwned;
-
 use super::catalogue::Rule;
+use super::views::{Narrow, view};
 use super::{ReviewRequest, Settings, gathered};
 use crate::kube::{Json, Kind, Reference, Time};
 use crate::limits;
@@ -64,20 +63,20 @@ impl<'a> Context<'a> {
         self.named(kind, Some(&self.namespace), name).next().filter(|(found, _)| *found == name).map(|(_, json)| json)
     }
 
-    pub(super) fn read<T: DeserializeOwned>(&self, kind: Kind<'_>, name: &str) -> Option<T> {
-        self.get(kind, name)?.decode().ok()
+    pub(super) fn read<T: Narrow>(&self, kind: Kind<'_>, name: &str) -> Option<T> {
+        view(self.get(kind, name)?).ok()
     }
 
     /// As [`Self::read`], for one of many: a host is asked for the whole list, once.
-    pub(super) fn read_among<T: DeserializeOwned>(&self, kind: Kind<'_>, name: &str) -> Option<T> {
+    pub(super) fn read_among<T: Narrow>(&self, kind: Kind<'_>, name: &str) -> Option<T> {
         self.ask(Query::list(kind, Some(&self.namespace)));
         let (_, json) = self.named(kind, Some(&self.namespace), name).next().filter(|(found, _)| *found == name)?;
-        json.decode().ok()
+        view(json).ok()
     }
 
     /// The objects of one namespace, or with `None` of all, in the order of their names.
-    pub(super) fn list<T: DeserializeOwned>(&self, kind: Kind<'_>, namespace: Option<&str>) -> Vec<T> {
-        self.by_name(kind, namespace).into_iter().filter_map(|(_, json)| json.decode().ok()).collect()
+    pub(super) fn list<T: Narrow>(&self, kind: Kind<'_>, namespace: Option<&str>) -> Vec<T> {
+        self.by_name(kind, namespace).into_iter().filter_map(|(_, json)| view(json).ok()).collect()
     }
 
     fn by_name(&self, kind: Kind<'_>, namespace: Option<&str>) -> Vec<(&str, &'a Json)> {

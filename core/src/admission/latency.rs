@@ -6,6 +6,7 @@ use super::catalogue::Rule;
 use super::context::Context;
 use super::fault::{Faults, listed};
 use super::kinds::Reviewed;
+use super::views::view;
 use crate::Result;
 use crate::kube::{Json, ObjectMeta, quoted};
 use crate::latency::BuiltInOperator;
@@ -35,7 +36,7 @@ impl Config {
 
 impl Reviewed for Config {
     fn read(json: &Json) -> Result<Self> {
-        json.decode()
+        view(json)
     }
 
     fn check(&self, _: &Context<'_>, faults: &mut Faults) {

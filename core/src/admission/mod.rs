@@ -14,6 +14,7 @@ mod review;
 mod settings;
 mod types;
 mod upgrade;
+mod views;
 mod worker;
 
 pub use review::{reads, review, review_loading};

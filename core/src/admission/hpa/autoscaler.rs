@@ -3,16 +3,16 @@
 use serde::Deserialize;
 
 use super::Workload;
+use super::pod::{Container, Pod};
 use super::rivals::{Scaler, is_scalable};
+use super::spec::{Metric, ScalingRules, Source, Spec};
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::{Faults, listed};
 use crate::admission::kinds::Reviewed;
-use crate::hpa::kubernetes::autoscaler::{
-    LONGEST_PERIOD, LONGEST_WINDOW, Metric, ScalingRules, Source, SourceType, Spec, between, positive,
-};
-use crate::hpa::kubernetes::pods::{Container, PodSpec};
-use crate::kube::{Json, ObjectMeta, Quantity, quoted};
+use crate::admission::views::{Amount, view};
+use crate::hpa::kubernetes::autoscaler::{CPU, LONGEST_PERIOD, LONGEST_WINDOW, SourceType, between, positive};
+use crate::kube::{Json, ObjectMeta, quoted};
 use crate::{Result, limits};
 
 #[derive(Default, Deserialize)]
@@ -24,7 +24,7 @@ pub(crate) struct Hpa {
 
 impl Reviewed for Hpa {
     fn read(json: &Json) -> Result<Self> {
-        json.decode()
+        view(json)
     }
 
     fn check(&self, context: &Context<'_>, faults: &mut Faults) {
@@ -32,8 +32,9 @@ impl Reviewed for Hpa {
         faults.within("spec", |faults| {
             check_bounds(spec, faults);
             check_metrics(spec, faults);
-            for (field, rules) in spec.directions() {
-                faults.within(field, |faults| check_direction(rules, faults));
+            if let Some(behavior) = &spec.behavior {
+                faults.within("behavior.scaleUp", |faults| check_direction(&behavior.scale_up, faults));
+                faults.within("behavior.scaleDown", |faults| check_direction(&behavior.scale_down, faults));
             }
             check_requests(spec, context, faults);
         });
@@ -112,12 +113,12 @@ fn check_metrics(spec: &Spec, faults: &mut Faults) {
 }
 
 fn check_source(r#type: SourceType, Source { target, metric, .. }: &Source, faults: &mut Faults) {
-    let amounts = [
-        ("target.value", "Value", target.value.as_ref().map(Quantity::milli)),
-        ("target.averageValue", "AverageValue", target.average_value.as_ref().map(Quantity::milli)),
-    ];
+    let amounts =
+        [("target.value", "Value", &target.value), ("target.averageValue", "AverageValue", &target.average_value)];
     for (field, target_type, amount) in amounts {
-        if let Err(error) = positive(amount) {
+        if matches!(amount, Some(Amount(None))) {
+            refuse(field, "must be a quantity", "use a positive amount, such as 500m or 1Gi", faults);
+        } else if let Err(error) = positive(amount.as_ref().and_then(|amount| Some(amount.0.as_ref()?.milli()))) {
             refuse(field, error.cause(), "use a positive amount", faults);
         } else if amount.is_none() && r#type == SourceType::Object && target.r#type == target_type {
             refuse(
@@ -166,8 +167,12 @@ fn check_requests(spec: &Spec, context: &Context<'_>, faults: &mut Faults) {
     let Some(pod) = context.read::<Workload>(target.kind(), &target.name).and_then(Workload::into_pod) else {
         return;
     };
-    for (index, metric) in spec.metrics().iter().enumerate().take(limits::AUTOSCALER_RULES) {
-        if let Some((fault, fix)) = metric.source().and_then(|(r#type, source)| lack(&pod, r#type, source)) {
+    let cpu = Source { name: CPU.into(), ..Source::default() };
+    let implied = spec.metrics.is_empty().then_some(Some((SourceType::Resource, &cpu)));
+    for (index, source) in
+        spec.metrics.iter().map(Metric::source).chain(implied).enumerate().take(limits::AUTOSCALER_RULES)
+    {
+        if let Some((fault, fix)) = source.and_then(|(r#type, source)| lack(&pod, r#type, source)) {
             let path = if spec.metrics.is_empty() { "metrics".into() } else { format!("metrics[{index}]") };
             let message =
                 format!("the metric cannot be worked out: {} {} has {fault}", target.kind, quoted(&target.name));
@@ -177,9 +182,9 @@ fn check_requests(spec: &Spec, context: &Context<'_>, faults: &mut Faults) {
 }
 
 /// What a pod lacks for a metric on one of its resources, and the fix.
-fn lack(pod: &PodSpec, r#type: SourceType, source: &Source) -> Option<(String, String)> {
+fn lack(pod: &Pod, r#type: SourceType, source: &Source) -> Option<(String, String)> {
     let only = match r#type {
-        SourceType::Resource if !pod.resources.has_requests() => None,
+        SourceType::Resource if !pod.has_own_requests() => None,
         SourceType::ContainerResource => Some(source.container.as_str()),
         _ => return None,
     };
@@ -188,8 +193,7 @@ fn lack(pod: &PodSpec, r#type: SourceType, source: &Source) -> Option<(String, S
         let fix = format!("name one of its containers ({})", listed(pod.running(None).map(names)));
         return Some((format!("no container {}", quoted(&source.container)), fix));
     }
-    // An API server copies a limit to the request that a container lacks.
-    let is_bare = |it: &&Container| it.resources.request(&source.name).or(it.resources.limit(&source.name)).is_none();
+    let is_bare = |it: &&Container| !it.requests(&source.name);
     let bare = listed(pod.running(only).filter(is_bare).map(names));
     (source.target.average_value.is_none() && !bare.is_empty()).then(|| {
         (format!("no {} request in {bare}", quoted(&source.name)), "add the request, or aim at an averageValue".into())

@@ -2,7 +2,9 @@
 
 mod autoscaler;
 mod ottoscalr;
+mod pod;
 mod rivals;
+mod spec;
 mod workload;
 
 pub(super) use autoscaler::Hpa;

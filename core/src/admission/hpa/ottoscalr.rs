@@ -5,6 +5,7 @@ use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::{Faults, listed};
 use crate::admission::kinds::Reviewed;
+use crate::admission::views::view;
 use crate::hpa::controllers::policy::{Policy, PolicySpec};
 use crate::hpa::controllers::record::Record;
 use crate::hpa::controllers::workload::ROLLOUT;
@@ -13,7 +14,7 @@ use crate::plan::Resource;
 
 impl Reviewed for Policy {
     fn read(json: &Json) -> Result<Self> {
-        json.decode()
+        view(json)
     }
 
     fn check(&self, context: &Context<'_>, faults: &mut Faults) {
@@ -69,7 +70,7 @@ fn steps_back(lower: &PolicySpec, upper: &PolicySpec) -> bool {
 
 impl Reviewed for Record {
     fn read(json: &Json) -> Result<Self> {
-        json.decode()
+        view(json)
     }
 
     fn check(&self, _: &Context<'_>, faults: &mut Faults) {

@@ -12,6 +12,7 @@ use crate::admission::context::Context;
 use crate::admission::fault::{Faults, listed};
 use crate::admission::gathered;
 use crate::admission::kinds::Reviewed;
+use crate::admission::views::view;
 use crate::hpa::controllers::autoscaler::SCALED_OBJECT;
 use crate::hpa::kubernetes::autoscaler::ObjectRef;
 use crate::kube::{Json, Kind, ObjectMeta, quoted};
@@ -46,7 +47,7 @@ struct OwnHpa {
 
 impl Reviewed for ScaledObject {
     fn read(json: &Json) -> Result<Self> {
-        json.decode()
+        view(json)
     }
 
     fn check(&self, context: &Context<'_>, faults: &mut Faults) {

@@ -2,14 +2,14 @@
 
 use serde::Deserialize;
 
+use super::pod::Pod;
 use crate::Result;
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::{Faults, annotation};
 use crate::admission::kinds::Reviewed;
+use crate::admission::views::view;
 use crate::hpa::controllers::workload::{MAX_PODS, OPT_IN, OPT_OUT, max_pods};
-use crate::hpa::kubernetes::autoscaler::CPU;
-use crate::hpa::kubernetes::pods::PodSpec;
 use crate::kube::json::Deferred;
 use crate::kube::{Json, LabelSelector, Labels, ObjectMeta, is_true, parse_bool, quoted};
 
@@ -32,7 +32,7 @@ struct Spec {
 #[serde(default)]
 struct Template {
     metadata: Deferred<PodMeta>,
-    spec: PodSpec,
+    spec: Pod,
 }
 
 #[derive(Default, Deserialize)]
@@ -42,7 +42,7 @@ struct PodMeta {
 }
 
 impl Workload {
-    pub(super) fn into_pod(self) -> Option<PodSpec> {
+    pub(super) fn into_pod(self) -> Option<Pod> {
         self.spec.template.map(|template| template.spec)
     }
 
@@ -69,8 +69,7 @@ impl Workload {
                 format!("raise {MAX_PODS} to 3 or more"),
             );
         }
-        let containers = self.spec.template.as_ref().map_or(&[][..], |template| &template.spec.containers);
-        if !containers.is_empty() && containers.iter().all(|container| container.resources.limit(CPU).is_none()) {
+        if self.spec.template.as_ref().is_some_and(|template| template.spec.lacks_cpu_limits()) {
             let message = "no container has a CPU limit, so Ottoscalr cannot work out a recommendation";
             suspect(message.into(), "set resources.limits.cpu".into());
         }
@@ -79,7 +78,7 @@ impl Workload {
 
 impl Reviewed for Workload {
     fn read(json: &Json) -> Result<Self> {
-        json.decode()
+        view(json)
     }
 
     fn check(&self, _: &Context<'_>, faults: &mut Faults) {

@@ -10,6 +10,7 @@ use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
+use crate::admission::views::view;
 use crate::kube::{Json, ObjectMeta};
 
 /// What a job's name adds to its config's.
@@ -46,7 +47,7 @@ struct TemplateSpec {
 
 impl Reviewed for Config {
     fn read(json: &Json) -> Result<Self> {
-        json.decode()
+        view(json)
     }
 
     fn check(&self, context: &Context<'_>, faults: &mut Faults) {

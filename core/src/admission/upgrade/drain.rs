@@ -7,6 +7,7 @@ use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
+use crate::admission::views::view;
 use crate::kube::{Duration, Json, LabelSelector, quoted};
 use crate::upgrade::jq::check_syntax;
 use crate::{ErrorCode, Result};
@@ -34,7 +35,7 @@ struct Spec {
 
 impl Reviewed for Drain {
     fn read(json: &Json) -> Result<Self> {
-        json.decode()
+        view(json)
     }
 
     fn check(&self, _: &Context<'_>, faults: &mut Faults) {

@@ -9,6 +9,7 @@ use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::{Faults, listed};
 use crate::admission::kinds::Reviewed;
+use crate::admission::views::view;
 use crate::kube::{Json, LabelSelector, ObjectMeta, quoted};
 use crate::upgrade::objects::HookEvent;
 
@@ -51,7 +52,7 @@ struct Pod {
 
 impl Reviewed for Hook {
     fn read(json: &Json) -> Result<Self> {
-        json.decode()
+        view(json)
     }
 
     fn check(&self, _: &Context<'_>, faults: &mut Faults) {

@@ -8,6 +8,7 @@ use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
+use crate::admission::views::view;
 use crate::kube::{Conditions, Duration, Json, LabelSelector, ObjectMeta, Time, quoted};
 use crate::upgrade::objects::{self, ClusterVersion, Release, UpgradeJob, condition};
 
@@ -84,7 +85,7 @@ impl Job {
 
 impl Reviewed for Job {
     fn read(json: &Json) -> Result<Self> {
-        json.decode()
+        view(json)
     }
 
     fn check(&self, _: &Context<'_>, faults: &mut Faults) {

@@ -10,6 +10,7 @@ use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
+use crate::admission::views::view;
 use crate::kube::{Json, quoted};
 use crate::upgrade::objects::{Overlay, VersionSpec};
 
@@ -33,7 +34,7 @@ struct Template {
 
 impl Reviewed for Version {
     fn read(json: &Json) -> Result<Self> {
-        json.decode()
+        view(json)
     }
 
     fn check(&self, context: &Context<'_>, faults: &mut Faults) {

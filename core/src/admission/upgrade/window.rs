@@ -8,6 +8,7 @@ use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
+use crate::admission::views::view;
 use crate::kube::Json;
 use crate::upgrade::objects::WindowSpec;
 
@@ -19,7 +20,7 @@ pub(crate) struct Window {
 
 impl Reviewed for Window {
     fn read(json: &Json) -> Result<Self> {
-        json.decode()
+        view(json)
     }
 
     fn check(&self, context: &Context<'_>, faults: &mut Faults) {

@@ -3,12 +3,14 @@
 use super::compare::same_but;
 use super::pools::{Pools, check_nodes_in_zones};
 use super::rolls::{Key, Roll};
-use super::{check_unchanged, refuse_edit_in_deletion, require};
+use super::{check_reserved, check_unchanged, refuse_edit_in_deletion, require};
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
+use crate::admission::views;
 use crate::kube::Json;
+use crate::kube::error::At;
 use crate::worker::hash::Hasher;
 use crate::worker::objects::{self, Blueprint, OPERATION, Operation, Shoot, kinds};
 use crate::worker::{MachineDeploymentsRequest, machine_deployments};
@@ -21,13 +23,19 @@ pub(crate) struct Worker {
     region: String,
     pools: Pools,
     json: Json,
+    /// Only what the rules read of it.
+    read: Json,
 }
 
 impl Reviewed for Worker {
     fn read(json: &Json) -> Result<Self> {
-        let Blueprint { spec, .. } = json.decode()?;
+        let read = json.narrowed(views::WORKER);
+        let Blueprint { spec, .. } = read.decode()?;
+        for (index, pool) in spec.pools.iter().enumerate() {
+            check_reserved(pool.kubelet_config.as_ref()).at(format_args!("{POOLS}[{index}].kubeletConfig"))?;
+        }
         let pools = Pools::new(POOLS, &spec.r#type, spec.pools.into_iter())?;
-        Ok(Self { known: json.decode()?, region: spec.region, pools, json: json.clone() })
+        Ok(Self { known: read.decode()?, region: spec.region, pools, json: json.clone(), read })
     }
 
     fn check(&self, context: &Context<'_>, faults: &mut Faults) {
@@ -78,13 +86,13 @@ impl Reviewed for Worker {
 
 impl Worker {
     fn check_machines(&self, context: &Context<'_>, faults: &mut Faults) {
-        // Each zone's deployment gets a copy of its pool's labels, and there may be a thousand zones.
+        // Each zone's deployment gets a copy of its pool's fields, and there may be a thousand zones.
         let zones = self.pools.list.iter().map(|pool| pool.zones.len()).max().unwrap_or_default();
-        let is_affordable = zones.saturating_mul(self.json.raw().text().len()) <= limits::REVIEWED_COPIES;
+        let is_affordable = zones.saturating_mul(self.read.raw().text().len()) <= limits::REVIEWED_COPIES;
         let Some(cluster) = context.get(kinds::CLUSTER, &context.namespace).filter(|_| is_affordable) else {
             return;
         };
-        let generated = machine_deployments(&MachineDeploymentsRequest::new(self.json.clone(), cluster.clone()));
+        let generated = machine_deployments(&MachineDeploymentsRequest::new(self.read.clone(), cluster.clone()));
         let Some(failure) = generated.ok().and_then(|generated| generated.failure) else {
             return;
         };

@@ -12,7 +12,23 @@ pub(super) use shoot::Shoot;
 
 use super::catalogue::Rule;
 use super::fault::Faults;
+use super::views::Amount;
+use crate::Result;
+use crate::kube::error::At;
 use crate::kube::quoted;
+use crate::worker::objects::Kubelet;
+
+/// A pool's key reads these, but decodes them too late for their types to count.
+fn check_reserved(kubelet: Option<&Kubelet>) -> Result<()> {
+    let Some(reserved) = kubelet.and_then(|kubelet| kubelet.kube_reserved.as_ref()) else {
+        return Ok(());
+    };
+    reserved
+        .named()
+        .into_iter()
+        .try_for_each(|(name, amount)| amount.get_as::<Amount>().map(drop).at(name))
+        .at("kubeReserved")
+}
 
 fn require(field: &str, value: &str, faults: &mut Faults) {
     if value.is_empty() {

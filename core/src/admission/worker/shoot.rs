@@ -7,12 +7,13 @@ use serde::Deserialize;
 use super::compare::same_but;
 use super::pools::{Pools, budget_faults, check_nodes_in_zones, has_too_few_nodes};
 use super::rolls::{Key, Roll};
-use super::{check_unchanged, in_place, refuse_edit_in_deletion, require};
+use super::{check_reserved, check_unchanged, in_place, refuse_edit_in_deletion, require};
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::gathered;
 use crate::admission::kinds::Reviewed;
+use crate::admission::views::view;
 use crate::kube::error::At;
 use crate::kube::json::Raw;
 use crate::kube::{Json, quoted};
@@ -100,7 +101,12 @@ impl Shoot {
 
 impl Reviewed for Shoot {
     fn read(json: &Json) -> Result<Self> {
-        let mut known: objects::Shoot = json.decode()?;
+        let mut known: objects::Shoot = view(json)?;
+        check_reserved(known.spec.kubernetes.kubelet.as_ref()).at("spec.kubernetes.kubelet")?;
+        for (index, worker) in known.spec.provider.workers.iter().enumerate() {
+            check_reserved(worker.kubernetes.kubelet.as_ref())
+                .at(format_args!("{WORKERS}[{index}].kubernetes.kubelet"))?;
+        }
         known.spec.provider.workers.iter_mut().for_each(ShootWorker::apply_defaults);
         let status: Option<Status> = json.raw().get("status").map(Raw::decode).transpose().at("status")?;
         let provider = &known.spec.provider;

@@ -212,14 +212,11 @@ impl Spec {
 impl Metric {
     /// `None` for a type that Kubernetes does not know.
     pub(crate) fn source(&self) -> Option<(SourceType, &Source)> {
-        Some(match self.r#type.as_str() {
-            "Resource" => (SourceType::Resource, &self.resource),
-            "ContainerResource" => (SourceType::ContainerResource, &self.container_resource),
-            "Pods" => (SourceType::Pods, &self.pods),
-            "Object" => (SourceType::Object, &self.object),
-            "External" => (SourceType::External, &self.external),
-            _ => return None,
-        })
+        let r#type = SourceType::named(&self.r#type)?;
+        Some((
+            r#type,
+            r#type.pick([&self.resource, &self.container_resource, &self.pods, &self.object, &self.external]),
+        ))
     }
 
     /// The goal of a metric on CPU, and its container if it is not on the whole pod.
@@ -249,6 +246,28 @@ impl Metric {
 }
 
 impl SourceType {
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "Resource" => Self::Resource,
+            "ContainerResource" => Self::ContainerResource,
+            "Pods" => Self::Pods,
+            "Object" => Self::Object,
+            "External" => Self::External,
+            _ => return None,
+        })
+    }
+
+    /// This type's own, of one for each.
+    pub(crate) fn pick<T>(self, [resource, container_resource, pods, object, external]: [T; 5]) -> T {
+        match self {
+            Self::Resource => resource,
+            Self::ContainerResource => container_resource,
+            Self::Pods => pods,
+            Self::Object => object,
+            Self::External => external,
+        }
+    }
+
     pub(crate) fn field(self) -> &'static str {
         match self {
             Self::Resource => "resource",

@@ -25,24 +25,24 @@ pub(super) struct Pod {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct PodSpec {
-    pub(crate) containers: Vec<Container>,
+pub(super) struct PodSpec {
+    pub(super) containers: Vec<Container>,
     init_containers: Vec<Container>,
-    pub(crate) resources: Resources,
+    pub(super) resources: Resources,
     overhead: Amounts,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Container {
-    pub(crate) name: String,
-    pub(crate) resources: Resources,
+pub(super) struct Container {
+    pub(super) name: String,
+    pub(super) resources: Resources,
     restart_policy: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Resources {
+pub(super) struct Resources {
     requests: Amounts,
     limits: Amounts,
 }
@@ -124,15 +124,11 @@ impl Container {
 }
 
 impl Resources {
-    pub(crate) fn has_requests(&self) -> bool {
-        !self.requests.is_empty()
-    }
-
-    pub(crate) fn request(&self, resource: &str) -> Option<i128> {
+    pub(super) fn request(&self, resource: &str) -> Option<i128> {
         amount(&self.requests, resource)
     }
 
-    pub(crate) fn limit(&self, resource: &str) -> Option<i128> {
+    pub(super) fn limit(&self, resource: &str) -> Option<i128> {
         amount(&self.limits, resource)
     }
 }
@@ -149,7 +145,7 @@ impl PodSpec {
     }
 
     /// The containers and sidecars, or only the one called `only`.
-    pub(crate) fn running<'a>(&'a self, only: Option<&'a str>) -> impl Iterator<Item = &'a Container> {
+    pub(super) fn running<'a>(&'a self, only: Option<&'a str>) -> impl Iterator<Item = &'a Container> {
         let all = self.containers.iter().chain(self.init_containers.iter().filter(|init| init.is_sidecar()));
         all.filter(move |container| only.is_none_or(|name| container.name == name))
     }

@@ -134,18 +134,6 @@ impl<'a> Rate<'a> {
     }
 }
 
-impl Spec {
-    /// Whether the way up is held to a percentage of the replicas, which at zero is none.
-    pub(crate) fn grows_only_by_percent(&self) -> bool {
-        let is_percent = |policy: &Policy| matches!(policy.r#type, PolicyType::Percent);
-        match self.behavior.as_ref().map(|behavior| Rate::new(&behavior.scale_up, DEFAULT_UP)) {
-            Some(Rate { select: Select::Max, policies }) => !policies.is_empty() && policies.iter().all(is_percent),
-            Some(Rate { select: Select::Min, policies }) => policies.iter().any(is_percent),
-            _ => false,
-        }
-    }
-}
-
 impl Policy {
     fn period(&self) -> Duration {
         Duration::from_secs(self.period_seconds.into())

@@ -15,7 +15,7 @@ pub(crate) struct Deferred<T>(Option<Json>, PhantomData<T>);
 impl<T: DeserializeOwned> Deferred<T> {
     /// `None` if the field is absent.
     pub(crate) fn get(&self) -> Result<Option<T>> {
-        self.0.as_ref().map(Json::decode).transpose()
+        self.get_as()
     }
 
     pub(crate) fn or_default(&self) -> Result<T>
@@ -23,6 +23,11 @@ impl<T: DeserializeOwned> Deferred<T> {
         T: Default,
     {
         self.get().map(Option::unwrap_or_default)
+    }
+
+    /// As [`Self::get`], for a reader that asks less of it than a `T`.
+    pub(crate) fn get_as<U: DeserializeOwned>(&self) -> Result<Option<U>> {
+        self.0.as_ref().map(Json::decode).transpose()
     }
 
     pub(crate) fn is_absent(&self) -> bool {

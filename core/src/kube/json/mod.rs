@@ -7,6 +7,7 @@ mod check;
 mod decode;
 mod deferred;
 mod encode;
+mod narrow;
 pub(crate) mod patch;
 mod raw;
 mod skim;
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize, Serializer};
 pub(crate) use check::check;
 pub(crate) use deferred::Deferred;
 pub(crate) use encode::encode;
+pub(crate) use narrow::Keep;
 pub(crate) use raw::{Raw, Shape};
 
 use crate::{Error, Result};

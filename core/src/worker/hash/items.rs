@@ -60,12 +60,7 @@ pub(crate) fn dns_needs_new_nodes(version: &Version, shoot: &Shoot) -> bool {
 }
 
 fn reservations(reserved: &Reserved) -> Result<String> {
-    let named = [
-        ("cpu", &reserved.cpu),
-        ("memory", &reserved.memory),
-        ("pid", &reserved.pid),
-        ("ephemeralStorage", &reserved.ephemeral_storage),
-    ];
+    let named = reserved.named();
     let printed = named.into_iter().map(|(field, quantity)| {
         Ok(quantity.get().at(field)?.map_or_else(|| "<nil>".into(), |quantity| quantity.to_string()))
     });

@@ -94,6 +94,17 @@ pub(crate) struct Reserved {
     pub(crate) ephemeral_storage: Deferred<Quantity>,
 }
 
+impl Reserved {
+    pub(crate) fn named(&self) -> [(&'static str, &Deferred<Quantity>); 4] {
+        [
+            ("cpu", &self.cpu),
+            ("memory", &self.memory),
+            ("pid", &self.pid),
+            ("ephemeralStorage", &self.ephemeral_storage),
+        ]
+    }
+}
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Eviction {
