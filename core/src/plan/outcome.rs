@@ -28,7 +28,7 @@ pub struct Plan {
     /// Overviews for people. Only the whole `plan` has them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tables: Vec<Table>,
-    /// Outcomes that people should know of, though only a status or an event shows them. Only the whole `plan` has them.
+    /// Outcomes for people that only a status or an event would show. Only the whole `plan` has them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }

@@ -3,6 +3,7 @@
 mod findings;
 mod gardener;
 mod reads;
+mod undecodable;
 
 use reckon_core::admission::{Review, ReviewRequest, review};
 use reckon_core::kube::Json;

@@ -58,3 +58,15 @@ fn a_manifest_keeps_the_status_of_the_old_object() {
     desk.edit("new.yaml", "new.yaml", &[("status:\n  technicalID: shoot--shop--prod", ""), ("1.33.5", "1.33.6")]);
     assert!(desk.transcript(&["check -f new.yaml --old served.yaml"]).contains("denied [worker.in-place-pending]"));
 }
+
+#[test]
+fn either_side_may_leave_the_namespace_out() {
+    let desk = edited(&[("1a, eu-north-1b", "1b, eu-north-1a")]);
+    desk.edit("shoot.yaml", "bare-old.yaml", &[("  namespace: garden-shop\n", "")]);
+    desk.edit("new.yaml", "bare-new.yaml", &[("  namespace: garden-shop\n", "")]);
+    desk.edit("shoot.yaml", "elsewhere.yaml", &[("namespace: garden-shop", "namespace: garden-other")]);
+    assert_eq!(desk.status("check -f new.yaml --old bare-old.yaml"), 1);
+    assert_eq!(desk.status("check -f bare-new.yaml --old shoot.yaml"), 1);
+    assert_eq!(desk.status("check -f new.yaml --old elsewhere.yaml"), 0);
+    assert_eq!(desk.status("check -f new.yaml -f bare-old.yaml --old bare-old.yaml"), 0);
+}

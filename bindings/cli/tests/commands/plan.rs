@@ -59,3 +59,62 @@ fn users_text_cannot_steer_the_terminal_and_credentials_are_not_shown() {
     assert!(printed.contains(r"w\u{1b}[2J\u{202e}b") && printed.contains("api-token: (hidden)"), "{printed}");
     assert!(!printed.contains(['\u{1b}', '\u{202e}']) && !printed.contains("hunter2"), "{printed}");
 }
+
+fn upgrade_job(name: &str, rest: &str) -> String {
+    format!(
+        "---\napiVersion: managedupgrade.appuio.io/v1beta1\nkind: UpgradeJob\n\
+         metadata: {{name: {name}, namespace: cluster-upgrades, labels: {{stage: {name}}}}}\n\
+         spec: {{startAfter: '2027-02-02T17:00:00Z', startBefore: '2027-02-02T18:00:00Z', {rest}}}\n"
+    )
+}
+
+#[test]
+fn an_outcome_without_a_change_is_noted() {
+    let desk = Desk::with("upgrade");
+    desk.write("jobs.yaml", upgrade_job("production", "config: {}"));
+    desk.write("idle.yaml", upgrade_job("idle", "config: {}"));
+    assert_snapshot!(desk.transcript(&[
+        "plan -f schedule.yaml -f cluster.yaml --now 2027-02-02T17:30:00Z",
+        "plan -f schedule.yaml -f cluster.yaml -f jobs.yaml --now 2027-02-02T17:30:00Z",
+        "plan -f idle.yaml -f cluster.yaml --now 2027-02-02T17:30:00Z",
+        "plan -f idle.yaml -f cluster.yaml --now 2027-02-02T18:30:00Z",
+    ]));
+}
+
+#[test]
+fn standing_back_from_a_users_autoscaler_is_noted_once() {
+    let desk = Desk::with("hpa");
+    desk.edit("transcoder.yaml", "transcoder.yaml", &[("created-by", "team")]);
+    let printed = desk.output(&format!("{PLAN} -f ."));
+    let note = "note: the config of 6 to 40 replicas at 30% CPU is not enforced: the workload has an autoscaler";
+    assert_eq!(printed.matches(note).count(), 1, "{printed}");
+}
+
+#[test]
+fn a_warning_does_not_repeat_the_failure() {
+    let printed = Desk::with("bootstrap").transcript(&[&format!("{PLAN} -f storefront.yaml")]);
+    assert_eq!(printed.matches("Seed kubermatic/kubermatic is missing").count(), 1, "{printed}");
+    assert!(printed.contains("failed:"), "{printed}");
+}
+
+#[test]
+fn a_default_is_filled_in_only_where_its_parent_is() {
+    let desk = Desk::with("upgrade");
+    desk.edit(
+        "cluster.yaml",
+        "cluster.yaml",
+        &[("  history:", "  conditions: [{type: Degraded, status: 'True'}]\n  history:")],
+    );
+    let plan = |rest| {
+        desk.write("job.yaml", upgrade_job("manual", rest));
+        desk.output("plan -f job.yaml -f cluster.yaml --now 2027-02-02T17:30:00Z")
+    };
+    assert!(plan("config: {preUpgradeHealthChecks: {}}").contains("(until 2027-02-02T18:30:00Z)"));
+    assert!(plan("config: {upgradeTimeout: null}").contains("(until 2027-02-02T17:30:00Z)"));
+    assert!(plan("config: {upgradeTimeout: 1m}").contains("upgradeTimeout of 1m"));
+    assert!(plan("config: null").contains("upgradeTimeout of 0s"));
+
+    desk.edit("schedule.yaml", "schedule.yaml", &[("        upgradeTimeout: 12h\n", "")]);
+    let created = desk.output(&format!("{PLAN} -f schedule.yaml -f cluster.yaml -v"));
+    assert!(created.contains("upgradeTimeout: 12h"), "{created}");
+}

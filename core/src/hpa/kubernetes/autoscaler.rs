@@ -30,15 +30,15 @@ impl Resource for Autoscaler {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Spec {
-    pub(crate) scale_target_ref: ObjectRef,
-    pub(crate) min_replicas: Option<i32>,
-    pub(crate) max_replicas: i32,
-    pub(crate) metrics: Vec<Metric>,
-    pub(crate) behavior: Option<Behavior>,
+pub(super) struct Spec {
+    pub(super) scale_target_ref: ObjectRef,
+    pub(super) min_replicas: Option<i32>,
+    pub(super) max_replicas: i32,
+    pub(super) metrics: Vec<Metric>,
+    pub(super) behavior: Option<Behavior>,
     /// What `autoscaling/v1` has in place of `metrics`.
     #[serde(rename = "targetCPUUtilizationPercentage")]
-    pub(crate) cpu_utilization: Option<i32>,
+    pub(super) cpu_utilization: Option<i32>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -63,8 +63,8 @@ impl ObjectRef {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Metric {
-    pub(crate) r#type: String,
+pub(super) struct Metric {
+    pub(super) r#type: String,
     resource: Source,
     container_resource: Source,
     pods: Source,
@@ -84,43 +84,43 @@ pub(crate) enum SourceType {
 /// The fields of all five types of source. Each type reads its own.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Source {
-    pub(crate) name: String,
-    pub(crate) container: String,
-    pub(crate) metric: MetricName,
+pub(super) struct Source {
+    pub(super) name: String,
+    pub(super) container: String,
+    pub(super) metric: MetricName,
     pub(super) described_object: ObjectRef,
-    pub(crate) target: MetricTarget,
+    pub(super) target: MetricTarget,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub(crate) struct MetricName {
+pub(super) struct MetricName {
     pub(super) name: String,
-    pub(crate) selector: LabelSelector,
+    pub(super) selector: LabelSelector,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct MetricTarget {
-    pub(crate) r#type: String,
-    pub(crate) value: Option<Quantity>,
-    pub(crate) average_value: Option<Quantity>,
-    pub(crate) average_utilization: Option<i32>,
+pub(super) struct MetricTarget {
+    pub(super) r#type: String,
+    pub(super) value: Option<Quantity>,
+    pub(super) average_value: Option<Quantity>,
+    pub(super) average_utilization: Option<i32>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Behavior {
+pub(super) struct Behavior {
     pub(super) scale_up: ScalingRules,
     pub(super) scale_down: ScalingRules,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct ScalingRules {
-    pub(crate) stabilization_window_seconds: Option<i32>,
+pub(super) struct ScalingRules {
+    pub(super) stabilization_window_seconds: Option<i32>,
     pub(super) select_policy: Select,
-    pub(crate) policies: Option<Vec<Policy>>,
+    pub(super) policies: Option<Vec<Policy>>,
     pub(super) tolerance: Option<Quantity>,
 }
 
@@ -134,12 +134,12 @@ pub(super) enum Select {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Policy {
+pub(super) struct Policy {
     pub(super) r#type: PolicyType,
     #[serde(default)]
-    pub(crate) value: i32,
+    pub(super) value: i32,
     #[serde(default)]
-    pub(crate) period_seconds: i32,
+    pub(super) period_seconds: i32,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -161,7 +161,7 @@ impl Autoscaler {
 }
 
 impl Spec {
-    pub(crate) fn metrics(&self) -> Cow<'_, [Metric]> {
+    pub(super) fn metrics(&self) -> Cow<'_, [Metric]> {
         if !self.metrics.is_empty() {
             return Cow::Borrowed(&self.metrics);
         }
@@ -204,14 +204,14 @@ impl Spec {
         Ok(())
     }
 
-    pub(crate) fn directions(&self) -> impl Iterator<Item = (&'static str, &ScalingRules)> {
+    pub(super) fn directions(&self) -> impl Iterator<Item = (&'static str, &ScalingRules)> {
         self.behavior.iter().flat_map(|it| [("behavior.scaleUp", &it.scale_up), ("behavior.scaleDown", &it.scale_down)])
     }
 }
 
 impl Metric {
     /// `None` for a type that Kubernetes does not know.
-    pub(crate) fn source(&self) -> Option<(SourceType, &Source)> {
+    pub(super) fn source(&self) -> Option<(SourceType, &Source)> {
         let r#type = SourceType::named(&self.r#type)?;
         Some((
             r#type,
@@ -231,7 +231,7 @@ impl Metric {
     }
 
     /// What to call it in a sentence.
-    pub(crate) fn title(&self) -> String {
+    pub(super) fn title(&self) -> String {
         let Some((r#type, Source { name, container, metric, described_object: object, .. })) = self.source() else {
             return format!("metric of type {}", self.r#type);
         };

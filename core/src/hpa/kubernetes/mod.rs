@@ -6,7 +6,7 @@ mod decision;
 mod explain;
 mod history;
 mod metrics;
-pub(crate) mod pods;
+mod pods;
 mod ratio;
 mod readings;
 mod rules;

@@ -70,3 +70,36 @@ fn nothing_is_added_up_that_might_count_twice() {
     ];
     assert_snapshot!(cases.map(|series| found(&["web"], series)[0].as_str().unwrap().to_owned()).join("\n"));
 }
+
+/// As an API server names a Deployment's pod.
+fn pod_of(name: &str, hash: &str) -> String {
+    format!("{name}-{hash}-").chars().take(58).chain("x2x4q".chars()).collect()
+}
+
+#[test]
+fn the_query_allows_for_pod_names_that_are_cut() {
+    for (length, kept, rest) in [
+        (46, 46, "-[bcdf4-9]+-"),
+        (47, 47, "-([bcdf4-9]+-|[bcdf4-9]{10})"),
+        (56, 56, "-([bcdf4-9]+-|[bcdf4-9]{1})"),
+        (57, 57, "-"),
+        (70, 58, ""),
+    ] {
+        let found = result("hpa.findUsage", &json!({"objects": [workload("Deployment", &"a".repeat(length))]}));
+        let pods = format!("pod=~\"{}{rest}[a-z0-9]{{5}}\"", "a".repeat(kept));
+        assert!(found["query"].as_str().unwrap().contains(&pods), "{length}: {found}");
+    }
+}
+
+#[test]
+fn a_pod_whose_name_is_cut_goes_to_the_only_workload_that_it_can_be_of() {
+    for length in 40..70 {
+        let name = format!("web-{}", "a".repeat(length - 4));
+        let pod = pod_of(&name, "7d9f8b6c5d");
+        for series in [labelled(json!({"pod": pod})), column(&pod)] {
+            assert_eq!(found(&["web", &name], json!([series])), json!([[], [[0]]]), "{pod}");
+        }
+    }
+    let [first, second] = ["x", "y"].map(|end| "a".repeat(58) + end);
+    assert_eq!(found(&[&first, &second], json!([column(&pod_of(&first, "5c7d"))])), json!([[], []]));
+}

@@ -34,7 +34,7 @@ fn pod_names(workload: &Object) -> String {
     match LONGEST_STEM.saturating_sub(stem.len()) {
         _ if workload.is(Kind::STATEFUL_SET) => format!("{}[0-9]+", escaped(&stem)),
         0 => format!("{}{RANDOM}", escaped(stem.get(..LONGEST_STEM).unwrap_or(&stem))),
-        room @ ..=LONGEST_HASH => format!("{}({HASH}+-|{HASH}{{{room}}}){RANDOM}", escaped(&stem)),
+        room @ 1..=LONGEST_HASH => format!("{}({HASH}+-|{HASH}{{{room}}}){RANDOM}", escaped(&stem)),
         _ => format!("{}{HASH}+-{RANDOM}", escaped(&stem)),
     }
 }
