@@ -861,6 +861,8 @@ type Plan struct {
 	Events []Event `json:"events,omitzero"`
 	// Present when the objects do not let the work go on. Apply the actions, then retry with backoff.
 	Failure *Failure `json:"failure,omitzero"`
+	// Outcomes for people that only a status or an event would show. Only the whole "plan" has them.
+	Notes []string `json:"notes,omitzero"`
 	// Present when the passing of time alone will change the answer.
 	RequeueAfter *time.Duration `json:"requeueAfter,omitzero"`
 	// Overviews for people. Only the whole "plan" has them.
@@ -1382,6 +1384,8 @@ type Step struct {
 	Events []Event `json:"events,omitzero"`
 	// Present when the objects do not let the work go on. Apply the actions, then retry with backoff.
 	Failure *Failure `json:"failure,omitzero"`
+	// Outcomes for people that only a status or an event would show. Only the whole "plan" has them.
+	Notes []string `json:"notes,omitzero"`
 	// Present when the passing of time alone will change the answer.
 	RequeueAfter *time.Duration `json:"requeueAfter,omitzero"`
 	// Overviews for people. Only the whole "plan" has them.

@@ -976,6 +976,8 @@ export interface Plan {
   events?: Event[];
   /** Present when the objects do not let the work go on. Apply the actions, then retry with backoff. */
   failure?: Failure;
+  /** Outcomes for people that only a status or an event would show. Only the whole `plan` has them. */
+  notes?: string[];
   /** Present when the passing of time alone will change the answer. */
   requeueAfter?: Duration;
   /** Overviews for people. Only the whole `plan` has them. */
@@ -1477,6 +1479,8 @@ export interface Step {
   events?: Event[];
   /** Present when the objects do not let the work go on. Apply the actions, then retry with backoff. */
   failure?: Failure;
+  /** Outcomes for people that only a status or an event would show. Only the whole `plan` has them. */
+  notes?: string[];
   /** Present when the passing of time alone will change the answer. */
   requeueAfter?: Duration;
   /** Overviews for people. Only the whole `plan` has them. */

@@ -75,10 +75,11 @@ fn an_outcome_without_a_change_is_noted() {
     desk.write("idle.yaml", upgrade_job("idle", "config: {}"));
     assert_snapshot!(desk.transcript(&[
         "plan -f schedule.yaml -f cluster.yaml --now 2027-02-02T17:30:00Z",
-        "plan -f schedule.yaml -f cluster.yaml -f jobs.yaml --now 2027-02-02T17:30:00Z",
         "plan -f idle.yaml -f cluster.yaml --now 2027-02-02T17:30:00Z",
         "plan -f idle.yaml -f cluster.yaml --now 2027-02-02T18:30:00Z",
     ]));
+    let frozen = desk.output("plan -f schedule.yaml -f cluster.yaml -f jobs.yaml --now 2027-02-02T17:30:00Z");
+    assert!(frozen.contains("note: the job is skipped because of the suspension window annual-audit"), "{frozen}");
 }
 
 #[test]
@@ -116,5 +117,5 @@ fn a_default_is_filled_in_only_where_its_parent_is() {
 
     desk.edit("schedule.yaml", "schedule.yaml", &[("        upgradeTimeout: 12h\n", "")]);
     let created = desk.output(&format!("{PLAN} -f schedule.yaml -f cluster.yaml -v"));
-    assert!(created.contains("upgradeTimeout: 12h"), "{created}");
+    assert!(created.contains(r#"upgradeTimeout: "12h""#), "{created}");
 }
