@@ -37,6 +37,7 @@ const (
 	OpUpgradeReconcileSuspensionWindow = "upgrade.reconcileSuspensionWindow"
 	OpUpgradeHookEnvironment           = "upgrade.hookEnvironment"
 	OpUpgradeMetrics                   = "upgrade.metrics"
+	OpUpgradeMetricsReads              = "upgrade.metricsReads"
 	OpUpgradeReconcileForceDrain       = "upgrade.reconcileForceDrain"
 	OpHPASimulate                      = "hpa.simulate"
 	OpHPARecommend                     = "hpa.recommend"
@@ -223,6 +224,11 @@ func UpgradeHookEnvironment(ctx context.Context, request HookEnvironmentRequest)
 // UpgradeMetrics is the operation upgrade.metrics: the upgrade controller's gauges.
 func UpgradeMetrics(ctx context.Context, request MetricsRequest) (Metrics, error) {
 	return Invoke[Metrics](ctx, OpUpgradeMetrics, request)
+}
+
+// UpgradeMetricsReads is the operation upgrade.metricsReads: the objects that a host must load for those gauges.
+func UpgradeMetricsReads(ctx context.Context, request MetricsRequest) (Reads, error) {
+	return Invoke[Reads](ctx, OpUpgradeMetricsReads, request)
 }
 
 // UpgradeReconcileForceDrain is the operation upgrade.reconcileForceDrain: the pods to delete from nodes whose

@@ -545,6 +545,9 @@ type HPASettings struct {
 	EnforcerMinReplicas *int32 `json:"enforcerMinReplicas,omitzero"`
 	// Whether a ScaledObject also gets a "scheduled-event" trigger.
 	EventAutoscaler bool `json:"eventAutoscaler,omitzero"`
+	// Whether registration adds the condition "Initialized" to a recommendation that a crash or a conflict left without
+	// it. Ottoscalr does not, and never enforces such a recommendation.
+	FinishRegistration bool `json:"finishRegistration,omitzero"`
 	// The highest CPU target to try, in percent. Nil means 60.
 	MaxTarget *int32 `json:"maxTarget,omitzero"`
 	// The least share of the window that the samples must span. Nil means 25.

@@ -36,6 +36,7 @@ var typedCalls = map[string]typedCall{
 	"upgrade.reconcileSuspensionWindow": typed(reckon.UpgradeReconcileSuspensionWindow),
 	"upgrade.hookEnvironment":           typed(reckon.UpgradeHookEnvironment),
 	"upgrade.metrics":                   typed(reckon.UpgradeMetrics),
+	"upgrade.metricsReads":              typed(reckon.UpgradeMetricsReads),
 	"upgrade.reconcileForceDrain":       typed(reckon.UpgradeReconcileForceDrain),
 	"hpa.simulate":                      typed(reckon.HPASimulate),
 	"hpa.recommend":                     typed(reckon.HPARecommend),

@@ -158,6 +158,11 @@ export function upgradeMetrics(request: types.MetricsRequest): types.Metrics {
   return call("upgrade.metrics", request);
 }
 
+/** The objects that a host must load for those gauges. */
+export function upgradeMetricsReads(request: types.MetricsRequest): types.Reads {
+  return call("upgrade.metricsReads", request);
+}
+
 /** The pods to delete from nodes whose drain is overdue. */
 export function upgradeReconcileForceDrain(request: types.ReconcileRequest<types.UpgradeSettings>): types.Plan {
   return call("upgrade.reconcileForceDrain", request);

@@ -45,6 +45,7 @@ export interface Operations {
   "upgrade.reconcileSuspensionWindow": { request: ReconcileRequest<UpgradeSettings>; result: Plan };
   "upgrade.hookEnvironment": { request: HookEnvironmentRequest; result: HookEnvironment };
   "upgrade.metrics": { request: MetricsRequest; result: Metrics };
+  "upgrade.metricsReads": { request: MetricsRequest; result: Reads };
   "upgrade.reconcileForceDrain": { request: ReconcileRequest<UpgradeSettings>; result: Plan };
   "hpa.simulate": { request: SimulateRequest; result: Simulation };
   "hpa.recommend": { request: RecommendRequest; result: Recommendation };
@@ -622,6 +623,11 @@ export interface HpaSettings {
   enforcerMinReplicas?: number;
   /** Whether a ScaledObject also gets a `scheduled-event` trigger. */
   eventAutoscaler?: boolean;
+  /**
+   * Whether registration adds the condition `Initialized` to a recommendation that a crash or a conflict left
+   * without it. Ottoscalr does not, and never enforces such a recommendation.
+   */
+  finishRegistration?: boolean;
   /**
    * The highest CPU target to try, in percent.
    *

@@ -8,7 +8,7 @@ mod triggers;
 mod whole_plan;
 
 pub use call::{call, error_response};
-pub use reads::{Reads, ReadsRequest, reads};
+pub use reads::{Reads, ReadsRequest, metrics_reads, reads};
 pub use settings::Settings;
 pub use table::{Operation, Schemas, operations, schemas};
 pub use triggers::{Triggered, Triggers, TriggersRequest, WatchesRequest, trigger_reads, triggers, watches};

@@ -8,6 +8,7 @@ use super::Settings;
 use crate::Result;
 use crate::kube::Json;
 use crate::plan::{Query, Snapshot, Target};
+use crate::upgrade::{self, MetricsRequest};
 
 /// Asks what one pass of a reconciler needs.
 #[skip_serializing_none]
@@ -67,4 +68,11 @@ pub fn reads(request: &ReadsRequest) -> Result<Reads> {
     let settings = Settings::for_op(Some(&request.op), request.settings.as_ref())?;
     let queries = settings.controller(&request.op)?.reads(&Snapshot::new(&request.objects)?, &request.target)?;
     Ok(Reads::of(queries))
+}
+
+/// Says which `objects` [`upgrade::metrics`] looks at. A host runs the queries and asks again until none is new.
+pub fn metrics_reads(request: &MetricsRequest) -> Result<Reads> {
+    let (outcome, queries) =
+        Snapshot::new(&request.objects)?.traced(|world| upgrade::measure(world, &request.settings));
+    outcome.map(|_| Reads::of(queries))
 }

@@ -84,6 +84,7 @@ table! {
         "One pass over an UpgradeSuspensionWindow: the configs and jobs that it matches";
     "upgrade.hookEnvironment" => upgrade::hook_environment, "The environment variables that a hook's Job gets";
     "upgrade.metrics" => upgrade::metrics, "The upgrade controller's gauges";
+    "upgrade.metricsReads" => api::metrics_reads, "The objects that a host must load for those gauges";
     "upgrade.reconcileForceDrain" => upgrade::reconcile_force_drain, "The pods to delete from nodes whose drain is overdue";
 
     "hpa.simulate" => hpa::simulate, "Capacity, breaches and savings of one autoscaler config over a history of usage";

@@ -44,6 +44,9 @@ pub struct Settings {
     pub event_autoscaler: bool,
     /// Whether Argo Rollouts count as workloads.
     pub argo_rollouts: bool,
+    /// Whether registration adds the condition `Initialized` to a recommendation that a crash or a conflict left
+    /// without it. Ottoscalr does not, and never enforces such a recommendation.
+    pub finish_registration: bool,
     /// If not empty, the only namespaces whose workloads are registered.
     pub registrar_included_namespaces: Vec<String>,
     /// The namespaces whose workloads are not registered, while `registrarIncludedNamespaces` is empty.
@@ -126,6 +129,7 @@ impl Default for Settings {
             autoscaler: AutoscalerApi::default(),
             event_autoscaler: false,
             argo_rollouts: false,
+            finish_registration: false,
             registrar_included_namespaces: Vec::new(),
             registrar_excluded_namespaces: ["kube-system", "monitoring", "gatekeeper-system", "webhook"]
                 .map(Into::into)

@@ -23,6 +23,7 @@ pub use config::reconcile_config;
 pub use drain::reconcile_force_drain;
 pub use hooks::{HookEnvironment, HookEnvironmentRequest, HookVariable, hook_environment};
 pub use job::reconcile_job;
+pub(crate) use metrics::measure;
 pub use metrics::{MetricSample, Metrics, MetricsRequest, metrics};
 pub use schedule::{NextRuns, NextRunsRequest, next_runs};
 pub use settings::Settings;

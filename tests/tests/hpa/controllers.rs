@@ -32,6 +32,24 @@ fn a_workload_climbs_the_ladder_steps_down_after_a_breach_and_climbs_again() {
 }
 
 #[test]
+fn an_interrupted_registration_is_finished_if_the_settings_say_so() {
+    const REGISTER: &str = "hpa.reconcileRegistration";
+    let (mut cluster, finish) = (Cluster::new("hpa/v2"), json!({"settings": {"finishRegistration": true}}));
+    cluster.pass(REGISTER, json!({}));
+    cluster.change("PolicyRecommendation", "cart", json!({"status": null}));
+    cluster.run(false);
+    cluster.pass(REGISTER, json!({}));
+    cluster.pass(ENFORCE, json!({}));
+    assert!(cluster.find("HorizontalPodAutoscaler").is_none());
+
+    cluster.pass(REGISTER, finish.clone());
+    cluster.pass(ENFORCE, json!({}));
+    assert!(cluster.find("HorizontalPodAutoscaler").is_some());
+    cluster.clock += HOUR;
+    assert_eq!(cluster.plan(REGISTER, finish)["actions"], json!([]));
+}
+
+#[test]
 fn a_failed_run_says_what_is_missing() {
     let fresh = Cluster::enforced("hpa/v2");
     let failure = |spoil: &dyn Fn(&mut Cluster, &mut Value)| {

@@ -6,7 +6,7 @@ use super::workload::Workload;
 use crate::Result;
 use crate::hpa::Settings;
 use crate::kube::{Condition, ObjectMeta};
-use crate::plan::{self, Draft, Flow, Plan, ReconcileRequest, Resource, Target, why};
+use crate::plan::{self, Draft, Flow, Plan, ReconcileRequest, Resource, Target, View, why};
 
 /// Creates the PolicyRecommendation of a workload that has none: on the safest policy, and queued for its first run.
 pub fn reconcile_registration(request: &ReconcileRequest<Settings>) -> Result<Plan> {
@@ -17,7 +17,7 @@ pub fn reconcile_registration(request: &ReconcileRequest<Settings>) -> Result<Pl
 
 pub(super) fn register(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
     if draft.object(Record::KIND, &target.namespace, &target.name).is_some() {
-        return Ok(());
+        return if settings.finish_registration { finish(draft, target) } else { Ok(()) };
     }
     let workload = Workload::targeted(draft, target, settings)?;
     let policy = Ladder::of(draft)?.safest()?.metadata.name.clone();
@@ -32,9 +32,18 @@ pub(super) fn register(draft: &mut Draft<'_>, target: &Target, settings: &Settin
     record.spec.transitioned_at = Some(now);
     record.flag(now);
     let mut record = draft.create(&record, why("WorkloadRegistered", message))?;
+    initialize(draft, &mut record)
+}
 
-    let (reason, message) = ("PolicyRecommendationCreated", "the workload is registered");
+/// Registration takes two writes, and without the second nothing is ever enforced.
+fn finish(draft: &mut Draft<'_>, target: &Target) -> Flow {
+    let mut record = Record::targeted(draft, target)?;
+    if record.status.conditions.get(INITIALIZED).is_some() { Ok(()) } else { initialize(draft, &mut record) }
+}
+
+fn initialize(draft: &mut Draft<'_>, record: &mut View<Record>) -> Flow {
+    let (now, reason, message) = (draft.now(), "PolicyRecommendationCreated", "the workload is registered");
     let initialized = Condition::new(INITIALIZED, true, reason).saying(message);
-    draft.edit(&mut record, why(reason, message), |record| record.set(initialized, now))?;
+    draft.edit(record, why(reason, message), |record| record.set(initialized, now))?;
     Ok(())
 }

@@ -57,15 +57,18 @@ pub struct MetricSample {
 
 /// The gauges of the upgrade controller, under its names and labels.
 pub fn metrics(request: &MetricsRequest) -> Result<Metrics> {
-    let (world, settings) = (Snapshot::new(&request.objects)?, &request.settings);
+    measure(&Snapshot::new(&request.objects)?, &request.settings)
+}
+
+pub(crate) fn measure(world: &Snapshot, settings: &Settings) -> Result<Metrics> {
     let mut gauges = Gauges::default();
-    gauges.cluster(&world, settings)?;
-    gauges.nodes(&world)?;
-    gauges.machines(&world, settings)?;
-    gauges.jobs(&world)?;
-    gauges.configs(&world)?;
-    gauges.windows(&world)?;
-    gauges.managed_version(&world, settings)?;
+    gauges.cluster(world, settings)?;
+    gauges.nodes(world)?;
+    gauges.machines(world, settings)?;
+    gauges.jobs(world)?;
+    gauges.configs(world)?;
+    gauges.windows(world)?;
+    gauges.managed_version(world, settings)?;
     Ok(Metrics { samples: gauges.into_samples() })
 }
 
