@@ -1,0 +1,61 @@
+package controller_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+)
+
+func TestTheExampleControllerRunsOnBothBackEnds(t *testing.T) {
+	user, err := server.AddUser(envtest.User{Name: "example", Groups: []string{"system:masters"}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for backend, cgo := range map[string]string{"cgo": "1", "wasm": "0"} {
+		t.Run(backend, func(t *testing.T) {
+			w, folder := newWorld(t), t.TempDir()
+			program, kubeconfig := filepath.Join(folder, "controller"), filepath.Join(folder, "kubeconfig")
+			build := exec.Command("go", "build", "-C", "../../../examples/controller", "-o", program)
+			build.Args = append(build.Args, quickFlags(backend)...)
+			build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED="+cgo), &w.logs
+			w.must(build.Run())
+			text, err := user.KubeConfig()
+			w.must(err)
+			w.must(os.WriteFile(kubeconfig, text, 0o600))
+
+			// The program has the real clock, so the job must be due at once.
+			w.seedUpgrade(time.Now().UTC().Add(time.Minute))
+			run := exec.CommandContext(t.Context(), program, "-kubeconfig", kubeconfig, "-metrics-bind-address", "0")
+			run.Stderr = &w.logs
+			w.must(run.Start())
+			w.await("a job", func() bool { return len(w.list(upgradeJob, "cluster-upgrades")) > 0 })
+			w.must(run.Process.Signal(syscall.SIGTERM))
+			w.must(run.Wait())
+			for _, made := range slices.Concat(w.list(upgradeJob, "cluster-upgrades"), w.list(batchJob, "cluster-upgrades")) {
+				w.seeded = append(w.seeded, &made)
+			}
+			w.equal("names its back end", strings.Contains(w.logs.String(), "backend="+backend), true)
+		})
+	}
+}
+
+// quickFlags keeps the time down that it takes to compile the Kubernetes libraries.
+func quickFlags(backend string) []string {
+	if backend == "wasm" {
+		// Without cgo they are all compiled anew, which is faster without optimisation.
+		return []string{"-gcflags=k8s.io/...=-N -l"}
+	}
+	// Built as this test was, they are in the cache.
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return []string{"-race"}
+	}
+	return nil
+}
