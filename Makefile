@@ -130,8 +130,9 @@ test-c: build
 		-Ltarget/release -lreckon -Wl,-rpath,"$(CURDIR)/target/release" -lpthread
 	target/abi-test
 
+# Go's cache of results does not see the example controller, which a test builds. That build can take minutes.
 test-go: go-libraries
-	$(call in_go_modules,go test -race ./...)
+	$(call in_go_modules,go test -race -count=1 -timeout 20m ./...)
 	go test -C bindings/go -race -tags reckon_wasm .
 
 test-js: js
@@ -159,7 +160,8 @@ lint: $(JS_TOOLS)
 	cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	@unformatted=$$(gofmt -l $(GO_MODULES)) && [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
-	$(call in_go_modules,go vet ./...)
+	@# With -race as in the tests, so that the Kubernetes libraries are compiled once for both.
+	$(call in_go_modules,go vet -race ./...)
 	go vet -C bindings/go -tags reckon_wasm .
 	npm run --silent --prefix $(JS) lint
 

@@ -47,7 +47,7 @@ func (m *meter) Breaches(_ context.Context, pass *controller.Pass) (*reckon.Seri
 
 func TestBothTimersFireAfterTheirIntervalAndAgain(t *testing.T) {
 	w, metrics, settings := newWorld(t), &meter{}, hpaSettings()
-	settings.BreachInterval, settings.PeriodicInterval = ptr.To(5*time.Second), ptr.To(time.Minute)
+	settings.BreachInterval, settings.PeriodicInterval = ptr.To(5*time.Second), ptr.To(20*time.Second)
 	w.create(`{apiVersion: ottoscaler.io/v1alpha1, kind: PolicyRecommendation, metadata: {namespace: media, name: timed}}`)
 	record := func(path string) any { return at(w.get(recommendation, "media", "timed"), path) }
 	last := w.clock.Now()
@@ -59,7 +59,7 @@ func TestBothTimersFireAfterTheirIntervalAndAgain(t *testing.T) {
 			queued, _ = time.Parse(time.RFC3339, fmt.Sprint(record("spec.queuedForExecutionAt")))
 			return queued.After(last)
 		})
-		w.equal("an interval has passed", queued.Sub(last) >= time.Minute, true)
+		w.equal("an interval has passed", queued.Sub(last) >= 20*time.Second, true)
 		last = queued
 	}
 	metrics.isBreached.Store(true)

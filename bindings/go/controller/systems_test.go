@@ -185,10 +185,10 @@ func upgradeSucceeds(w *world) {
 	config := func() *object { return w.get(sibling(upgradeJob, "UpgradeConfig"), namespace, "production") }
 	version := func() *object { return w.get(clusterVersion, "", "version") }
 	w.await("the schedule", func() bool { return at(config(), "status.nextPossibleSchedules") != nil })
-	w.clock.Step(time.Minute)
+	w.skipTo(start.Add(-time.Minute - time.Second))
 	w.await("the job", func() bool { return at(config(), "status.lastScheduledUpgrade") != nil })
 	job := func() *object { return &w.list(upgradeJob, namespace)[0] }
-	w.clock.Step(50 * time.Second)
+	w.skipTo(start.Add(-3 * time.Second))
 
 	w.await("the hook", func() bool { return len(w.list(batchJob, namespace)) > 0 })
 	started, _ := at(job(), "status.conditions.Started.lastTransitionTime").(string)
@@ -209,7 +209,9 @@ func drainIsForced(w *world) {
 	w.seed("drain.yaml")
 	settings := reckon.UpgradeSettings{NodeDrainReconcileInterval: ptr.To(10 * time.Second)}
 	w.run(controller.Options{Settings: settings, CachedReads: true}, "upgrade.reconcileForceDrain")
-	w.await("the pod to go", func() bool { return w.get(pod, "archive", "stuck").GetUID() == "" })
+	w.await("the pod to be forced", func() bool {
+		return at(w.get(pod, "archive", "stuck"), "metadata.deletionGracePeriodSeconds") == int64(1)
+	})
 	elsewhere := w.get(pod, "archive", "elsewhere")
 	w.equal("the other node's pod is untouched", elsewhere.GetUID() != "" && elsewhere.GetDeletionTimestamp() == nil, true)
 }

@@ -104,7 +104,7 @@ func (w *world) newManager() manager.Manager {
 // await lets the test clock run, a second at a time, until the condition holds.
 func (w *world) await(what string, holds func() bool) {
 	w.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(30 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			w.Fatalf("gave up waiting for %s", what)
 		}
@@ -116,6 +116,8 @@ func (w *world) await(what string, holds func() bool) {
 		w.clock.Step(time.Second)
 	}
 }
+
+func (w *world) skipTo(later time.Time) { w.clock.Step(max(later.Sub(w.clock.Now()), 0)) }
 
 // seed creates the objects of a file under testdata, after replacing pairs of old and new text.
 func (w *world) seed(file string, replacements ...string) {

@@ -4,7 +4,7 @@ metadata: {name: app-nodes, namespace: node-drains}
 spec:
   nodeSelector:
     matchLabels: {role: app}
-  nodeDrainGracePeriod: 10s
+  nodeDrainGracePeriod: 5s
   podForceDeleteGracePeriod: 10s
 ---
 apiVersion: v1
