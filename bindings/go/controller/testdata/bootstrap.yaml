@@ -68,6 +68,8 @@ spec:
     providerName: aws
     aws:
       vpcID: vpc-0a1
+      roleARN: storefront-control-plane
+      routeTableID: rtb-0a1
       securityGroupID: sg-storefront
       instanceProfileName: storefront-workers
 status:
