@@ -2,6 +2,10 @@
 
 export CARGO_TARGET_DIR := $(CURDIR)/target
 
+# Each build has long stretches on one core, so a few run side by side. Cargo and Go count their own jobs.
+MAKEFLAGS += --jobs=3
+unexport MAKEFLAGS MFLAGS
+
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 PLATFORM := $(shell uname -sm | tr 'A-Z ' 'a-z-')
 SHARED := $(if $(findstring darwin,$(PLATFORM)),dylib,so)
@@ -29,10 +33,13 @@ in_policy_host = CARGO_TARGET_DIR=$(CURDIR)/target/policy-host cargo $(1) --lock
 build_wasm = wasm/with-toolchain cargo build --locked --profile wasm --target wasm32-unknown-unknown \
 	-p reckon-wasm -p reckon-js -p reckon-policy
 
+# With the whole workspace's features, so that a tool shares its dependencies' builds with the tests.
+run_tool = cargo build --locked --workspace --bin $(1) && target/debug/$(1)
+
 # Runs a command in every Go module.
 in_go_modules = for module in $(GO_MODULES); do (cd $$module && $(1)) || exit; done
 
-.PHONY: build wasm policy go-libraries js demo drivers header generate go-api clean dist install
+.PHONY: build wasm policy policy-host go-libraries js demo drivers header generate go-api clean dist install
 .PHONY: test test-rust test-c test-go test-js test-policy test-install memcheck lint fuzz bench bench-policy
 
 ## Building. Cargo and Go know what is stale, so these targets always ask them.
@@ -50,9 +57,8 @@ wasm:
 	cp target/wasm32-unknown-unknown/wasm/reckon_wasm.wasm dist/reckon.wasm
 	cp dist/reckon.wasm $(GO_WASM)/
 
-policy:
+policy: wasm
 	$(build_wasm) --lib --examples
-	mkdir -p dist
 	cp target/wasm32-unknown-unknown/wasm/reckon_policy.wasm dist/reckon-policy.wasm
 
 # Both back ends of the Go module.
@@ -60,7 +66,7 @@ go-libraries: build wasm
 
 # The JavaScript package.
 js: wasm $(JS_TOOLS)
-	cargo run --locked -p reckon-glue -- target/wasm32-unknown-unknown/wasm/reckon_js.wasm $(JS)/build/src
+	$(call run_tool,reckon-glue) target/wasm32-unknown-unknown/wasm/reckon_js.wasm $(JS)/build/src
 	npm run --silent --prefix $(JS) build
 
 $(JS_TOOLS): $(JS)/package-lock.json
@@ -82,10 +88,9 @@ drivers: go-libraries js
 header:
 	RECKON_UPDATE=1 cargo test --locked -p reckon-ffi --test header
 
-# The typed Go and TypeScript APIs. Naming the command too lets Cargo use the core that it has built for that.
+# The typed Go and TypeScript APIs, and the reference pages.
 generate:
-	cargo build --locked -p reckon-cli -p reckon-generator --bin reckon-generator
-	target/debug/reckon-generator
+	$(call run_tool,reckon-generator)
 
 # Accepts a change of what the Go packages export.
 go-api:
@@ -120,7 +125,7 @@ dist: go-libraries js policy
 
 ## Checking
 
-test: test-rust test-c test-go test-js test-policy test-install
+test: test-policy test-rust test-c test-go test-js test-install
 
 test-rust: drivers
 	cargo test --locked --workspace --no-fail-fast
@@ -138,7 +143,10 @@ test-go: go-libraries
 test-js: js
 	npm test --silent --prefix $(JS)
 
-test-policy: policy
+policy-host:
+	$(call in_policy_host,test) --no-run
+
+test-policy: policy-host policy
 	$(call in_policy_host,test)
 
 test-install: dist
@@ -169,7 +177,8 @@ bench-policy: policy
 	$(call in_policy_host,run) --bin bench
 
 # `make bench ONLY=worker` measures the rows whose name holds that text.
-bench: go-libraries $(if $(filter-out policy,$(ONLY)),,bench-policy)
+bench: go-libraries
+	$(if $(filter-out policy,$(ONLY)),,$(MAKE) bench-policy)
 	CGO_ENABLED=1 go run -C tests/go ./bench -only '$(ONLY)'
 	CGO_ENABLED=0 go run -C tests/go ./bench -only '$(ONLY)'
 ifeq ($(filter-out memory,$(ONLY)),)
