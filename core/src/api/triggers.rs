@@ -75,7 +75,7 @@ pub fn triggers(request: &TriggersRequest) -> Result<Triggers> {
 /// again until none is new. Most changes need none.
 pub fn trigger_reads(request: &TriggersRequest) -> Result<Reads> {
     let (outcome, reads) = Snapshot::new(&request.objects)?.traced(|world| woken(request, world));
-    let mut queries: Vec<_> = reads.into_iter().map(|read| read.query).collect();
+    let mut queries: Vec<_> = reads.into_iter().map(|read| read.query()).collect();
     queries.dedup();
     outcome.map(|_| Reads::of(queries))
 }

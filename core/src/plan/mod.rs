@@ -16,6 +16,7 @@ mod outcome;
 mod query;
 mod request;
 mod snapshot;
+mod trace;
 mod view;
 
 pub use action::{Action, ActionTarget, Propagation, Subresource, Verb};
@@ -29,7 +30,8 @@ pub(crate) use controller::{Area, Controller, FieldDefault, Planned};
 pub(crate) use draft::{Draft, reconcile};
 pub(crate) use flow::{Flow, Stop, gravest};
 pub(crate) use object::Object;
-pub(crate) use snapshot::{Read, Snapshot};
+pub(crate) use snapshot::Snapshot;
+pub(crate) use trace::Read;
 pub(crate) use view::{Resource, View};
 
 #[cfg(test)]

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 
 use super::field_index::{FieldIndexes, Path};
-use super::{Object, Query, Resource, View};
+use super::trace::{Among, Read, Trace};
+use super::{Object, Resource, View};
 use crate::kube::{Json, Kind, ObjectMeta, Reference, group_of};
 use crate::{Error, Result};
 
@@ -20,20 +21,12 @@ pub(crate) struct Snapshot {
     /// Counts the writes so far.
     revision: u64,
     /// What has been read, while someone wants to know.
-    trace: RefCell<Option<Vec<Read>>>,
+    trace: RefCell<Trace>,
 }
 
 type Namespaces = BTreeMap<String, Revised<Names>>;
 /// An object that is removed leaves its name and revision behind.
 type Names = BTreeMap<String, Revised<Option<Object>>>;
-
-/// One look-up of a pass.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Read {
-    pub(crate) query: Query,
-    /// The field and the value, where only the objects that have it were read.
-    by: Option<(Path, String)>,
-}
 
 /// Something, and the revision of its last change.
 #[derive(Default)]
@@ -112,7 +105,7 @@ impl Snapshot {
         value: &str,
     ) -> Result<Vec<View<T>>> {
         let only = kind.namespaced.then_some(namespace);
-        self.record(|| Read { query: Query::list(kind, only), by: Some((path, value.into())) });
+        self.trace.borrow_mut().record(kind, only, || Among::With(Box::new((path, value.into()))));
         let all = self.namespaces(kind.group(), kind.name, only).flat_map(|names| present(&names.content));
         let mut indexes = self.indexes.borrow_mut();
         let indexes = indexes.entry(place(kind.name, kind.group(), only.unwrap_or_default())).or_default();
@@ -143,14 +136,8 @@ impl Snapshot {
         name: Option<&str>,
     ) -> impl Iterator<Item = &'s Names> + use<'s> {
         let namespace = namespace.filter(|_| kind.namespaced);
-        self.record(|| Read { query: Query { name: name.map(Into::into), ..Query::list(kind, namespace) }, by: None });
+        self.trace.borrow_mut().record(kind, namespace, || name.map_or(Among::All, |name| Among::Named(name.into())));
         self.namespaces(kind.group(), kind.name, namespace).map(|names| &names.content)
-    }
-
-    fn record(&self, read: impl FnOnce() -> Read) {
-        if let Some(trace) = self.trace.borrow_mut().as_mut() {
-            trace.push(read());
-        }
     }
 
     fn shelf(&self, group: &str, kind: &str) -> Option<&Revised<Namespaces>> {
@@ -205,28 +192,28 @@ impl Snapshot {
 
     /// Runs `pass`, and also says what it read.
     pub(crate) fn traced<R>(&mut self, pass: impl FnOnce(&mut Self) -> R) -> (R, Vec<Read>) {
-        self.trace.replace(Some(Vec::new()));
+        self.trace.get_mut().start();
         let result = pass(self);
-        let mut reads = self.trace.take().unwrap_or_default();
-        reads.sort();
-        reads.dedup();
-        (result, reads)
+        (result, self.trace.get_mut().finish())
     }
 
     /// Whether the look-up could give another answer now than it did at `revision`.
-    pub(crate) fn has_changed(&self, Read { query, by }: &Read, revision: u64) -> bool {
-        let (group, namespace) = (group_of(&query.api_version), query.namespace.as_deref());
-        if self.shelf(group, &query.kind).is_none_or(|shelf| shelf.revision <= revision) {
+    pub(crate) fn has_changed(&self, read: &Read, revision: u64) -> bool {
+        let (group, kind, namespace) = (group_of(&read.of.api_version), &read.of.kind, read.namespace.as_deref());
+        if self.shelf(group, kind).is_none_or(|shelf| shelf.revision <= revision) {
             return false;
         }
-        if let Some((path, value)) = by {
-            let place = place(&query.kind, group, namespace.unwrap_or_default());
-            return self.indexes.borrow().get(&place).is_some_and(|indexes| indexes.revision(path, value) > revision);
+        let mut namespaces = self.namespaces(group, kind, namespace);
+        match &read.among {
+            Among::All => namespaces.any(|names| names.revision > revision),
+            Among::Named(name) => {
+                namespaces.any(|names| names.content.get(&**name).is_some_and(|it| it.revision > revision))
+            }
+            Among::With(field) => {
+                let (indexes, place) = (self.indexes.borrow(), place(kind, group, namespace.unwrap_or_default()));
+                indexes.get(&place).is_some_and(|indexes| indexes.revision(field.0, &field.1) > revision)
+            }
         }
-        self.namespaces(group, &query.kind, namespace).any(|names| match &query.name {
-            Some(name) => names.content.get(name).is_some_and(|object| object.revision > revision),
-            None => names.revision > revision,
-        })
     }
 }
 
