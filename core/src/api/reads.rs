@@ -73,5 +73,5 @@ pub fn reads(request: &ReadsRequest) -> Result<Reads> {
 /// Says which `objects` [`upgrade::metrics`] looks at. A host runs the queries and asks again until none is new.
 pub fn metrics_reads(request: &MetricsRequest) -> Result<Reads> {
     let (outcome, reads) = Snapshot::new(&request.objects)?.traced(|world| upgrade::measure(world, &request.settings));
-    outcome.map(|_| Reads::of(reads.into_iter().map(|read| read.query).collect()))
+    outcome.map(|_| Reads::of(reads.into_iter().map(|read| read.query()).collect()))
 }
