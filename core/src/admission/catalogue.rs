@@ -33,7 +33,7 @@ macro_rules! catalogue {
 
 catalogue! {
     Undecodable "object.undecodable" Deny "all" "state"
-        "The object has a field of the wrong type, or a time that is not RFC 3339. No other rule then runs";
+        "A field that a rule of its kind reads has the wrong JSON type, or is a time that is not RFC 3339. No other rule then runs";
 
     NameInvalid "worker.name-invalid" Deny "Shoot, Worker" "state"
         "Two pools share a name. In a Shoot, a pool's name is not a DNS label of at most 15 characters";
