@@ -19,7 +19,10 @@ C_CHECKS := -std=c11 -Wall -Wextra -Wpedantic -Werror
 # What Rust's standard library needs from the system when it is linked statically.
 SYSTEM_LIBS := -lpthread -ldl -lm
 
-GO_MODULES := $(dir $(wildcard bindings/go/go.mod bindings/go/*/go.mod tests/go/go.mod examples/*/go.mod))
+GO_MODULES := bindings/go bindings/go/reckontest tests/go
+# With these tags, one build of the Kubernetes libraries serves with cgo and without. -race would take another.
+KUBERNETES_MODULES := bindings/go/controller examples/controller
+KUBERNETES_TAGS := -tags netgo,osusergo
 GO_NATIVE := bindings/go/internal/native
 GO_WASM := bindings/go/internal/wasm/module
 JS := bindings/js
@@ -36,11 +39,11 @@ build_wasm = wasm/with-toolchain cargo build --locked --profile wasm --target wa
 # With the whole workspace's features, so that a tool shares its dependencies' builds with the tests.
 run_tool = cargo build --locked --workspace --bin $(1) && target/debug/$(1)
 
-# Runs a command in every Go module.
-in_go_modules = for module in $(GO_MODULES); do (cd $$module && $(1)) || exit; done
+# Runs a command in each of some folders.
+in_each = for folder in $(1); do (cd $$folder && $(2)) || exit; done
 
 .PHONY: build wasm policy policy-host go-libraries js demo drivers header generate go-api clean dist install
-.PHONY: test test-rust test-c test-go test-js test-policy test-install memcheck lint fuzz bench bench-policy
+.PHONY: test test-rust test-c test-go test-controller test-js test-policy test-install memcheck lint fuzz bench bench-policy
 
 ## Building. Cargo and Go know what is stale, so these targets always ask them.
 
@@ -125,7 +128,7 @@ dist: go-libraries js policy
 
 ## Checking
 
-test: test-policy test-rust test-c test-go test-js test-install
+test: test-policy test-controller test-rust test-c test-go test-js test-install
 
 test-rust: drivers
 	cargo test --locked --workspace --no-fail-fast
@@ -135,10 +138,13 @@ test-c: build
 		-Ltarget/release -lreckon -Wl,-rpath,"$(CURDIR)/target/release" -lpthread
 	target/abi-test
 
-# Go's cache of results does not see the example controller, which a test builds. That build can take minutes.
 test-go: go-libraries
-	$(call in_go_modules,go test -race -count=1 -timeout 20m ./...)
+	$(call in_each,$(GO_MODULES),go test -race ./...)
 	go test -C bindings/go -race -tags reckon_wasm .
+
+# Go's cache of results does not see the example controller, which a test builds.
+test-controller: go-libraries
+	go test -C bindings/go/controller $(KUBERNETES_TAGS) -count=1 -timeout 20m ./...
 
 test-js: js
 	npm test --silent --prefix $(JS)
@@ -167,9 +173,9 @@ lint: $(JS_TOOLS)
 	cargo fmt $(POLICY_HOST) --check
 	cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	@unformatted=$$(gofmt -l $(GO_MODULES)) && [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
-	@# With -race as in the tests, so that the Kubernetes libraries are compiled once for both.
-	$(call in_go_modules,go vet -race ./...)
+	@unformatted=$$(gofmt -l bindings tests/go examples) && [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
+	$(call in_each,$(GO_MODULES),go vet ./...)
+	$(call in_each,$(KUBERNETES_MODULES),go vet $(KUBERNETES_TAGS) ./...)
 	go vet -C bindings/go -tags reckon_wasm .
 	npm run --silent --prefix $(JS) lint
 

@@ -24,7 +24,7 @@ func TestTheExampleControllerRunsOnBothBackEnds(t *testing.T) {
 			w, folder := newWorld(t), t.TempDir()
 			program, kubeconfig := filepath.Join(folder, "controller"), filepath.Join(folder, "kubeconfig")
 			build := exec.Command("go", "build", "-C", "../../../examples/controller", "-o", program)
-			build.Args = append(build.Args, quickFlags(backend)...)
+			build.Args = append(build.Args, ownFlags()...)
 			build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED="+cgo), &w.logs
 			w.must(build.Run())
 			text, err := user.KubeConfig()
@@ -47,15 +47,13 @@ func TestTheExampleControllerRunsOnBothBackEnds(t *testing.T) {
 	}
 }
 
-// quickFlags keeps the time down that it takes to compile the Kubernetes libraries.
-func quickFlags(backend string) []string {
-	if backend == "wasm" {
-		// Without cgo they are all compiled anew, which is faster without optimisation.
-		return []string{"-gcflags=k8s.io/...=-N -l"}
+// ownFlags are those that this test was built with, so that the Kubernetes libraries are in the cache.
+func ownFlags() (flags []string) {
+	info, _ := debug.ReadBuildInfo()
+	for _, setting := range info.Settings {
+		if setting.Key == "-tags" {
+			flags = append(flags, "-tags", setting.Value)
+		}
 	}
-	// Built as this test was, they are in the cache.
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		return []string{"-race"}
-	}
-	return nil
+	return flags
 }
