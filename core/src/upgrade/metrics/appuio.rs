@@ -6,7 +6,8 @@ use crate::kube::{Condition, Time, or_zero_time};
 use crate::plan::{Snapshot, Target};
 use crate::upgrade::Settings;
 use crate::upgrade::objects::{
-    ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook, VersionSpec, condition,
+    Capabilities, ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook, VersionSpec,
+    condition,
 };
 
 impl Gauges {
@@ -94,7 +95,7 @@ fn state_of(job: &UpgradeJob) -> (&'static str, &str) {
 }
 
 fn version_labels<'a>(name: &'a str, spec: &'a VersionSpec) -> [(&'a str, &'a str); 5] {
-    let baseline = spec.capabilities.as_ref().and_then(|capabilities| capabilities.baseline_capability_set.as_deref());
+    let baseline = spec.capabilities.as_ref().and_then(baseline_set);
     [
         ("cluster_version", Some(name)),
         ("baseline_capability_set", baseline),
@@ -103,6 +104,12 @@ fn version_labels<'a>(name: &'a str, spec: &'a VersionSpec) -> [(&'a str, &'a st
         ("upstream", spec.upstream.as_deref()),
     ]
     .map(|(key, value)| (key, value.unwrap_or_default()))
+}
+
+/// Inlined, it is evaluated ahead of the test for `None`, which valgrind takes for a use of uninitialised memory.
+#[inline(never)]
+fn baseline_set(capabilities: &Capabilities) -> Option<&str> {
+    capabilities.baseline_capability_set.as_deref()
 }
 
 fn text(time: Option<Time>) -> String {
