@@ -43,6 +43,10 @@ func main() {
 	fmt.Printf("reckon %s over %s, ready in %s; %s, %s/%s, %d processors\n\n", release, reckon.Backend,
 		brief(time.Since(start)), runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))
 
+	// First, since a child's peak of memory counts from that of its parent.
+	if strings.Contains("fleet", *only) && reckon.Backend == "cgo" {
+		fleet()
+	}
 	table := newTable("row", "reckon", "yardstick", "ratio", "goal", "the yardstick is")
 	for _, r := range rows {
 		if strings.Contains(r.name, *only) {
@@ -51,9 +55,6 @@ func main() {
 		}
 	}
 	table.print()
-	if strings.Contains("fleet", *only) && reckon.Backend == "cgo" {
-		fleet()
-	}
 	if strings.Contains("corpus", *only) {
 		wholeCorpus()
 	}
