@@ -180,6 +180,8 @@ type CalendarRequest struct {
 	From time.Time `json:"from,omitzero"`
 	// The end of the span, which is not part of it. At most 3660 days after From. Required.
 	Until time.Time `json:"until,omitzero"`
+	// The namespace of objects that name none. Without it: "default".
+	Namespace *string `json:"namespace,omitzero"`
 	// UpgradeConfigs, UpgradeJobs and UpgradeSuspensionWindows, in any order. Other kinds are passed over.
 	Objects []Object `json:"objects,omitzero"`
 }

@@ -36,7 +36,17 @@ pub(crate) enum Error {
 impl Error {
     /// `place` is a file, perhaps with a line, or a flag.
     pub(crate) fn at(place: impl Display, cause: impl Display) -> Self {
-        Self::Input(format!("{place}: {cause}"))
+        let cause = cause.to_string();
+        Self::Input(format!("{place}: {cause}{}", quoting_advice(&cause)))
+    }
+}
+
+/// The core sees only JSON, so it cannot know that its true, false or number was written as text.
+pub(crate) fn quoting_advice(cause: &str) -> &'static str {
+    match cause.rsplit_once("must be a string, got ") {
+        Some((_, "true or false")) => "; put it in quotes, also if it is yes, no, on or off",
+        Some((_, "a number")) => "; put it in quotes",
+        _ => "",
     }
 }
 

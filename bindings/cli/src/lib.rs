@@ -39,7 +39,11 @@ fn version() -> String {
 
 /// Runs the command on the arguments of this process.
 pub fn run() -> ExitCode {
-    let status = match Cli::parse().command.run() {
+    let command = Cli::parse().command;
+    output::progress::start();
+    let outcome = command.run();
+    output::progress::end();
+    let status = match outcome {
         Ok(status) => status,
         Err(Error::OutputClosed) => Status::Done,
         Err(error) => {

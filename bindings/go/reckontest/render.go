@@ -18,6 +18,7 @@ import (
 
 const heading = "# What the controllers would do, as planned by reckon.\n"
 
+// A test in bindings/cli/src/output/credentials.rs keeps these words equal to the command's.
 var (
 	separators = regexp.MustCompile(`[^a-zA-Z0-9]`)
 	credential = regexp.MustCompile(`password|passwd|passphrase|secret|token|credential|privatekey|apikey|accesskey|userdata|serviceaccount|kubeconfig|cloudconfig|extraheaders`)

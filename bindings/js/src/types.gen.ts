@@ -243,6 +243,8 @@ export interface CalendarRequest {
   from: Time | Date;
   /** The end of the span, which is not part of it. At most 3660 days after `from`. */
   until: Time | Date;
+  /** The namespace of objects that name none. Without it: `default`. */
+  namespace?: string | null;
   /** UpgradeConfigs, UpgradeJobs and UpgradeSuspensionWindows, in any order. Other kinds are passed over. */
   objects?: (object | Json)[];
 }

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::error::{Error, Result, Status};
 use crate::input::{self, Source};
+use crate::output;
 
 /// Run one operation on a JSON request
 #[derive(clap::Args)]
@@ -37,12 +38,13 @@ impl Call {
         let source = Source::read(&self.file)?;
         let request = if input::is_yaml(&self.file) { source.sole_document()?.to_string() } else { source.text };
         let response = api::call(op, request.as_bytes());
-        writeln!(io::stdout(), "{response}")?;
+        output::print_raw(|out| writeln!(out, "{response}"))?;
         Ok(if response.starts_with(r#"{"error""#) { Status::BadInput } else { Status::Done })
     }
 }
 
 fn serve_lines() -> Result<Status> {
+    output::progress::end();
     let mut out = io::stdout().lock();
     for line in io::stdin().lock().split(b'\n') {
         let line = line.map_err(|error| Error::at("standard input", error))?;

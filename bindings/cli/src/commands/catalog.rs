@@ -1,7 +1,5 @@
 //! `reckon ops`, `schema` and `completions`: what there is to call.
 
-use std::io::Write;
-
 use clap::CommandFactory;
 use clap::builder::PossibleValuesParser;
 use reckon_core::api;
@@ -79,7 +77,7 @@ impl Completions {
         let mut cli = crate::Cli::command().mut_subcommand("call", with_names).mut_subcommand("schema", with_names);
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut cli, "reckon", &mut script);
-        std::io::stdout().write_all(&script)?;
+        output::print_raw(|out| out.write_all(&script))?;
         Ok(Status::Done)
     }
 }

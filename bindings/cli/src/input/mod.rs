@@ -4,19 +4,22 @@ mod documents;
 mod lines;
 mod loader;
 mod manifests;
+mod namespace;
 mod origin;
+mod settings;
 mod source;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use reckon_core::kube::Time;
-use serde::de::DeserializeOwned;
 
 pub(crate) use manifests::Manifests;
+pub(crate) use namespace::{Namespace, in_namespace};
+pub(crate) use settings::settings;
 pub(crate) use source::Source;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// The flag that most commands take their objects from.
 #[derive(clap::Args)]
@@ -38,19 +41,6 @@ pub(crate) fn or_now(time: Option<Time>) -> Time {
         let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         Time::from_unix(since_epoch.as_secs().try_into().unwrap_or_default())
     })
-}
-
-/// The settings in a file, or the defaults without one.
-pub(crate) fn settings<S: DeserializeOwned + Default>(path: Option<&Path>) -> Result<S> {
-    let Some(path) = path else {
-        return Ok(S::default());
-    };
-    let source = Source::read(path)?;
-    let settings = source.sole_document()?.decode::<Option<S>>().map_err(|error| {
-        let line = lines::Outline::of(&source.text).line_of(&error.path().unwrap_or_default());
-        Error::at(format_args!("{}:{}", source.name, line + 1), error)
-    });
-    Ok(settings?.unwrap_or_default())
 }
 
 pub(crate) fn is_yaml(path: &Path) -> bool {

@@ -10,6 +10,7 @@ use reckon_core::limits::REQUEST_BYTES;
 
 use super::documents;
 use crate::error::{Error, Result};
+use crate::output::progress;
 
 pub(crate) struct Source {
     /// For messages.
@@ -32,7 +33,7 @@ impl Source {
     fn read_or(path: &Path, legacy: Option<&'static Encoding>) -> Result<Self> {
         let is_piped = path == Path::new("-");
         let name = if is_piped { "standard input".into() } else { path.display().to_string() };
-        let bytes = if is_piped { read_all(io::stdin(), 0) } else { read_file(path) };
+        let bytes = if is_piped { read_pipe(io::stdin()) } else { read_file(path) };
         let text = decode(bytes.map_err(|error| Error::at(&name, error))?, &name, legacy)?;
         Ok(Self { name, text: mended(text) })
     }
@@ -58,8 +59,14 @@ fn mended(mut text: String) -> String {
 
 fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
-    let size = file.metadata()?.len().try_into().unwrap_or(usize::MAX);
-    read_all(file, size)
+    match file.metadata()? {
+        metadata if metadata.is_file() => read_all(file, metadata.len().try_into().unwrap_or(usize::MAX)),
+        _ => read_pipe(file),
+    }
+}
+
+fn read_pipe(pipe: impl Read) -> io::Result<Vec<u8>> {
+    progress::pause(|| read_all(pipe, 0))
 }
 
 fn read_all(reader: impl Read, expected: usize) -> io::Result<Vec<u8>> {

@@ -1,6 +1,7 @@
 //! Printing, for people and for programs.
 
 mod credentials;
+pub(crate) mod progress;
 mod table;
 
 use std::borrow::Cow;
@@ -9,10 +10,10 @@ use std::io::{self, BufWriter, Write};
 
 use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 pub use credentials::sounds_secret;
+pub(crate) use progress::progress;
 pub(crate) use table::write_table;
 
 use crate::error::Result;
@@ -49,6 +50,7 @@ impl Format {
 
 /// Styles reach the output only on a terminal, and not under `NO_COLOR`.
 pub(crate) fn print_text(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    progress::end();
     let choice = AutoStream::choice(&io::stdout());
     let buffered: Box<dyn Write> = Box::new(BufWriter::new(io::stdout()));
     let mut out = AutoStream::new(buffered, choice);
@@ -58,6 +60,7 @@ pub(crate) fn print_text(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
 
 /// Writes to standard output byte for byte.
 pub(crate) fn print_raw(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    progress::end();
     let mut out = BufWriter::new(io::stdout().lock());
     write(&mut out)?;
     Ok(out.flush()?)
@@ -105,12 +108,5 @@ pub(crate) fn warn(warning: &impl Display) {
 
 fn remark(style: Style, label: &str, text: &impl Display) {
     // There is nowhere left to say that standard error is closed.
-    let _ = writeln!(anstream::stderr(), "{} {}", styled(style, label), plain(&text.to_string()));
-}
-
-/// A bar on standard error, if that is a terminal. It goes when it is dropped.
-pub(crate) fn progress(doing: &'static str, steps: usize) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}").unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(steps as u64).with_style(style).with_message(doing)
+    let _ = progress::pause(|| writeln!(anstream::stderr(), "{} {}", styled(style, label), plain(&text.to_string())));
 }

@@ -15,7 +15,7 @@ use super::config::scheduling::newest_first;
 use super::objects::{SuspensionWindow, UpgradeConfig, UpgradeJob, condition};
 use super::schedule::Zone;
 use crate::kube::{Duration, Labels, ObjectMeta, Time};
-use crate::plan::{Resource, Snapshot, View};
+use crate::plan::{Object, Resource, Snapshot, View};
 use crate::{Error, Result, limits};
 
 /// The upgrade windows of a span of time, what becomes of each, and the traps in their schedules.
@@ -38,7 +38,7 @@ use crate::{Error, Result, limits};
 /// # Ok::<(), reckon_core::Error>(())
 /// ```
 pub fn calendar(request: &CalendarRequest) -> Result<Calendar> {
-    let (span, world) = (span_of(request)?, Snapshot::new(&request.objects)?);
+    let (span, world) = (span_of(request)?, world_of(request)?);
     let scheduled = [UpgradeConfig::KIND, UpgradeJob::KIND].into_iter().flat_map(|kind| world.objects(kind, None));
     let namespaces: BTreeSet<_> = scheduled.map(|object| object.namespace()).collect();
     let (budget, mut calendar) = (Cell::new(limits::CALENDAR_STEPS), Calendar::default());
@@ -59,6 +59,16 @@ fn span_of(request: &CalendarRequest) -> Result<Range<Time>> {
         return Err(Error::over_limit(limits::CALENDAR_DAYS, "days from the start").at("until"));
     }
     Ok(from..until)
+}
+
+/// A freeze holds only in its own namespace, so every object gets the one that applying it would give.
+fn world_of(request: &CalendarRequest) -> Result<Snapshot> {
+    let home = request.namespace.as_deref().filter(|namespace| !namespace.is_empty()).unwrap_or("default");
+    let is_read = |object: &Object| {
+        [UpgradeConfig::KIND, UpgradeJob::KIND, SuspensionWindow::KIND].iter().any(|kind| object.is(*kind))
+    };
+    let housed = |object: Object| if object.namespace().is_empty() { object.in_namespace(home) } else { object };
+    Snapshot::of(Object::all(&request.objects)?.into_iter().filter(is_read).map(housed).collect())
 }
 
 fn alive<T: Resource>(world: &Snapshot, namespace: &str) -> Result<Vec<View<T>>> {

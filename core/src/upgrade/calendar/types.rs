@@ -10,6 +10,7 @@ use super::Fate;
 use crate::kube::{Json, Time};
 
 /// Schedules, and the span of time to look at.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -21,12 +22,14 @@ pub struct CalendarRequest {
     pub from: Time,
     /// The end of the span, which is not part of it. At most 3660 days after `from`.
     pub until: Time,
+    /// The namespace of objects that name none. Without it: `default`.
+    pub namespace: Option<String>,
 }
 
 impl CalendarRequest {
     /// Asks for the windows from `from` up to, but without, `until`.
     pub fn new(objects: Vec<Json>, from: Time, until: Time) -> Self {
-        Self { objects, from, until }
+        Self { objects, from, until, namespace: None }
     }
 }
 

@@ -15,7 +15,7 @@ use reckon_core::hpa::{FindUsageRequest, find_usage};
 use reckon_core::kube::{Duration, Json, Reference};
 
 use crate::error::{Error, Result, Status};
-use crate::input::Manifests;
+use crate::input::{Manifests, Namespace, in_namespace};
 use crate::output;
 
 #[derive(clap::Subcommand)]
@@ -41,6 +41,8 @@ struct Shared {
     /// A YAML or JSON file of manifests, a folder of them, or - for standard input; may be repeated
     #[arg(short = 'f', long = "filename", value_name = "PATH", num_args = 1.., required_unless_present = "print_query")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    namespace: Namespace,
     /// The time from wanting a pod to having it ready
     #[arg(long, value_name = "DURATION", default_value = "2m")]
     lag: Duration,
@@ -64,7 +66,7 @@ fn share(text: &str) -> Result<f64, &'static str> {
 impl Shared {
     fn print_query(&self) -> Result<Status> {
         let manifests = if self.paths.is_empty() { Manifests::default() } else { Manifests::load(&self.paths)? };
-        let found = find_usage(&FindUsageRequest::new(manifests.objects.clone()));
+        let found = find_usage(&FindUsageRequest::new(self.namespace.apply(&manifests.objects)));
         let query = found.map_err(|error| manifests.explain(error))?.query;
         output::print_raw(|out| writeln!(out, "{query}"))?;
         Ok(manifests.status())
@@ -78,16 +80,15 @@ impl Shared {
     }
 }
 
-/// The object as it was read.
+/// The object as it was read, but in the namespace that it was found in.
 fn object(manifests: &Manifests, reference: &Reference) -> Option<Json> {
-    manifests.position(reference).map(|position| manifests.objects[position].clone())
+    manifests.position(reference).map(|position| in_namespace(&manifests.objects[position], &reference.namespace))
 }
 
 /// Works through the jobs behind a progress bar. One that fails is reported, and does not stop the others.
 fn each<J, T>(doing: &'static str, jobs: &[J], work: impl FnMut(&J) -> Result<T>) -> (Vec<T>, Status) {
     let bar = output::progress(doing, jobs.len());
     let outcomes: Vec<_> = jobs.iter().map(work).inspect(|_| bar.inc(1)).collect();
-    bar.finish_and_clear();
     let done: Vec<_> = outcomes.into_iter().filter_map(|outcome| outcome.inspect_err(output::report).ok()).collect();
     let status = if done.len() == jobs.len() { Status::Done } else { Status::BadInput };
     (done, status)

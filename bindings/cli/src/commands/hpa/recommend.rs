@@ -56,7 +56,8 @@ impl Recommend {
     pub(super) fn run(self) -> Result<Status> {
         let manifests = Manifests::load(&self.shared.paths)?;
         let exports = self.shared.usage.load()?;
-        let found = exports.find(manifests.objects.clone()).map_err(|error| manifests.explain(error))?;
+        let found =
+            exports.find(self.shared.namespace.apply(&manifests.objects)).map_err(|error| manifests.explain(error))?;
         if found.workloads.is_empty() {
             return Err(Error::at("-f", "there is no Deployment, StatefulSet or Rollout among the manifests"));
         }

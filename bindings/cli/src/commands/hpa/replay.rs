@@ -14,7 +14,7 @@ use super::exports::Exports;
 use super::figures::{self, amount};
 use super::{Shared, each, object, warn_once};
 use crate::error::{Error, Result, Status};
-use crate::input::{self, Manifests};
+use crate::input::{self, Manifests, Namespace};
 use crate::output::{self, BOLD, Format, plain, styled};
 
 /// Show what a HorizontalPodAutoscaler would have done over a history of CPU usage
@@ -79,7 +79,7 @@ impl Replay {
         let exports = self.shared.usage.load()?;
         let mut jobs = Vec::new();
         for changes in [None].into_iter().chain(self.compare.iter().zip(&others).map(Some)) {
-            jobs.extend(Scenario { base: &base, changes }.jobs(&exports)?);
+            jobs.extend(Scenario { base: &base, changes }.jobs(&exports, &self.shared.namespace)?);
         }
         jobs.sort_by(|a, b| a.found.workload.cmp(&b.found.workload));
 
@@ -131,15 +131,16 @@ impl<'a> Scenario<'a> {
         error.object().map_or(self.base, |object| self.home(object)).explain(error)
     }
 
-    fn objects(self) -> Vec<Json> {
-        let kept =
-            self.base.objects.iter().filter(|object| !Reference::of(object).is_ok_and(|it| self.is_changed(&it)));
-        kept.chain(self.changes.iter().flat_map(|(_, changes)| &changes.objects)).cloned().collect()
+    fn objects(self, namespace: &Namespace) -> Vec<Json> {
+        let mut objects = namespace.apply(&self.base.objects);
+        objects.retain(|object| !Reference::of(object).is_ok_and(|it| self.is_changed(&it)));
+        objects.extend(self.changes.iter().flat_map(|(_, changes)| namespace.apply(&changes.objects)));
+        objects
     }
 
     /// Of a comparison, only what it changes is replayed.
-    fn jobs(self, exports: &Exports) -> Result<Vec<Job<'a>>> {
-        let mut found = exports.find(self.objects()).map_err(|error| self.explain(error))?;
+    fn jobs(self, exports: &Exports, namespace: &Namespace) -> Result<Vec<Job<'a>>> {
+        let mut found = exports.find(self.objects(namespace)).map_err(|error| self.explain(error))?;
         let is_own = |reference: &Reference| self.changes.is_none() || self.is_changed(reference);
         for usage in &mut found.workloads {
             if usage.autoscalers.iter().any(is_own) || !is_own(&usage.workload) {

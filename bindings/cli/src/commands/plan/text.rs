@@ -8,6 +8,7 @@ use reckon_core::plan::{Event, EventType, Failure};
 
 use super::changes::{Change, Changes, Effect, Group, Totals, effect};
 use super::fields::{self, Field};
+use crate::error::quoting_advice;
 use crate::input::Manifests;
 use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, counted, plain, styled, write_table};
 
@@ -99,7 +100,8 @@ impl Printer<'_> {
         let position = self.manifests.position(failure.object.as_ref().unwrap_or(subject));
         let place =
             position.map(|position| self.manifests.place(position, failure.path.as_deref().unwrap_or_default()) + ": ");
-        format!("{} {}", styled(RED.bold(), "failed:"), plain(&(place.unwrap_or_default() + &failure.message)))
+        let text = place.unwrap_or_default() + &failure.message + quoting_advice(&failure.message);
+        format!("{} {}", styled(RED.bold(), "failed:"), plain(&text))
     }
 
     fn summary(&mut self, changes: &Changes<'_>) -> Result<()> {

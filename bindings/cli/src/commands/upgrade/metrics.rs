@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use reckon_core::api::Settings;
+use reckon_core::kube::{Json, Reference};
 use reckon_core::upgrade::{self, MetricSample, MetricsRequest};
 
-use super::Home;
+use super::is_appuios;
 use crate::error::{Result, Status};
-use crate::input::{self, Files};
+use crate::input::{self, Files, Namespace, in_namespace};
 use crate::output::{self, Format, plain};
 
 /// Print the upgrade controller's metrics for some objects
@@ -24,7 +25,7 @@ pub(crate) struct Metrics {
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
     #[command(flatten)]
-    home: Home,
+    namespace: Namespace,
     /// Prometheus' text format, or the samples as JSON or YAML
     #[arg(short, long, value_enum, default_value_t)]
     output: Format,
@@ -34,7 +35,9 @@ impl Metrics {
     pub(super) fn run(self) -> Result<Status> {
         let settings: Settings = input::settings(self.settings.as_deref())?;
         let manifests = self.files.load()?;
-        let mut request = MetricsRequest::new(self.home.objects(&manifests)?);
+        let mut request = MetricsRequest::new(
+            manifests.objects.iter().map(|object| self.housed(object, &settings.upgrade)).collect(),
+        );
         request.settings = settings.upgrade;
         let metrics = upgrade::metrics(&request).map_err(|error| manifests.explain(error))?;
         if metrics.samples.is_empty() {
@@ -42,6 +45,17 @@ impl Metrics {
         }
         self.output.print(&metrics, |out| write_gauges(out, &metrics.samples))?;
         Ok(manifests.status())
+    }
+
+    /// Without `-n`, what the controller looks for in one namespace only is taken to be there, as in a plan.
+    fn housed(&self, object: &Json, settings: &upgrade::Settings) -> Json {
+        let home = match Reference::of(object) {
+            Ok(it) if is_appuios(&it) && it.kind == "ClusterVersion" => &settings.managed_cluster_version_namespace,
+            Ok(it) if is_appuios(&it) => self.namespace.or_default(),
+            Ok(it) if it.group() == "machine.openshift.io" => &settings.machine_namespace,
+            _ => return object.clone(),
+        };
+        in_namespace(object, self.namespace.given().unwrap_or(home))
     }
 }
 

@@ -3,10 +3,9 @@
 mod calendar;
 mod metrics;
 
-use reckon_core::kube::{Json, Reference};
+use reckon_core::kube::Reference;
 
 use crate::error::{Result, Status};
-use crate::input::Manifests;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -23,23 +22,7 @@ impl Command {
     }
 }
 
-/// A freeze holds only in its own namespace, so one that names none must not end up apart from the rest.
-#[derive(clap::Args)]
-struct Home {
-    /// The namespace of objects that name none
-    #[arg(short, long, default_value = "default")]
-    namespace: String,
-}
-
-impl Home {
-    /// The objects, with APPUiO's each in a namespace.
-    fn objects(&self, manifests: &Manifests) -> Result<Vec<Json>> {
-        let patch = Json::from_value(&serde_json::json!({"metadata": {"namespace": self.namespace}}))?;
-        let is_homeless =
-            |object: Reference| object.group() == "managedupgrade.appuio.io" && object.namespace.is_empty();
-        let housed = |object: &Json| {
-            if Reference::of(object).is_ok_and(is_homeless) { object.patched(&patch) } else { object.clone() }
-        };
-        Ok(manifests.objects.iter().map(housed).collect())
-    }
+/// Whether the object is one of APPUiO's, all of which have a namespace.
+fn is_appuios(object: &Reference) -> bool {
+    object.group() == "managedupgrade.appuio.io"
 }

@@ -6,12 +6,12 @@ mod wording;
 
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
-use reckon_core::kube::Time;
+use reckon_core::kube::{Json, Reference, Time};
 use reckon_core::upgrade::{self, CalendarRequest, NoticeKind};
 
-use super::Home;
+use super::is_appuios;
 use crate::error::{Error, Result, Status};
-use crate::input::{self, Files};
+use crate::input::{self, Files, Namespace};
 use crate::output;
 
 /// List upgrade windows, the freezes that take them, and the traps in their schedules
@@ -33,7 +33,7 @@ pub(crate) struct Calendar {
     #[arg(long, value_name = "TIME", value_parser = time_or_date)]
     until: Option<Time>,
     #[command(flatten)]
-    home: Home,
+    namespace: Namespace,
     /// Text for people, JSON or YAML for programs, or iCalendar for a calendar
     #[arg(short, long, value_enum, default_value_t)]
     output: Format,
@@ -53,7 +53,11 @@ impl Calendar {
         let manifests = self.files.load()?;
         let from = input::or_now(self.from);
         let until = self.until.unwrap_or_else(|| a_year_after(from));
-        let request = CalendarRequest::new(self.home.objects(&manifests)?, from, until);
+        let mut request = CalendarRequest::new(manifests.objects.clone(), from, until);
+        request.namespace = self.namespace.given().map(Into::into);
+        if request.namespace.is_none() {
+            warn_of_strays(&request.objects);
+        }
         let calendar = upgrade::calendar(&request).map_err(|error| match error.path().as_deref() {
             Some("until") => Error::at("--until", error.cause()),
             _ => manifests.explain(error),
@@ -66,6 +70,19 @@ impl Calendar {
         }?;
         let is_broken = |kind| matches!(kind, NoticeKind::InvalidSchedule | NoticeKind::NeverFires);
         Ok(manifests.status().max(Status::no_if(calendar.notices.iter().any(|notice| is_broken(notice.kind)))))
+    }
+}
+
+/// A freeze holds only in its own namespace, so one that ends up apart from the rest is without effect.
+fn warn_of_strays(objects: &[Json]) {
+    let own = || objects.iter().filter_map(|object| Reference::of(object).ok()).filter(is_appuios);
+    let stray = own().find(|object| object.namespace.is_empty());
+    let other = own().find(|object| !matches!(object.namespace.as_str(), "" | "default"));
+    if let Some((stray, other)) = stray.zip(other) {
+        output::warn(&format_args!(
+            "{stray} names no namespace, so it is in default, apart from {other}; -n {} puts them together",
+            other.namespace
+        ));
     }
 }
 

@@ -1,0 +1,46 @@
+//! One line on standard error that shows a long run to be alive. It is drawn only on a terminal.
+
+use std::io::{self, IsTerminal};
+use std::sync::LazyLock;
+use std::thread;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+/// A run that ends sooner shows nothing.
+const PATIENCE: Duration = Duration::from_millis(500);
+const TICK: Duration = Duration::from_millis(100);
+
+static LINE: LazyLock<ProgressBar> =
+    LazyLock::new(|| ProgressBar::hidden().with_style(style("{spinner} working, {elapsed}")));
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner())
+}
+
+pub(crate) fn start() {
+    if io::stderr().is_terminal() {
+        thread::spawn(|| {
+            thread::sleep(PATIENCE);
+            LINE.set_draw_target(ProgressDrawTarget::stderr());
+            LINE.enable_steady_tick(TICK);
+        });
+    }
+}
+
+/// Makes the line a bar, for work whose steps can be counted.
+pub(crate) fn progress(doing: &'static str, steps: usize) -> ProgressBar {
+    LINE.set_style(style("{spinner} {msg} {wide_bar} {pos}/{len}"));
+    LINE.set_length(steps as u64);
+    LINE.set_message(doing);
+    LINE.clone()
+}
+
+/// Leaves the terminal to `work`, which prints, or waits for a program that may ask for a password.
+pub(crate) fn pause<T>(work: impl FnOnce() -> T) -> T {
+    LINE.suspend(work)
+}
+
+pub(crate) fn end() {
+    LINE.finish_and_clear();
+}
