@@ -29,17 +29,18 @@ var (
 type page struct{ strings.Builder }
 
 func render(plan reckon.WholePlan) string {
-	text := heading
+	var all page
+	all.WriteString(heading)
 	for _, step := range plan.Steps {
 		var body page
 		body.step(step)
 		if body.Len() > 0 {
-			var title page
-			title.line("%s %s", step.Op, named(step.Object.Kind, step.Object.Namespace, step.Object.Name))
-			text += "\n" + title.String() + body.String()
+			all.line("")
+			all.line("%s %s", step.Op, named(step.Object.Kind, step.Object.Namespace, step.Object.Name))
+			all.WriteString(body.String())
 		}
 	}
-	return text
+	return all.String()
 }
 
 func (p *page) step(step reckon.Step) {
@@ -98,7 +99,7 @@ func (p *page) value(path string, value any, isHidden bool) {
 	if len(members)+len(items) > 0 {
 		return
 	}
-	if text, _ := value.(string); isHidden && text != "" {
+	if text, _ := value.(string); text != "" && (isHidden || embedsCredential(text)) {
 		p.line("    %s: (hidden)", path)
 		return
 	}
@@ -119,6 +120,16 @@ func (p *page) line(format string, values ...any) {
 		}
 	}
 	p.WriteByte('\n')
+}
+
+// embedsCredential looks into a string that is a whole object as JSON, as a hook's JOB is.
+func embedsCredential(text string) bool {
+	var object map[string]any
+	var inner page
+	if json.Unmarshal([]byte(text), &object) == nil && object != nil {
+		inner.value("", object, false)
+	}
+	return strings.Contains(inner.String(), ": (hidden)\n")
 }
 
 func named(kind, namespace, name string) string {

@@ -79,7 +79,9 @@ impl Page {
                     self.value(&format!("{path}[{index}]"), item, is_hidden);
                 }
             }
-            _ if is_hidden && !text(value).is_empty() => self.line(&format!("    {path}: (hidden)")),
+            _ if !text(value).is_empty() && (is_hidden || embeds_credential(text(value))) => {
+                self.line(&format!("    {path}: (hidden)"))
+            }
             _ => self.line(&format!("    {path}: {value}")),
         }
     }
@@ -95,6 +97,15 @@ impl Page {
         }
         self.0.push('\n');
     }
+}
+
+/// A string may be a whole object as JSON, as a hook's `JOB` is.
+fn embeds_credential(text: &str) -> bool {
+    let mut inner = Page::default();
+    if let Ok(object @ Value::Object(_)) = serde_json::from_str(text) {
+        inner.value("", &object, false);
+    }
+    inner.0.contains(": (hidden)\n")
 }
 
 /// Sorted, even where another crate of the user's has turned on serde_json's `preserve_order`.

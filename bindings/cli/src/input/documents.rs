@@ -19,7 +19,8 @@ pub(super) struct Document<'a> {
 }
 
 pub(super) fn split(source: &Source) -> Vec<Result<Document<'_>>> {
-    if !source.text.trim_start().starts_with(['{', '[']) {
+    // A slash starts a comment, which JSON does not have, but some editors allow in it.
+    if !source.text.trim_start().starts_with(['{', '[', '/']) {
         return yaml_documents(source);
     }
     let values: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(&source.text).into_iter().collect();
@@ -47,8 +48,14 @@ pub(super) fn span_in(whole: &str, part: &str) -> Range<usize> {
 fn yaml_documents(source: &Source) -> Vec<Result<Document<'_>>> {
     let mut documents = Vec::new();
     for (lines_before, span) in yaml_spans(&source.text) {
-        match serde_saphyr::from_str_multiple_with_options::<Value, Vec<_>>(&source.text[span.clone()], yaml_options())
-        {
+        let text = &source.text[span.clone()];
+        let values = serde_saphyr::from_str_multiple_with_options::<Value, Vec<_>>(text, yaml_options());
+        if let Some(line) = misplaced_no_break_space(text, values.is_err()) {
+            let cause = "has a no-break space, as text from a web page does; YAML needs a plain space there";
+            documents.push(Err(Error::at(format_args!("{}:{}", source.name, lines_before + line + 1), cause)));
+            continue;
+        }
+        match values {
             Ok(values) => {
                 let values = values.into_iter().filter(|value| !value.is_null());
                 documents
@@ -72,6 +79,16 @@ fn yaml_documents(source: &Source) -> Vec<Result<Document<'_>>> {
         }
     }
     documents
+}
+
+/// The line, counted from 0. As indentation it makes valid YAML of another shape; elsewhere the parser stumbles later.
+fn misplaced_no_break_space(text: &str, is_unreadable: bool) -> Option<usize> {
+    let is_misplaced = |line: &str| {
+        let indents = line.starts_with('\u{a0}') && !line.trim().is_empty();
+        indents
+            || is_unreadable && (line.contains(":\u{a0}") || line.trim_start_matches([' ', '-']).starts_with('\u{a0}'))
+    };
+    text.contains('\u{a0}').then(|| text.lines().position(is_misplaced))?
 }
 
 /// The stretches between `---` lines that have content, each with the number of lines before it.

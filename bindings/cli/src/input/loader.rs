@@ -124,7 +124,7 @@ impl<'a> Loader<'a> {
             }
         });
         match identified {
-            Ok(Some((reference, json))) => match misspelling(&reference) {
+            Ok(Some((reference, json))) => match super::identity::fault(&reference, &json) {
                 Some((field, cause)) => {
                     self.fault(&Error::at(origin.place(text, field), format_args!("{field}: {cause}")))
                 }
@@ -160,15 +160,4 @@ impl<'a> Loader<'a> {
         }
         manifests
     }
-}
-
-/// No API server has such a kind or group, so the object would be passed over as one of an unrelated kind.
-fn misspelling(Reference { api_version, kind, .. }: &Reference) -> Option<(&'static str, String)> {
-    let is_kind = kind.starts_with(|c: char| c.is_ascii_uppercase()) && kind.chars().all(|c| c.is_ascii_alphanumeric());
-    let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'));
-    if !is_kind {
-        return Some(("kind", format!("must be one capitalised word, such as \"Worker\", got {kind:?}")));
-    }
-    let cause = || format!("must be in lower case and without spaces, such as \"apps/v1\", got {api_version:?}");
-    (!api_version.split(['.', '/']).all(is_word)).then(|| ("apiVersion", cause()))
 }

@@ -1,6 +1,7 @@
 //! Input as people have it: files, folders and pipes of YAML or JSON.
 
 mod documents;
+mod identity;
 mod lines;
 mod loader;
 mod manifests;

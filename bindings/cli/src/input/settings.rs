@@ -10,6 +10,7 @@ use super::Source;
 use super::documents::yaml_options;
 use super::lines::Outline;
 use crate::error::{Error, Result};
+use crate::output;
 
 /// The settings in a file, or the defaults without one.
 pub(crate) fn settings<S: DeserializeOwned + Default>(path: Option<&Path>) -> Result<S> {
@@ -17,6 +18,9 @@ pub(crate) fn settings<S: DeserializeOwned + Default>(path: Option<&Path>) -> Re
         return Ok(S::default());
     };
     let source = Source::read(path)?;
+    if source.text.trim().is_empty() {
+        output::warn(&Error::at(&source.name, "is empty, so the default settings apply"));
+    }
     let settings = decode::<Option<S>>(&source.sole_document()?, &source.text).map_err(|error| {
         let line = Outline::of(&source.text).line_of(&error.path().unwrap_or_default());
         Error::at(format_args!("{}:{}", source.name, line + 1), error)

@@ -24,7 +24,7 @@ fn an_edit_is_judged_against_the_old_object() {
 #[test]
 fn settings_and_old_faults_change_the_severity() {
     let desk = edited(&[("size: 50Gi", "size: 1Ti")]);
-    desk.write("lenient.yaml", "rules: {worker.volume-invalid: 'off'}");
+    desk.write("lenient.yaml", "warnOnly: no\nrules: {worker.volume-invalid: off, worker.pool-rolls: off}");
     desk.write("misspelt.yaml", "rules: {latency.extreme: warn}");
     assert_snapshot!(desk.transcript(&[
         "check -f new.yaml",
@@ -69,4 +69,18 @@ fn either_side_may_leave_the_namespace_out() {
     assert_eq!(desk.status("check -f bare-new.yaml --old shoot.yaml"), 1);
     assert_eq!(desk.status("check -f new.yaml --old elsewhere.yaml"), 0);
     assert_eq!(desk.status("check -f new.yaml -f bare-old.yaml --old bare-old.yaml"), 0);
+    assert_eq!(desk.status("check -f bare-new.yaml --old shoot.yaml -n garden-shop"), 1);
+    assert_eq!(desk.status("check -f bare-new.yaml --old shoot.yaml -n garden-other"), 0);
+    assert_eq!(desk.status("check -f new.yaml --old bare-old.yaml -n garden-other"), 0);
+}
+
+#[test]
+fn an_object_without_a_namespace_is_context_in_that_of_the_flag() {
+    let desk = Desk::with("usage");
+    desk.edit("hpa.yaml", "bare.yaml", &[("\n  name: checkout", "\n  name: rival"), ("  namespace: storefront\n", "")]);
+    desk.edit("hpa.yaml", "default.yaml", &[("namespace: storefront", "namespace: default")]);
+    let denials = |arguments: &str| desk.transcript(&[arguments]).matches("denied [hpa.second-autoscaler]").count();
+    assert_eq!(denials("check -f bare.yaml hpa.yaml"), 0);
+    assert_eq!(denials("check -f bare.yaml hpa.yaml -n storefront"), 2);
+    assert_eq!(denials("check -f bare.yaml default.yaml"), 2);
 }

@@ -60,6 +60,8 @@ fn a_folder_may_hold_other_things() {
     let expected = desk.output(&format!("{PLAN} -f ."));
     desk.write("chart/values.yaml", "replicas: 3\n");
     desk.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\n");
+    desk.write("kind.yaml", "apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster\n");
+    desk.write("job.yaml", "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: migrate-}\n");
     desk.write("notes.txt", "{{ not YAML");
     desk.write(".github/broken.yaml", "{{ not YAML");
     assert_eq!(desk.output(&format!("{PLAN} -f .")), expected);
@@ -95,6 +97,11 @@ fn errors_name_file_line_object_and_field() {
     desk.write("latin.yaml", b"kind: A\n# caf\xe9\n");
     desk.write("empty.yaml", "");
     desk.write("near.yaml", "apiVersion: v1\nkind: pod\n---\napiVersion: Apps/v1\nkind: Deployment\n");
+    desk.edit("worker.yaml", "shouted.yaml", &[("kind: Worker", "kind: WORKER")]);
+    desk.edit("shoot.yaml", "nameless.yaml", &[("  name: prod\n", "")]);
+    desk.edit("worker.yaml", "norway.yaml", &[("region: eu-north-1", "region: no")]);
+    desk.write("pasted.yaml", "kind:\u{a0}Pod\napiVersion: v1\n---\nkind: Pod\nspec:\n\u{a0}\u{a0}nodeName: a\n");
+    desk.write("commented.json", "// a comment\n{\n  \"kind\": \"List\"\n}");
     desk.write("settings.yaml", "worker:\n  providerType: aws\n  deleteEmptySets: true\n");
     let levels =
         (1..12).map(|level| format!("l{level}: &l{level} [{}]\n", vec![format!("*l{}", level - 1); 9].join(",")));
@@ -107,6 +114,8 @@ fn errors_name_file_line_object_and_field() {
         "-f cluster.yaml -f copy.yaml",
         "-f kindless.yaml -f twice.yaml -f cut.json -f bomb.yaml -f deep.yaml",
         "-f near.yaml",
+        "-f shouted.yaml -f nameless.yaml -f pasted.yaml -f commented.json",
+        "-f cluster.yaml -f norway.yaml --settings empty.yaml",
         "-f latin.yaml",
         "-f empty.yaml",
         "-f absent.yaml",

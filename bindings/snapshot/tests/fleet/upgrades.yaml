@@ -17,6 +17,8 @@ spec:
   jobTemplate:
     metadata:
       annotations:
+        example.com/pager: '{"auth": {"password": "not for a golden file"}}'
+        example.com/route: '{"team": "platform"}'
         example.com/pager-token: not for a golden file
         "example.com/note\n": "<größe>\t\u202e"
 ---

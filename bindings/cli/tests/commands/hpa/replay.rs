@@ -27,3 +27,18 @@ fn refusals_name_the_manifest() {
         "replay -f deployment.yaml -f hpa.yaml --compare misspelt.yaml --usage grafana.csv",
     ]));
 }
+
+#[test]
+fn the_flag_gives_manifests_their_namespace() {
+    let desk = Desk::with("usage");
+    let runs = [
+        "replay -f deployment.yaml hpa.yaml --compare hpa-lean.yaml --usage grafana.csv",
+        "recommend -f deployment.yaml hpa.yaml --usage grafana.csv --window 1h -o yaml",
+        "recommend -f deployment.yaml --print-query",
+    ];
+    let expected = runs.map(|run| desk.output(run));
+    for file in ["deployment.yaml", "hpa.yaml"] {
+        desk.edit(file, file, &[("  namespace: storefront\n", "")]);
+    }
+    assert_eq!(runs.map(|run| desk.output(&format!("{run} -n storefront"))), expected);
+}

@@ -59,4 +59,21 @@ fn a_freeze_without_a_namespace_goes_where_the_flag_says() {
     let objects = [monthly, freeze("winter", "2027-01-01T00:00:00Z", "2027-03-01T00:00:00Z")];
     assert_eq!(windows(" --from 2027-01-15", &objects)[0]["outcome"], "scheduled");
     assert_eq!(windows(" --from 2027-01-15 -n ops", &objects)[0]["outcome"], "frozen");
+    assert!(transcript("calendar -f -", &objects).contains("names no namespace, so it is in default, apart from"));
+}
+
+#[test]
+fn the_operation_fills_in_the_namespace_as_the_command_does() {
+    let mut monthly = config("monthly", "@monthly", "UTC");
+    monthly["metadata"]["namespace"] = "default".into();
+    let objects = [monthly, freeze("winter", "2027-01-01T00:00:00Z", "2027-03-01T00:00:00Z")];
+    let request = json!({"objects": objects, "from": "2027-01-15T00:00:00Z", "until": "2027-02-15T00:00:00Z"});
+    let response = reckon_core::api::call("upgrade.calendar", request.to_string().as_bytes());
+    assert_eq!(serde_json::from_str::<Value>(&response).unwrap()["result"]["windows"][0]["outcome"], "frozen");
+}
+
+#[test]
+fn manifests_without_a_schedule_get_a_warning() {
+    let objects = [freeze("winter", "2027-01-01T00:00:00Z", "2027-03-01T00:00:00Z")];
+    assert!(transcript("calendar -f -", &objects).contains("warning: there is no UpgradeConfig"));
 }

@@ -29,3 +29,10 @@ fn settings_choose_the_machines() {
     let printed = desk.output("metrics -f - --settings flags.yaml");
     assert!(printed.contains(r#"machine_info{machine="m","#), "{printed}");
 }
+
+#[test]
+fn a_machine_without_a_namespace_is_where_the_controller_looks() {
+    let machine = [json!({"apiVersion": "machine.openshift.io/v1beta1", "kind": "Machine", "metadata": {"name": "m"}})];
+    assert!(output("metrics -f -", &machine).contains("machine_info"));
+    assert_eq!(output("metrics -f - -n elsewhere", &machine), "");
+}

@@ -6,7 +6,7 @@ mod wording;
 
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
-use reckon_core::kube::{Json, Reference, Time};
+use reckon_core::kube::{Reference, Time};
 use reckon_core::upgrade::{self, CalendarRequest, NoticeKind};
 
 use super::is_appuios;
@@ -55,8 +55,13 @@ impl Calendar {
         let until = self.until.unwrap_or_else(|| a_year_after(from));
         let mut request = CalendarRequest::new(manifests.objects.clone(), from, until);
         request.namespace = self.namespace.given().map(Into::into);
+        let own: Vec<_> =
+            request.objects.iter().filter_map(|object| Reference::of(object).ok()).filter(is_appuios).collect();
+        if !own.iter().any(|object| matches!(object.kind.as_str(), "UpgradeConfig" | "UpgradeJob")) {
+            output::warn(&"there is no UpgradeConfig and no UpgradeJob among the manifests");
+        }
         if request.namespace.is_none() {
-            warn_of_strays(&request.objects);
+            warn_of_strays(&own);
         }
         let calendar = upgrade::calendar(&request).map_err(|error| match error.path().as_deref() {
             Some("until") => Error::at("--until", error.cause()),
@@ -74,10 +79,9 @@ impl Calendar {
 }
 
 /// A freeze holds only in its own namespace, so one that ends up apart from the rest is without effect.
-fn warn_of_strays(objects: &[Json]) {
-    let own = || objects.iter().filter_map(|object| Reference::of(object).ok()).filter(is_appuios);
-    let stray = own().find(|object| object.namespace.is_empty());
-    let other = own().find(|object| !matches!(object.namespace.as_str(), "" | "default"));
+fn warn_of_strays(objects: &[Reference]) {
+    let stray = objects.iter().find(|object| object.namespace.is_empty());
+    let other = objects.iter().find(|object| !matches!(object.namespace.as_str(), "" | "default"));
     if let Some((stray, other)) = stray.zip(other) {
         output::warn(&format_args!(
             "{stray} names no namespace, so it is in default, apart from {other}; -n {} puts them together",
