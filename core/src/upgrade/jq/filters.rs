@@ -81,8 +81,12 @@ pub(super) fn take(call: &mut Call<'_>, position: usize, count: f64) -> Run {
 }
 
 pub(super) fn limit(call: &mut Call<'_>) -> Run {
-    call.argument(0).each(|count| match count.as_number()? {
-        count if count >= 0.0 => take(call, 1, count),
+    call.argument(0).each(|count| match count {
+        Value::Number(count @ 0.0..) => take(call, 1, *count),
+        // These sort above zero, so jq fails only when it counts the first output.
+        Value::String(_) | Value::Array(_) | Value::Object(_) => {
+            call.argument(1).each(|_| Err(Abort::wrong_type(count)))
+        }
         _ => Err(Abort::error("the count must not be negative")),
     })
 }

@@ -58,6 +58,9 @@ pub(super) fn check_tokens(text: &str, tokens: &[Token<&str>]) -> Result<()> {
     let (mut operators, mut pipes) = (0, 0);
     let mut blocks = vec![(tokens, 0)];
     while let Some((block, level)) = blocks.pop() {
+        if block.last().is_some_and(|closer| closer.0 == "}") {
+            check_members(text, block)?;
+        }
         let mut place = Place { level, floor: level, ..Place::default() };
         for token in block {
             operators += usize::from(place.advance(text, token)?);
@@ -72,6 +75,25 @@ pub(super) fn check_tokens(text: &str, tokens: &[Token<&str>]) -> Result<()> {
         return Err(Error::over_limit(limits::JQ_PIPES, "pipes and assignments"));
     }
     if operators > limits::JQ_OPERATORS { Err(Error::over_limit(limits::JQ_OPERATORS, "operators")) } else { Ok(()) }
+}
+
+/// As a member's value, jq takes a binding, a definition or a label only in parentheses. jaq takes them bare.
+fn check_members(text: &str, object: &[Token<&str>]) -> Result<()> {
+    let (mut is_value, mut conditionals, mut folds) = (false, 0, 0);
+    for Token(word, _) in object {
+        match *word {
+            _ if !is_value => is_value = *word == ":",
+            "if" => conditionals += 1,
+            "end" => conditionals -= 1,
+            _ if conditionals > 0 => {}
+            "," => is_value = false,
+            "reduce" | "foreach" => folds += 1,
+            "as" if folds > 0 => folds -= 1,
+            "as" | "def" | "label" => return Err(unexpected(text, word, None)),
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 fn inner_blocks<'t, 's>(token: &'t Token<&'s str>) -> Vec<&'t [Token<&'s str>]> {
