@@ -129,7 +129,10 @@ fn members(fields: Fields, raw: Raw<'_>, reading: Reading) -> Result<Members> {
 fn with_zeros(mut members: Members, fields: Fields, reading: Reading) -> Members {
     if reading != Reading::Preserving {
         for (name, r#type) in each(fields) {
-            members.entry(name.into()).or_insert_with(|| r#type.zero(reading));
+            let zero = r#type.zero(reading);
+            if !zero.is_absent() {
+                members.entry(name.into()).or_insert(zero);
+            }
         }
     }
     members
