@@ -372,10 +372,16 @@ type Distribution struct {
 type EditImpact struct {
 	// The Shoot or Worker.
 	Object Reference `json:"object"`
+	// Whether "before" has it.
+	InBefore bool `json:"inBefore"`
+	// Whether "after" has it.
+	InAfter bool `json:"inAfter"`
 	// Its "path" starts with "before" or "after" where the fault is in the object itself.
 	Failure *Failure `json:"failure,omitzero"`
 	// Of an object on one side only, all pools are created or deleted.
 	Impact *Impact `json:"impact,omitzero"`
+	// For a Worker, its Shoot if that is among the edits too. Their pools are the same machines.
+	Shoot *Reference `json:"shoot,omitzero"`
 }
 
 // Event is a Kubernetes event.

@@ -450,10 +450,16 @@ export interface Distribution {
 export interface EditImpact {
   /** The Shoot or Worker. */
   object: Reference;
+  /** Whether `before` has it. */
+  inBefore: boolean;
+  /** Whether `after` has it. */
+  inAfter: boolean;
   /** Its `path` starts with `before` or `after` where the fault is in the object itself. */
   failure?: Failure;
   /** Of an object on one side only, all pools are created or deleted. */
   impact?: Impact;
+  /** For a Worker, its Shoot if that is among the edits too. Their pools are the same machines. */
+  shoot?: Reference;
 }
 
 /** A Kubernetes event. */

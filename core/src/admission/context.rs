@@ -1,5 +1,6 @@
 //! What a rule may know beyond the object under review.
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,10 +17,11 @@ type Key = [String; 4];
 /// The other objects may be any part of the cluster, so one that is missing or cannot be read is no error.
 pub(super) struct Context<'a> {
     pub(super) now: Option<Time>,
-    /// Of the object under review.
-    pub(super) namespace: String,
-    name: String,
+    /// The object under review.
+    subject: &'a Json,
     kind: Kind<'a>,
+    request_namespace: &'a str,
+    namespace: OnceCell<Cow<'a, str>>,
     settings: &'a Settings,
     objects: &'a [Json],
     index: OnceCell<BTreeMap<Key, &'a Json>>,
@@ -27,26 +29,33 @@ pub(super) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    /// `namespace` counts if the subject names none.
     pub(super) fn new(
         request: &'a ReviewRequest,
         objects: &'a [Json],
         kind: Kind<'a>,
-        subject: &Json,
-        namespace: &str,
+        subject: &'a Json,
+        request_namespace: &'a str,
     ) -> Self {
-        let metadata = subject.raw().get("metadata");
-        let own = |field| metadata?.get(field)?.as_str().filter(|text| !text.is_empty()).map(String::from);
         Self {
             now: request.now,
-            namespace: own("namespace").unwrap_or_else(|| namespace.into()),
-            name: own("name").unwrap_or_default(),
+            subject,
             kind,
+            request_namespace,
+            namespace: OnceCell::new(),
             settings: &request.settings,
             objects,
             index: OnceCell::new(),
             queries: RefCell::default(),
         }
+    }
+
+    /// The subject's, or the request's if it names none.
+    pub(super) fn namespace(&self) -> &str {
+        self.namespace.get_or_init(|| self.own("namespace").unwrap_or(self.request_namespace.into()))
+    }
+
+    fn own(&self, field: &str) -> Option<Cow<'a, str>> {
+        self.subject.raw().get("metadata")?.get(field)?.as_str().filter(|text| !text.is_empty())
     }
 
     /// Rules ask before they look anything up, so that a host loads nothing for rules that are off.
@@ -58,9 +67,9 @@ impl<'a> Context<'a> {
     pub(super) fn get(&self, kind: Kind<'_>, name: &str) -> Option<&'a Json> {
         // An API server would refuse to look for these, or would take them for a path.
         if !matches!(name, "" | "." | "..") && !name.contains(['/', '%', '?', '#']) {
-            self.ask(Query::get(kind, &self.namespace, name));
+            self.ask(Query::get(kind, self.namespace(), name));
         }
-        self.named(kind, Some(&self.namespace), name).next().filter(|(found, _)| *found == name).map(|(_, json)| json)
+        self.find(kind, name)
     }
 
     pub(super) fn read<T: Narrow>(&self, kind: Kind<'_>, name: &str) -> Option<T> {
@@ -69,9 +78,8 @@ impl<'a> Context<'a> {
 
     /// As [`Self::read`], for one of many: a host is asked for the whole list, once.
     pub(super) fn read_among<T: Narrow>(&self, kind: Kind<'_>, name: &str) -> Option<T> {
-        self.ask(Query::list(kind, Some(&self.namespace)));
-        let (_, json) = self.named(kind, Some(&self.namespace), name).next().filter(|(found, _)| *found == name)?;
-        view(json).ok()
+        self.ask(Query::list(kind, Some(self.namespace())));
+        view(self.find(kind, name)?).ok()
     }
 
     /// The objects of one namespace, or with `None` of all, in the order of their names.
@@ -81,7 +89,7 @@ impl<'a> Context<'a> {
 
     fn by_name(&self, kind: Kind<'_>, namespace: Option<&str>) -> Vec<(&str, &'a Json)> {
         self.ask(Query::list(kind, namespace));
-        let mut found: Vec<_> = self.named(kind, namespace, "").collect();
+        let mut found: Vec<_> = self.named(kind, namespace).collect();
         found.sort_by_key(|(name, _)| *name);
         found
     }
@@ -94,13 +102,21 @@ impl<'a> Context<'a> {
         self.queries.borrow_mut().insert(query);
     }
 
-    /// The objects of a kind with their names, from the name `first` on.
-    fn named(&self, kind: Kind<'_>, namespace: Option<&str>, first: &str) -> impl Iterator<Item = (&str, &'a Json)> {
-        let start = key(kind, namespace.unwrap_or_default(), first);
+    fn find(&self, kind: Kind<'_>, name: &str) -> Option<&'a Json> {
+        self.index().get(&key(kind, self.namespace(), name)).copied()
+    }
+
+    /// The objects of a kind with their names.
+    fn named(&self, kind: Kind<'_>, namespace: Option<&str>) -> impl Iterator<Item = (&str, &'a Json)> {
+        let start = key(kind, namespace.unwrap_or_default(), "");
         let shared = if namespace.is_some() { 3 } else { 2 };
-        let from_start = self.index.get_or_init(|| self.others()).range(start.clone()..);
+        let from_start = self.index().range(start.clone()..);
         let found = from_start.take_while(move |(key, _)| key.get(..shared) == start.get(..shared));
         found.map(|([.., name], json)| (name.as_str(), *json))
+    }
+
+    fn index(&self) -> &BTreeMap<Key, &'a Json> {
+        self.index.get_or_init(|| self.others())
     }
 
     fn others(&self) -> BTreeMap<Key, &'a Json> {
@@ -110,7 +126,7 @@ impl<'a> Context<'a> {
             Some(([reference.kind, group, reference.namespace, reference.name], json))
         };
         let mut others: BTreeMap<_, _> = gathered(self.objects.iter().filter_map(keyed));
-        others.remove(&key(self.kind, &self.namespace, &self.name));
+        others.remove(&key(self.kind, self.namespace(), &self.own("name").unwrap_or_default()));
         others
     }
 }

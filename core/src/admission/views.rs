@@ -61,7 +61,7 @@ views! {
     Shoot => [
         Within("metadata", &[Whole("annotations deletionTimestamp")]),
         Within("spec", &[Whole("region kubernetes provider systemComponents")]),
-        Within("status", &[Within("credentials", &[Within("rotation", &[ROTATION])])]),
+        Within("status", &[Whole("inPlaceUpdates"), Within("credentials", &[Within("rotation", &[ROTATION])])]),
     ],
     Metadata => [ANNOTATIONS],
     Cluster => [

@@ -161,8 +161,8 @@ impl<'a> Generator<'a> {
         let pool_hash = self.hash(pool, None)?;
         let stem = format!("{}-{}", self.shoot.status.technical_id, pool.name);
         let deployment = |placement: Placement<'_>| {
-            // Only on Azure can a zone have a subnet, and so a hash, of its own.
-            let own_hash = (provider == Provider::Azure).then(|| self.hash(pool, placement.zone)).transpose()?;
+            let own_hash =
+                self.cloud.own_subnet(placement.zone).map(|_| self.hash(pool, placement.zone)).transpose()?;
             let class_name = provider.class_name(&stem, &placement.suffix, own_hash.as_ref().unwrap_or(&pool_hash));
             let mut deployment = WantedDeployment {
                 name: format!("{stem}{}", placement.suffix),

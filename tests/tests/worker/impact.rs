@@ -94,9 +94,38 @@ fn a_fleet_is_paired_by_name_and_one_fault_stops_no_other() {
     );
 }
 
+fn of_each_edit(request: Value, read: fn(&Value) -> Value) -> Value {
+    items(&result_of(native("worker.diff", &request)).unwrap()["edits"]).iter().map(read).collect()
+}
+
 fn effects(before: Value, after: Value) -> Value {
-    let diff = result_of(native("worker.diff", &json!({"before": before, "after": after}))).unwrap();
-    items(&diff["edits"]).iter().map(|edit| edit["impact"]["pools"][0]["effect"].clone()).collect()
+    of_each_edit(json!({"before": before, "after": after}), |edit| edit["impact"]["pools"][0]["effect"].clone())
+}
+
+#[test]
+fn only_an_object_on_both_sides_waits_for_its_window() {
+    let confined = json!({"maintenance": {"confineSpecUpdateRollout": true}});
+    let named = |name| patched(plain(), json!({"metadata": {"name": name}, "spec": confined}));
+    let request = json!({"before": [named("kept"), named("gone")], "after": [named("kept"), named("new")]});
+    assert_eq!(
+        of_each_edit(request, |edit| json!([edit["inBefore"], edit["inAfter"], edit["impact"]["deferred"]])),
+        json!([[true, true, true], [false, true, false], [true, false, false]])
+    );
+}
+
+#[test]
+fn nodes_count_for_a_shoot_and_a_worker_only_if_it_is_that_shoots() {
+    let node = json!({
+        "apiVersion": "v1", "kind": "Node", "metadata": {"name": "n", "labels": {"worker.gardener.cloud/pool": "web"}},
+    });
+    let in_namespace = |namespace: Option<&str>| {
+        let web = patched(worker(vec![pool(json!({}))]), json!({"metadata": {"namespace": namespace, "name": "prod"}}));
+        let request = json!({"before": [plain(), web], "after": [plain(), web], "objects": [node]});
+        of_each_edit(request, |edit| json!([edit["shoot"]["name"], edit["impact"]["pools"][0]["estimated"]]))
+    };
+    assert_eq!(in_namespace(Some("prod")), json!([[null, false], ["prod", false]]));
+    assert_eq!(in_namespace(None), json!([[null, false], ["prod", false]]));
+    assert_eq!(in_namespace(Some("other")), json!([[null, true], [null, true]]));
 }
 
 #[test]

@@ -40,6 +40,27 @@ fn two_folders_are_paired_by_name() {
 }
 
 #[test]
+fn a_shoot_and_its_worker_are_counted_once_whichever_is_edited() {
+    let verdict = |size, key| {
+        let desk = edited(&[("50Gi", size)]);
+        desk.edit("worker.yaml", "new/worker.yaml", &[("web-1eab", key)]);
+        ["shoot.yaml", "worker.yaml"].iter().for_each(|file| desk.write(&format!("old/{file}"), desk.read(file)));
+        desk.output("diff old new -o markdown").lines().next().unwrap().to_owned()
+    };
+    assert_eq!(verdict("50Gi", "web-1eab"), "**No running machine is affected (1 pool compared).**");
+    for (size, key) in [("60Gi", "web-1eab"), ("50Gi", "web-2eab"), ("60Gi", "web-2eab")] {
+        assert_eq!(verdict(size, key), "**Disruptive: up to 11 machines in 1 pool.**");
+    }
+}
+
+#[test]
+fn a_fault_in_a_new_object_has_its_line() {
+    let desk = edited(&[("name: prod", "name: dev"), ("maximum: 11", "maximum: 2")]);
+    let errors = String::from_utf8(desk.run("diff shoot.yaml new").stderr).unwrap();
+    assert!(errors.starts_with("error: new/shoot.yaml:31: Shoot garden-shop/dev: after.spec."), "{errors}");
+}
+
+#[test]
 fn a_file_that_cannot_be_read_is_not_taken_for_a_deletion() {
     let output = edited(&[("zones: [", "zones: [[")]).run("diff shoot.yaml new");
     assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0));

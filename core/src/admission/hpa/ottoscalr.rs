@@ -28,11 +28,11 @@ impl Reviewed for Policy {
             ),
         ];
         for (field, percent, least, excess) in percentages {
-            let fix = format!("use {least} to 100");
+            let fix = || format!("use {least} to 100");
             if percent < least {
-                faults.add(Rule::PolicyInvalid, field, format!("no autoscaler can be made from {percent}%"), fix);
+                faults.add(Rule::PolicyInvalid, field, format!("no autoscaler can be made from {percent}%"), fix());
             } else if percent > 100 {
-                faults.add(Rule::PolicySuspect, field, format!("{percent}% {excess}"), fix);
+                faults.add(Rule::PolicySuspect, field, format!("{percent}% {excess}"), fix());
             }
         }
         if context.runs(Rule::PolicySuspect) {

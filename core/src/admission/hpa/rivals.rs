@@ -114,8 +114,8 @@ impl<'a> Scaler<'a> {
         if !context.runs(Rule::SecondAutoscaler) && !context.runs(Rule::PodsShared) {
             return;
         }
-        let hpas = context.list(Kind::HPA, Some(&context.namespace));
-        let scaled_objects = context.list(SCALED_OBJECT, Some(&context.namespace));
+        let hpas = context.list(Kind::HPA, Some(context.namespace()));
+        let scaled_objects = context.list(SCALED_OBJECT, Some(context.namespace()));
         let others = hpas.iter().map(Scaler::of_hpa).chain(scaled_objects.iter().map(Scaler::of_keda));
         let rivals = others.filter(|other| !other.metadata.is_deleting() && !self.works_with(other));
         let (direct, elsewhere): (Vec<_>, Vec<_>) = rivals.partition(|rival| rival.has_target(&self.target));

@@ -72,7 +72,7 @@ struct Pause {
 impl Job {
     /// As much of the controller's view as says who the job is and how far it has come.
     fn progress(&self, context: &Context<'_>) -> UpgradeJob {
-        let metadata = ObjectMeta::named(&context.namespace, &self.metadata.name);
+        let metadata = ObjectMeta::named(context.namespace(), &self.metadata.name);
         let mut job = UpgradeJob { metadata, ..UpgradeJob::default() };
         job.status.conditions = self.status.conditions.clone();
         job

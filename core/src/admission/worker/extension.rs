@@ -66,8 +66,10 @@ impl Reviewed for Worker {
         let hasher = Hasher::new(&shoot);
         for pair in self.pools.paired_with(&old.pools) {
             self.pools.check_zones(pair, false, faults);
-            let keys =
-                [Key::of(&hasher, old.pools.provider, pair.old), Key::of(&hasher, self.pools.provider, pair.new)];
+            let keys = [
+                Key::of(&hasher, old.pools.provider, pair.old, None),
+                Key::of(&hasher, self.pools.provider, pair.new, None),
+            ];
             Roll { pools: &self.pools, pair, keys, shoots: None }.check(faults);
         }
     }
@@ -89,7 +91,7 @@ impl Worker {
         // Each zone's deployment gets a copy of its pool's fields, and there may be a thousand zones.
         let zones = self.pools.list.iter().map(|pool| pool.zones.len()).max().unwrap_or_default();
         let is_affordable = zones.saturating_mul(self.read.raw().text().len()) <= limits::REVIEWED_COPIES;
-        let Some(cluster) = context.get(kinds::CLUSTER, &context.namespace).filter(|_| is_affordable) else {
+        let Some(cluster) = context.get(kinds::CLUSTER, context.namespace()).filter(|_| is_affordable) else {
             return;
         };
         let generated = machine_deployments(&MachineDeploymentsRequest::new(self.read.clone(), cluster.clone()));

@@ -3,13 +3,12 @@
 use super::Shoot;
 use super::compare::same;
 use super::pools::Pair;
-use super::shoot::Entry;
 use crate::admission::catalogue::Rule;
 use crate::admission::fault::Faults;
-use crate::kube::{Json, Version, quoted};
-use crate::worker::hash::dns_needs_new_nodes;
-use crate::worker::impact::{NODE_LOCAL_DNS, frozen_fields};
-use crate::worker::objects::{OPERATION, Pool};
+use crate::kube::{Json, quoted};
+use crate::worker::impact::refusals::{NODE_LOCAL_DNS, STRATEGY, blocks_dns_switch, refused_in_place};
+use crate::worker::objects::{OPERATION, Pool, ShootWorker};
+use crate::worker::provider::Provider;
 
 const FORCE: &str = "force-in-place-update";
 
@@ -18,75 +17,57 @@ pub(super) fn check(old: &Shoot, new: &Shoot, faults: &mut Faults) {
         return;
     }
     check_node_local_dns(old, new, faults);
-    let (old_entries, entries) = (old.entries(), new.entries());
-    let [old_kubelet, kubelet] = [old, new].map(|shoot| shoot.raw("spec.kubernetes.kubelet"));
+    for Pair { old_index, index, .. } in new.pools.paired_with(&old.pools) {
+        if let Some((was, is)) = old.workers().get(old_index).zip(new.workers().get(index)) {
+            faults.within(new.pools.path_of(index), |faults| check_change(was, is, new.pools.provider, faults));
+        }
+    }
+    check_pending(old, new, faults);
+}
+
+fn check_pending(old: &Shoot, new: &Shoot, faults: &mut Faults) {
+    let is_pending = |pool: &Pool| pool.update_strategy.is_in_place() && new.pending.has(&pool.name);
     let is_forced =
         new.known.metadata.annotation(OPERATION).is_some_and(|all| all.split(';').any(|it| it.trim() == FORCE));
-    for pair in new.pools.paired_with(&old.pools) {
+    if is_forced || !new.pools.list.iter().any(is_pending) {
+        return;
+    }
+    let (old_entries, entries) = (old.entries(), new.entries());
+    let has_new_kubelet = !same(old.raw("spec.kubernetes.kubelet"), new.raw("spec.kubernetes.kubelet"));
+    for pair in new.pools.paired_with(&old.pools).filter(|pair| is_pending(pair.new)) {
         let (Some(&was), Some(&is)) = (old_entries.get(pair.old_index), entries.get(pair.index)) else {
             continue;
         };
-        let (path, name) = (new.pools.path_of(pair.index), &pair.new.name);
-        faults.within(&path, |faults| check_change(was, is, new.pools.is_of_known_provider(), faults));
-
-        let is_pending =
-            new.pending.auto_in_place_update.contains(name) || new.pending.manual_in_place_update.contains(name);
         // A pool's own kubelet hides the Shoot's, and is part of its entry.
-        let has_new_kubelet = || is.worker.kubernetes.kubelet.is_none() && !same(old_kubelet, kubelet);
-        if is_pending
-            && !is_forced
-            && pair.new.update_strategy.is_in_place()
-            && (!is.is_same_as(was) || has_new_version(pair) || has_new_kubelet())
-        {
-            let message =
-                format!("pool {} has not finished its last update in place, and cannot take another", quoted(name));
+        if !is.is_same_as(was) || has_new_version(pair) || (has_new_kubelet && is.worker.kubernetes.kubelet.is_none()) {
+            let name = quoted(&pair.new.name);
+            let message = format!("pool {name} has not finished its last update in place, and cannot take another");
             let fix = format!("wait until it leaves status.inPlaceUpdates, or annotate the Shoot {OPERATION}: {FORCE}");
-            faults.add(Rule::InPlacePending, path, message, fix);
+            faults.add(Rule::InPlacePending, new.pools.path_of(pair.index), message, fix);
         }
     }
 }
 
-fn version(pool: &Pool) -> Option<Version> {
-    pool.kubernetes_version.as_ref()?.parse().ok()
-}
-
 fn has_new_version(Pair { old, new, .. }: Pair<'_>) -> bool {
-    old.kubernetes_version != new.kubernetes_version && version(old).is_some() && version(new).is_some()
+    old.kubernetes_version != new.kubernetes_version && old.version().is_some() && new.version().is_some()
 }
 
-fn check_change(
-    Entry { worker: old, .. }: Entry<'_>,
-    Entry { worker: new, .. }: Entry<'_>,
-    is_of_known_provider: bool,
-    faults: &mut Faults,
-) {
-    const FIX: &str = "undo that, or add a new pool and move the workload there";
-    let (name, is_in_place) = (quoted(&new.name), new.update_strategy.is_in_place());
-    if old.update_strategy.is_in_place() != is_in_place {
-        let message = format!("pool {name} cannot switch between rolling updates and updates in place");
-        faults.add(Rule::InPlaceChange, "updateStrategy", message, FIX);
-    }
-    let mut fields =
-        if is_in_place && old.update_strategy == new.update_strategy { frozen_fields(old, new) } else { Vec::new() };
-    if is_in_place && is_of_known_provider {
-        let [old_config, config] = [old, new].map(|worker| worker.provider_config.as_ref().map(Json::raw));
-        fields.extend((!same(old_config, config)).then_some("providerConfig"));
-        fields.extend((old.data_volumes != new.data_volumes).then_some("dataVolumes"));
-    }
-    for field in fields {
-        let message = format!("pool {name} is updated in place, and a running machine cannot change its {field}");
-        faults.add(Rule::InPlaceChange, field, message, FIX);
+fn check_change(old: &ShootWorker, new: &ShootWorker, provider: Provider, faults: &mut Faults) {
+    let [old_config, config] = [old, new].map(|worker| worker.provider_config.as_ref().map(Json::raw));
+    for field in refused_in_place(old, new, provider) {
+        let name = quoted(&new.name);
+        let message = match field {
+            // To a review, a null or an empty list is no edit.
+            "providerConfig" if same(old_config, config) => continue,
+            STRATEGY => format!("pool {name} cannot switch between rolling updates and updates in place"),
+            _ => format!("pool {name} is updated in place, and a running machine cannot change its {field}"),
+        };
+        faults.add(Rule::InPlaceChange, field, message, "undo that, or add a new pool and move the workload there");
     }
 }
 
 fn check_node_local_dns(old: &Shoot, new: &Shoot, faults: &mut Faults) {
-    let needs_new_nodes = |pool: &&Pool| {
-        pool.update_strategy.is_in_place()
-            && version(pool).map_or(old.known.uses_ipvs(), |version| dns_needs_new_nodes(&version, &old.known))
-    };
-    if old.known.has_node_local_dns() != new.known.has_node_local_dns()
-        && let Some(pool) = old.pools.list.iter().find(needs_new_nodes)
-    {
+    if let Some(pool) = old.pools.list.iter().find(|pool| blocks_dns_switch(pool, &old.known, &new.known)) {
         let message =
             format!("switching node-local DNS needs new nodes, but pool {} is updated in place", quoted(&pool.name));
         let fix = "leave it until every such pool runs Kubernetes 1.34 and kube-proxy does not use IPVS";

@@ -7,7 +7,7 @@ use crate::admission::fault::{Faults, listed};
 use crate::kube::{Json, quoted};
 use crate::worker::HashScheme;
 use crate::worker::hash::{Hasher, Inputs};
-use crate::worker::impact::{Fields, differing_parts};
+use crate::worker::impact::Fields;
 use crate::worker::objects::{Pool, Shoot, ShootWorker};
 use crate::worker::provider::{CloudFacts, Provider};
 
@@ -15,9 +15,10 @@ use crate::worker::provider::{CloudFacts, Provider};
 pub(super) struct Key(Inputs);
 
 impl Key {
-    pub(super) fn of(hasher: &Hasher<'_>, provider: Provider, pool: &Pool) -> Option<Self> {
+    /// `made_of` is what decides the key of a Shoot's pool.
+    pub(super) fn of(hasher: &Hasher<'_>, provider: Provider, pool: &Pool, made_of: Option<Inputs>) -> Option<Self> {
         let data = provider.hash_data(pool, &CloudFacts::default()).ok()?;
-        hasher.inputs(HashScheme::default_for(pool), pool, data).ok().map(Self)
+        hasher.inputs(HashScheme::default_for(pool), pool, made_of, data).ok().map(Self)
     }
 }
 
@@ -36,14 +37,12 @@ impl Roll<'_> {
             return;
         };
         let Pair { old, new, index, .. } = self.pair;
-        let (before, after) = (before.leaves(), after.leaves());
         let [was_in_place, is_in_place] = [old, new].map(|pool| pool.update_strategy.is_in_place());
-        // As in the hash itself, only the texts count and not where they come from.
-        if before.iter().map(|(_, text)| text).ne(after.iter().map(|(_, text)| text)) {
+        if let Some(parts) = before.changes_to(after) {
             let path = self.pools.path_of(index);
             let fields = Fields { pool_path: &path, pools: [old, new], shoots: self.shoots, is_legacy: false };
             let mut causes = match was_in_place == is_in_place {
-                true => differing_parts(&before, &after).into_iter().flat_map(|part| fields.changed(part)).collect(),
+                true => parts.into_iter().flat_map(|part| fields.changed(part)).collect(),
                 false => vec![format!("{path}.updateStrategy")],
             };
             causes.dedup();

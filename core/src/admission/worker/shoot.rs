@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde::Deserialize;
-
 use super::compare::same_but;
 use super::pools::{Pools, budget_faults, check_nodes_in_zones, has_too_few_nodes};
 use super::rolls::{Key, Roll};
@@ -17,8 +15,8 @@ use crate::admission::views::view;
 use crate::kube::error::At;
 use crate::kube::json::Raw;
 use crate::kube::{Json, quoted};
-use crate::worker::hash::{Hasher, keyed_pool};
-use crate::worker::objects::{self, Pool, ShootWorker, Volume};
+use crate::worker::hash::{Hasher, key_inputs};
+use crate::worker::objects::{self, PendingUpdates, Pool, ShootWorker, Volume};
 use crate::worker::provider::Provider;
 use crate::{Error, Result, limits};
 
@@ -33,26 +31,6 @@ pub(crate) struct Shoot {
     pub(super) pools: Pools,
     pub(super) pending: PendingUpdates,
     json: Json,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Status {
-    in_place_updates: InPlaceUpdates,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct InPlaceUpdates {
-    pending_worker_updates: PendingUpdates,
-}
-
-/// The pools whose nodes have not all taken the last change.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct PendingUpdates {
-    pub(super) auto_in_place_update: BTreeSet<String>,
-    pub(super) manual_in_place_update: BTreeSet<String>,
 }
 
 /// One of `spec.provider.workers`, as it is understood and as it is written.
@@ -80,9 +58,8 @@ impl Shoot {
         &self.known.spec.provider.workers
     }
 
-    /// What is written at a dotted path.
     pub(super) fn raw(&self, path: &str) -> Option<Raw<'_>> {
-        path.split('.').try_fold(self.json.raw(), Raw::get)
+        written(&self.json, path)
     }
 
     pub(super) fn entries(&self) -> Vec<Entry<'_>> {
@@ -108,14 +85,14 @@ impl Reviewed for Shoot {
                 .at(format_args!("{WORKERS}[{index}].kubernetes.kubelet"))?;
         }
         known.spec.provider.workers.iter_mut().for_each(ShootWorker::apply_defaults);
-        let status: Option<Status> = json.raw().get("status").map(Raw::decode).transpose().at("status")?;
+        let pending = known.status.in_place_updates.or_default().at("status.inPlaceUpdates")?.pending_worker_updates;
         let provider = &known.spec.provider;
-        let shared = json.raw().get("spec").and_then(|spec| spec.get("kubernetes")).map_or(0, |it| it.text().len());
-        if shared.saturating_mul(provider.workers.len()) > limits::REVIEWED_COPIES {
+        let is_too_large =
+            |part: Raw<'_>| part.text().len().saturating_mul(provider.workers.len()) > limits::REVIEWED_COPIES;
+        if is_too_large(json.raw()) && written(json, "spec.kubernetes").is_some_and(is_too_large) {
             return Err(Error::over_limit(limits::REVIEWED_COPIES, "bytes for all pools").at("spec.kubernetes"));
         }
         let pools = Pools::new(WORKERS, &provider.r#type, provider.workers.iter().map(|worker| known.pool_of(worker)))?;
-        let pending = status.unwrap_or_default().in_place_updates.pending_worker_updates;
         Ok(Self { known, pools, pending, json: json.clone() })
     }
 
@@ -156,16 +133,23 @@ impl Reviewed for Shoot {
         in_place::check(old, self, faults);
 
         let (old_hasher, hasher) = (Hasher::new(before), Hasher::new(after));
-        let key =
-            |shoot: &Self, hasher, index| Key::of(hasher, shoot.pools.provider, &keyed_pool(&shoot.known, index).ok()?);
+        let key = |shoot: &Self, hasher, index, pool| {
+            let made_of = key_inputs(&shoot.known, index, shoot.workers().get(index)?, pool).ok()?;
+            Key::of(hasher, shoot.pools.provider, pool, Some(made_of))
+        };
         for pair in self.pools.paired_with(&old.pools) {
             self.pools.check_zones(pair, self.pools.is_of_known_provider(), faults);
             let workers = old.workers().get(pair.old_index).zip(self.workers().get(pair.index));
             let shoots = workers.map(|(was, is)| [(before, was), (after, is)]);
-            let keys = [key(old, &old_hasher, pair.old_index), key(self, &hasher, pair.index)];
+            let keys = [key(old, &old_hasher, pair.old_index, pair.old), key(self, &hasher, pair.index, pair.new)];
             Roll { pools: &self.pools, pair, keys, shoots }.check(faults);
         }
     }
+}
+
+/// What is written at a dotted path.
+fn written<'a>(json: &'a Json, path: &str) -> Option<Raw<'a>> {
+    path.split('.').try_fold(json.raw(), Raw::get)
 }
 
 fn allows_system(worker: &ShootWorker) -> bool {

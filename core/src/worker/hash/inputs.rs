@@ -1,5 +1,6 @@
 //! What goes into a hash, with each item labelled, so that a changed hash can be traced to its cause.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use crate::kube::sha256_hex;
@@ -23,6 +24,8 @@ pub(crate) enum Part {
     ConfigExtract,
     /// What openstack takes from it.
     ConfigField,
+    /// The policy of openstack's server group. Only the group's id is hashed, but a new policy makes a new group.
+    GroupPolicy,
     Runtime,
     AuthorityRotation,
     AccountKeyRotation,
@@ -39,19 +42,17 @@ pub(crate) enum Part {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Inputs(Vec<Item>);
-
-#[derive(Clone, Debug)]
-struct Item {
-    part: Part,
-    text: String,
-    /// What decides `text`, where that is known.
-    made_of: Option<Inputs>,
-}
+pub(crate) struct Inputs(Vec<(Part, String)>);
 
 impl Inputs {
+    pub(crate) fn of(part: Part, text: impl Into<String>) -> Self {
+        Self(vec![(part, text.into())])
+    }
+
     pub(crate) fn add(&mut self, part: Part, text: impl Display) {
-        self.add_derived(part, text.to_string(), None);
+        // Few hashes have more items than this.
+        self.0.reserve(if self.0.is_empty() { 12 } else { 1 });
+        self.0.push((part, text.to_string()));
     }
 
     /// Adds each of a list, or an optional value if it is present.
@@ -61,37 +62,41 @@ impl Inputs {
         }
     }
 
-    pub(crate) fn add_derived(&mut self, part: Part, text: String, made_of: Option<Self>) {
-        // Few hashes have more items than this.
-        self.0.reserve(if self.0.is_empty() { 12 } else { 1 });
-        self.0.push(Item { part, text, made_of });
-    }
-
     pub(crate) fn append(&mut self, more: Self) {
         self.0.extend(more.0);
     }
 
+    pub(crate) fn has(&self, part: Part) -> bool {
+        self.texts_of(part).next().is_some()
+    }
+
     pub(crate) fn without(mut self, part: Part) -> Self {
-        self.0.retain(|item| item.part != part);
+        self.0.retain(|(own, _)| *own != part);
         self
     }
 
     /// The first `length` hex digits of the hash of the items' hashes.
     pub(crate) fn digest(&self, length: usize) -> String {
-        let mut digest = sha256_hex(self.0.iter().map(|item| sha256_hex(&item.text)).collect::<Vec<_>>().concat());
+        let hashed = self.0.iter().filter(|(part, _)| *part != Part::GroupPolicy);
+        let mut hashes = String::with_capacity(64 * self.0.len());
+        hashes.extend(hashed.map(|(_, text)| sha256_hex(text)));
+        let mut digest = sha256_hex(hashes);
         digest.truncate(length);
         digest
     }
 
-    /// The items, each derived one replaced by what it is made of.
-    pub(crate) fn leaves(&self) -> Vec<(Part, &str)> {
-        let mut leaves = Vec::with_capacity(16);
-        for item in &self.0 {
-            match &item.made_of {
-                Some(inputs) => leaves.extend(inputs.leaves()),
-                None => leaves.push((item.part, item.text.as_str())),
-            }
+    /// The parts whose items differ, or `None` if the hash stays: to that, only the texts count and not their labels.
+    pub(crate) fn changes_to(&self, after: &Self) -> Option<BTreeSet<Part>> {
+        if self.0.iter().map(|(_, text)| text).eq(after.0.iter().map(|(_, text)| text)) {
+            return None;
         }
-        leaves
+        let mut parts = BTreeSet::new();
+        parts.extend(self.0.iter().chain(&after.0).map(|(part, _)| *part));
+        parts.retain(|part| self.texts_of(*part).ne(after.texts_of(*part)));
+        Some(parts)
+    }
+
+    fn texts_of(&self, part: Part) -> impl Iterator<Item = &String> {
+        self.0.iter().filter(move |(own, _)| *own == part).map(|(_, text)| text)
     }
 }

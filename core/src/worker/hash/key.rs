@@ -8,7 +8,7 @@ use super::{Inputs, Part, in_place_hash};
 use crate::Result;
 use crate::kube::error::At;
 use crate::kube::{Json, Version};
-use crate::worker::objects::{Pool, Shoot};
+use crate::worker::objects::{Pool, Shoot, ShootWorker};
 
 /// A Shoot whose keys are wanted.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -52,23 +52,22 @@ pub struct NodeAgentKey {
 pub fn node_agent_key(request: &NodeAgentKeyRequest) -> Result<NodeAgentKeys> {
     let shoot: Shoot = request.shoot.decode().at("shoot")?;
     shoot.spec.kubernetes.version.parse::<Version>().at("shoot.spec.kubernetes.version")?;
-    let key = |index| {
-        let pool = keyed_pool(&shoot, index)?;
-        Ok(NodeAgentKey {
-            in_place_hash: pool.update_strategy.is_in_place().then(|| in_place_hash(&pool, &shoot)).transpose()?,
-            node_agent_secret_name: pool.node_agent_secret_name.unwrap_or_default(),
-            name: pool.name,
-        })
+    let key = |(index, worker)| {
+        let pool = shoot.pool_of(worker);
+        let (inputs, stem) = (key_inputs(&shoot, index, worker, &pool)?, format!("gardener-node-agent-{}", pool.name));
+        let (node_agent_secret_name, in_place_hash) = match pool.update_strategy.is_in_place() {
+            true => (stem, Some(in_place_hash(&pool, &shoot)?)),
+            false => (format!("{stem}-{}", inputs.digest(16)), None),
+        };
+        Ok(NodeAgentKey { name: pool.name, node_agent_secret_name, in_place_hash })
     };
-    Ok(NodeAgentKeys { pools: (0..shoot.spec.provider.workers.len()).map(key).collect::<Result<_>>().at("shoot")? })
+    Ok(NodeAgentKeys {
+        pools: shoot.spec.provider.workers.iter().enumerate().map(key).collect::<Result<_>>().at("shoot")?,
+    })
 }
 
-/// The pool that gardenlet writes for the Shoot's worker at `index`. Errors are placed within the Shoot.
-pub(crate) fn keyed_pool(shoot: &Shoot, index: usize) -> Result<Pool> {
-    let Some(worker) = shoot.spec.provider.workers.get(index) else {
-        return Ok(Pool::default());
-    };
-    let pool = shoot.pool_of(worker);
+/// What decides the key of the Shoot's worker at `index`, which stands for `pool`. Errors are placed within the Shoot.
+pub(crate) fn key_inputs(shoot: &Shoot, index: usize, worker: &ShootWorker, pool: &Pool) -> Result<Inputs> {
     let place = |is_own: bool, field: &str| match is_own {
         true => format!("spec.provider.workers[{index}].kubernetes.{field}"),
         false => format!("spec.kubernetes.{field}"),
@@ -80,23 +79,14 @@ pub(crate) fn keyed_pool(shoot: &Shoot, index: usize) -> Result<Pool> {
     inputs.add_minor(&version);
     inputs.add(Part::MachineType, &pool.machine_type);
     if worker.machine.image.is_some() {
-        inputs.add_image(&pool);
+        inputs.add_image(pool);
     }
-    inputs.add_volume(&pool);
+    inputs.add_volume(pool);
     inputs.add_each(Part::Runtime, worker.cri.as_ref().map(|runtime| &runtime.name));
-    inputs.add_rotations(&pool, shoot);
+    inputs.add_rotations(pool, shoot);
     inputs.add_node_local_dns(&version, shoot);
     inputs
         .add_kubelet(pool.kubelet_config.as_ref())
         .map_err(|error| error.at(place(worker.kubernetes.kubelet.is_some(), "kubelet")))?;
-
-    let name = format!("gardener-node-agent-{}", pool.name);
-    Ok(match pool.update_strategy.is_in_place() {
-        true => Pool { node_agent_secret_name: Some(name), ..pool },
-        false => Pool {
-            node_agent_secret_name: Some(format!("{name}-{}", inputs.digest(16))),
-            key_inputs: Some(inputs),
-            ..pool
-        },
-    })
+    Ok(if pool.update_strategy.is_in_place() { Inputs::of(Part::Key, &pool.name) } else { inputs })
 }

@@ -113,7 +113,7 @@ impl<'a> Hasher<'a> {
     }
 
     /// Finds the one fault that lies in the Shoot, so that it is not blamed on the pool.
-    pub(crate) fn check_shoot(&self, scheme: HashScheme, pool: &Pool) -> Result<()> {
+    fn check_shoot(&self, scheme: HashScheme, pool: &Pool) -> Result<()> {
         if scheme == HashScheme::Legacy || (scheme == HashScheme::V1 && pool.kubernetes_version.is_none()) {
             self.version(scheme, pool).at("spec.kubernetes.version")?;
         }
@@ -121,23 +121,31 @@ impl<'a> Hasher<'a> {
     }
 
     pub(crate) fn hash(&self, scheme: HashScheme, pool: &Pool, provider_data: Inputs) -> Result<String> {
-        Ok(self.inputs(scheme, pool, provider_data)?.digest(5))
-    }
-
-    pub(crate) fn inputs(&self, scheme: HashScheme, pool: &Pool, provider_data: Inputs) -> Result<Inputs> {
-        match scheme {
-            HashScheme::Legacy | HashScheme::V1 => self.inputs_by_field(scheme, pool, provider_data),
-            HashScheme::V2 | HashScheme::InPlace => self.inputs_by_key(scheme, pool, provider_data),
+        if !scheme.is_by_key() {
+            return Ok(self.inputs_by_field(scheme, pool, provider_data)?.digest(5));
         }
+        let mut inputs = written_key(pool)?;
+        if scheme == HashScheme::InPlace {
+            inputs.add(Part::InPlaceHash, in_place_hash(pool, self.shoot)?);
+        }
+        inputs.append(provider_data);
+        Ok(inputs.digest(5))
     }
 
-    fn inputs_by_key(&self, scheme: HashScheme, pool: &Pool, provider_data: Inputs) -> Result<Inputs> {
-        let key = pool.node_agent_secret_name.clone().ok_or_else(|| Error::required("nodeAgentSecretName"))?;
-        let mut inputs = Inputs::default();
-        inputs.add_derived(Part::Key, key, pool.key_inputs.clone());
+    /// What decides [`Self::hash`], with each inner hash replaced by its own items. `key` has those of a Shoot's pool.
+    pub(crate) fn inputs(
+        &self,
+        scheme: HashScheme,
+        pool: &Pool,
+        key: Option<Inputs>,
+        provider_data: Inputs,
+    ) -> Result<Inputs> {
+        if !scheme.is_by_key() {
+            return self.inputs_by_field(scheme, pool, provider_data);
+        }
+        let mut inputs = key.map_or_else(|| written_key(pool), Ok)?;
         if scheme == HashScheme::InPlace {
-            let in_place = in_place_inputs(pool, self.shoot)?;
-            inputs.add_derived(Part::InPlaceHash, in_place.digest(16), Some(in_place));
+            inputs.append(in_place_inputs(pool, self.shoot)?);
         }
         inputs.append(provider_data);
         Ok(inputs)
@@ -167,6 +175,11 @@ impl<'a> Hasher<'a> {
             _ => pool.kubernetes_version.as_ref().unwrap_or(of_shoot).parse(),
         }
     }
+}
+
+fn written_key(pool: &Pool) -> Result<Inputs> {
+    let key = pool.node_agent_secret_name.as_ref().ok_or_else(|| Error::required("nodeAgentSecretName"))?;
+    Ok(Inputs::of(Part::Key, key))
 }
 
 /// The hash of all that can be changed on a running machine.

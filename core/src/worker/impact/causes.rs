@@ -1,17 +1,7 @@
 //! From the hash inputs that differ to the fields that people edit.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use crate::worker::hash::Part;
 use crate::worker::objects::{Pool, Shoot, ShootWorker};
-
-/// The parts whose items are not the same on both sides.
-pub(crate) fn differing_parts(before: &[(Part, &str)], after: &[(Part, &str)]) -> BTreeSet<Part> {
-    let mut by_part = BTreeMap::<Part, (Vec<&str>, Vec<&str>)>::new();
-    before.iter().for_each(|(part, text)| by_part.entry(*part).or_default().0.push(text));
-    after.iter().for_each(|(part, text)| by_part.entry(*part).or_default().1.push(text));
-    by_part.into_iter().filter(|(_, (before, after))| before != after).map(|(part, _)| part).collect()
-}
 
 /// Names the fields of one pool. Each pair is before and after.
 pub(crate) struct Fields<'a> {
@@ -77,7 +67,7 @@ impl Fields<'_> {
             Part::VolumeType => own("volume.type"),
             Part::VolumeEncrypted => own("volume.encrypted"),
             Part::DataVolumes => own("dataVolumes"),
-            Part::RawConfig | Part::ConfigExtract | Part::ConfigField => own("providerConfig"),
+            Part::RawConfig | Part::ConfigExtract | Part::ConfigField | Part::GroupPolicy => own("providerConfig"),
             Part::Runtime => own("cri.name"),
             Part::AuthorityRotation => "status.credentials.rotation.certificateAuthorities".into(),
             Part::AccountKeyRotation => "status.credentials.rotation.serviceAccountKey".into(),

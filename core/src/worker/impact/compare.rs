@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::edit::{Edit, Side};
-use super::refusals::{chosen, refused};
+use super::refusals::refused;
 use super::running::Running;
-use super::{Fields, Impact, PoolEffect, PoolImpact, ZoneImpact, differing_parts};
+use super::{Fields, Impact, PoolEffect, PoolImpact, ZoneImpact, chosen};
 use crate::Result;
 use crate::kube::error::At;
 use crate::worker::HashScheme;
-use crate::worker::hash::{Hasher, Inputs, Part};
+use crate::worker::hash::{Hasher, Inputs, Part, key_inputs};
 use crate::worker::objects::{OPERATION, Pool, ShootWorker};
-use crate::worker::provider::{Placement, Provider};
+use crate::worker::provider::{Cloud, Placement, Provider};
 
 /// One pool of one side, spread over its zones.
 struct Spread<'a> {
@@ -19,14 +19,16 @@ struct Spread<'a> {
     /// Where the side is a Shoot.
     worker: Option<&'a ShootWorker>,
     scheme: HashScheme,
-    deployments: Vec<(Placement<'a>, Inputs)>,
+    inputs: Inputs,
+    /// Each with the inputs that it has in place of the pool's.
+    deployments: Vec<(Placement<'a>, Option<Inputs>)>,
 }
 
 /// What the zones of a pool have shown so far.
 #[derive(Default)]
 struct Findings {
-    differing: BTreeSet<Part>,
-    have_inputs_changed: bool,
+    /// `None` while no zone's hash changes.
+    differing: Option<BTreeSet<Part>>,
     open: BTreeSet<Part>,
 }
 
@@ -40,27 +42,22 @@ impl Edit {
     }
 
     fn spread<'a>(&self, side: &'a Side) -> Result<Vec<Spread<'a>>> {
-        let (hasher, provider) = (Hasher::new(&side.shoot), side.cloud.provider);
-        let spread = |index, pool: &'a Pool, scheme| {
-            let with_inputs = |placement: Placement<'a>| {
-                let data = provider.hash_data(pool, &side.cloud.facts(pool, placement.zone))?;
-                Ok((placement, inputs(&hasher, provider, scheme, pool, data)?))
+        let Side { shoot, region, cloud, pools } = side;
+        let hasher = Hasher::new(shoot);
+        let spread = |(index, (pool, scheme)): (usize, &'a (Pool, HashScheme))| {
+            let worker = shoot.spec.provider.workers.get(index).filter(|_| self.is_of_shoots);
+            let key = worker.map(|worker| key_inputs(shoot, index, worker, pool)).transpose()?;
+            let inputs_in = |zone, key| inputs(&hasher, cloud, *scheme, pool, zone, key);
+            let with_own_inputs = |placement: Placement<'a>| {
+                let own = cloud.own_subnet(placement.zone).map(|_| inputs_in(placement.zone, key.clone()));
+                Ok((placement, own.transpose()?))
             };
-            let placements = provider.placements(pool, &side.region, side.cloud.is_zoned())?;
-            let worker = side.shoot.spec.provider.workers.get(index).filter(|_| self.is_of_shoots);
-            Ok(Spread {
-                pool,
-                worker,
-                scheme,
-                deployments: placements.into_iter().map(with_inputs).collect::<Result<_>>()?,
-            })
+            let place = format_args!("{}[{index}]", self.pools_path());
+            let placements = cloud.provider.placements(pool, region, cloud.is_zoned()).at(place)?;
+            let deployments = placements.into_iter().map(with_own_inputs).collect::<Result<_>>().at(place)?;
+            Ok(Spread { pool, worker, scheme: *scheme, inputs: inputs_in(None, key).at(place)?, deployments })
         };
-        let pools = side.pools.iter().enumerate();
-        pools
-            .map(|(index, (pool, scheme))| {
-                spread(index, pool, *scheme).at(format_args!("{}[{index}]", self.pools_path()))
-            })
-            .collect()
+        pools.iter().enumerate().map(spread).collect()
     }
 
     fn pool(
@@ -74,7 +71,7 @@ impl Edit {
             open: old.zip(new).map(|(old, new)| self.open_parts(old, new)).unwrap_or_default(),
             ..Findings::default()
         };
-        let (mut zones, mut estimated) = (Vec::new(), false);
+        let (mut zones, mut estimated, mut has_pool_changed) = (Vec::new(), false, None);
         let [olds, news] = [old, new].map(|side| side.map_or(&[][..], |side| &side.deployments));
         for (_, was, is) in paired(olds, news, |(placement, _)| &placement.suffix) {
             let mut current = 0;
@@ -83,15 +80,18 @@ impl Edit {
                 estimated |= known.is_none() && placement.minimum < placement.maximum;
                 current = known.unwrap_or(placement.maximum);
             }
-            let Some((new, (placement, inputs))) = new.zip(is) else {
+            let Some((new, (placement, own))) = new.zip(is) else {
                 zones.extend(was.map(|(placement, _)| ZoneImpact::deleted(placement, current)));
                 continue;
             };
             let old_placement = was.map(|(placement, _)| placement);
             let mut zone =
                 ZoneImpact::sized(old_placement, placement, new.pool, current, self.after.shoot.is_hibernating())?;
-            if let Some((old, (_, old_inputs))) = old.zip(was) {
-                let has_changed = findings.compare(old_inputs, inputs, self.is_dns_open);
+            if let Some((old, (_, old_own))) = old.zip(was) {
+                let (before, after) = (old_own.as_ref().unwrap_or(&old.inputs), own.as_ref().unwrap_or(&new.inputs));
+                let mut compare = || findings.compare(before, after, self.is_dns_open);
+                let is_like_pool = old_own.is_none() && own.is_none();
+                let has_changed = if is_like_pool { *has_pool_changed.get_or_insert_with(compare) } else { compare() };
                 if has_changed || is_rehashed(old, new) || self.is_forced(new) {
                     zone.effect =
                         if new.scheme == HashScheme::InPlace { PoolEffect::InPlace } else { PoolEffect::Roll };
@@ -142,10 +142,14 @@ impl Edit {
     /// `None` if nothing tells.
     fn current(&self, pool: &Pool, placement: &Placement<'_>, running: &Running<'_>) -> Result<Option<i32>> {
         let Side { shoot, region, cloud, .. } = &self.before;
+        let asleep = shoot.is_hibernating().then_some(0);
+        if running.is_unknown() {
+            return Ok(asleep);
+        }
         let zone =
             placement.zone.filter(|_| !pool.zones.is_empty()).map(|zone| cloud.provider.zone_label(region, zone));
         let replicas = running.replicas(&format!("{}-{}{}", self.id, pool.name, placement.suffix))?;
-        Ok(replicas.or_else(|| running.nodes(&pool.name, zone.as_deref())).or(shoot.is_hibernating().then_some(0)))
+        Ok(replicas.or_else(|| running.nodes(&pool.name, zone.as_deref())).or(asleep))
     }
 
     fn fields<'a>(&'a self, pool_path: &'a str, old: &Spread<'a>, new: &Spread<'a>) -> Fields<'a> {
@@ -164,26 +168,28 @@ impl Edit {
         [old, new]: [&Spread<'_>; 2],
         findings: &Findings,
     ) -> Vec<String> {
+        if effect == PoolEffect::None {
+            return Vec::new();
+        }
         let own = |field| format!("{}.{field}", fields.pool_path);
-        let mut causes = chosen([
-            (own("minimum"), old.pool.minimum != new.pool.minimum),
-            (own("maximum"), old.pool.maximum != new.pool.maximum),
-            (own("zones"), old.pool.zones != new.pool.zones),
-            (
-                "spec.hibernation.enabled".into(),
-                self.before.shoot.is_hibernating() != self.after.shoot.is_hibernating(),
-            ),
+        let sizes = chosen([
+            ("minimum", old.pool.minimum != new.pool.minimum),
+            ("maximum", old.pool.maximum != new.pool.maximum),
+            ("zones", old.pool.zones != new.pool.zones),
         ]);
+        let mut causes: Vec<_> = sizes.into_iter().map(own).collect();
+        if self.before.shoot.is_hibernating() != self.after.shoot.is_hibernating() {
+            causes.push("spec.hibernation.enabled".into());
+        }
         match effect {
-            PoolEffect::None => causes.clear(),
             PoolEffect::Unknown => causes.extend(findings.open.iter().flat_map(|part| fields.of(*part))),
             PoolEffect::Roll | PoolEffect::InPlace => {
                 causes.extend(self.is_forced(new).then(|| format!("metadata.annotations[{OPERATION}]")));
                 if old.scheme == new.scheme {
-                    causes.extend(findings.differing.iter().flat_map(|part| fields.changed(*part)));
+                    causes.extend(findings.differing.iter().flatten().flat_map(|part| fields.changed(*part)));
                 } else if [old.scheme, new.scheme].contains(&HashScheme::InPlace) {
                     causes.push(own("updateStrategy"));
-                } else if findings.have_inputs_changed || is_rehashed(old, new) {
+                } else if findings.differing.is_some() || is_rehashed(old, new) {
                     causes.push(
                         self.settings
                             .scheme_before
@@ -193,35 +199,40 @@ impl Edit {
             }
             _ => {}
         }
-        BTreeSet::from_iter(causes).into_iter().collect()
+        causes.sort();
+        causes.dedup();
+        causes
     }
 }
 
 impl Findings {
-    /// Whether the hash changes. As in the hash itself, only the texts count and not where they come from.
+    /// Whether the hash changes.
     fn compare(&mut self, before: &Inputs, after: &Inputs, is_dns_open: bool) -> bool {
-        let (before, mut after) = (before.leaves(), after.leaves());
-        let is_dns = |(part, _): &(Part, &str)| *part == Part::NodeLocalDns;
-        if is_dns_open && after.iter().any(is_dns) {
-            self.open.insert(Part::NodeLocalDns);
-            after.retain(|item| !is_dns(item) || before.contains(item));
-        }
-        let has_changed = before.iter().map(|(_, text)| text).ne(after.iter().map(|(_, text)| text));
-        if has_changed {
-            self.have_inputs_changed = true;
-            self.differing.extend(differing_parts(&before, &after));
-        }
-        has_changed
+        let is_open = is_dns_open && after.has(Part::NodeLocalDns);
+        self.open.extend(is_open.then_some(Part::NodeLocalDns));
+        let changes = match is_open && !before.has(Part::NodeLocalDns) {
+            true => before.changes_to(&after.clone().without(Part::NodeLocalDns)),
+            false => before.changes_to(after),
+        };
+        changes.map(|parts| self.differing.get_or_insert_default().extend(parts)).is_some()
     }
 }
 
 /// Under the older schemes the providers added less.
-fn inputs(hasher: &Hasher<'_>, provider: Provider, scheme: HashScheme, pool: &Pool, data: Inputs) -> Result<Inputs> {
-    match provider {
-        _ if scheme.is_by_key() => hasher.inputs(scheme, pool, data),
-        Provider::Gcp => hasher.inputs(scheme, pool, Inputs::default()),
-        Provider::OpenStack => Ok(hasher.inputs(scheme, pool, data)?.without(Part::RawConfig)),
-        _ => hasher.inputs(scheme, pool, data.without(Part::ConfigExtract)),
+fn inputs(
+    hasher: &Hasher<'_>,
+    cloud: &Cloud,
+    scheme: HashScheme,
+    pool: &Pool,
+    zone: Option<&str>,
+    key: Option<Inputs>,
+) -> Result<Inputs> {
+    let data = cloud.provider.hash_data(pool, &cloud.facts(pool, zone))?;
+    match cloud.provider {
+        _ if scheme.is_by_key() => hasher.inputs(scheme, pool, key, data),
+        Provider::Gcp => hasher.inputs(scheme, pool, key, Inputs::default()),
+        Provider::OpenStack => Ok(hasher.inputs(scheme, pool, key, data)?.without(Part::RawConfig)),
+        _ => hasher.inputs(scheme, pool, key, data.without(Part::ConfigExtract)),
     }
 }
 
@@ -243,6 +254,9 @@ pub(super) fn paired<'a, T, K: Ord + Clone>(
     after: &'a [T],
     key: impl Fn(&'a T) -> K,
 ) -> Vec<(K, Option<&'a T>, Option<&'a T>)> {
+    if before.iter().map(&key).eq(after.iter().map(&key)) {
+        return before.iter().zip(after).map(|(old, new)| (key(new), Some(old), Some(new))).collect();
+    }
     let olds: BTreeMap<_, _> = before.iter().rev().map(|old| (key(old), old)).collect();
     let news: BTreeSet<_> = after.iter().map(&key).collect();
     let kept = after.iter().map(|new| (key(new), olds.get(&key(new)).copied(), Some(new)));

@@ -2,24 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::running::Running;
+use super::offer::OfferSource;
 use super::{ImpactSettings, shoots, workers};
 use crate::kube::error::At;
 use crate::kube::quoted;
 use crate::plan::Object;
 use crate::worker::HashScheme;
 use crate::worker::hash::Part;
-use crate::worker::objects::{Cluster, Pool, Profile, Shoot, kinds};
+use crate::worker::objects::{Cluster, Pool, Shoot, kinds};
 use crate::worker::provider::Cloud;
 use crate::worker::wanted::{check_bounds, repeated};
 use crate::{Error, Result};
 
 /// What else is known of the shoot.
 pub(super) struct Context<'a> {
-    pub(super) profile: Option<&'a Object>,
+    pub(super) profile: Option<&'a OfferSource<'a>>,
     /// Before and after.
     pub(super) clusters: [Option<&'a Object>; 2],
-    pub(super) running: &'a Running<'a>,
     /// `before` may be a manifest too, without what the server gave it at its creation.
     pub(super) allows_manifests: bool,
 }
@@ -27,22 +26,8 @@ pub(super) struct Context<'a> {
 /// Stands for a version that is not known. It equals only itself.
 pub(super) const SOME_VERSION: &str = "4294967296.0";
 
-impl Context<'_> {
-    pub(super) fn shoots(&self) -> Result<[Option<Shoot>; 2]> {
-        let [before, after] = self.clusters.map(|cluster| cluster.map(Object::decode::<Cluster>).transpose());
-        Ok([before?, after?].map(|cluster| cluster?.spec.shoot))
-    }
-
-    pub(super) fn profile(&self) -> Result<Profile> {
-        match (self.profile, self.clusters[1]) {
-            (Some(profile), _) => profile.decode(),
-            (None, Some(cluster)) => {
-                let profile = cluster.decode::<Cluster>()?.spec.cloud_profile.or_default();
-                profile.at("spec.cloudProfile").map_err(|error| cluster.blame(error))
-            }
-            (None, None) => Ok(Profile::default()),
-        }
-    }
+pub(super) fn shoot_in(cluster: Option<&Object>) -> Result<Option<Shoot>> {
+    Ok(cluster.map(Object::decode::<Cluster>).transpose()?.and_then(|cluster| cluster.spec.shoot))
 }
 
 pub(super) struct Edit {
@@ -122,12 +107,8 @@ pub(super) fn require_same_type(before: &str, after: &str) -> Result<()> {
     Err(Error::invalid(format!("must stay {}, got {}", quoted(before), quoted(after))))
 }
 
-pub(super) fn with_scheme(pool: Pool, given: Option<HashScheme>) -> (Pool, HashScheme) {
-    let scheme = match given {
-        _ if pool.update_strategy.is_in_place() => HashScheme::InPlace,
-        Some(scheme) => scheme,
-        None if pool.node_agent_secret_name.is_none() => HashScheme::V1,
-        None => HashScheme::V2,
-    };
+/// `rolling` is the scheme unless the pool is updated in place.
+pub(super) fn with_scheme(pool: Pool, rolling: HashScheme) -> (Pool, HashScheme) {
+    let scheme = if pool.update_strategy.is_in_place() { HashScheme::InPlace } else { rolling };
     (pool, scheme)
 }

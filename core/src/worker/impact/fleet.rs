@@ -8,7 +8,9 @@ use serde_with::skip_serializing_none;
 
 use super::compare::paired;
 use super::edit::{Context, Edit, is_subject};
+use super::offer::OfferSource;
 use super::running::Running;
+use super::shoots::usual_id;
 use super::{Impact, ImpactSettings};
 use crate::kube::error::At;
 use crate::kube::{Json, Kind, Reference};
@@ -53,10 +55,19 @@ pub struct Diff {
 /// Either the impact on one Shoot or Worker, or why it cannot be told.
 #[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct EditImpact {
     /// The Shoot or Worker.
     pub object: Reference,
+    /// Whether `before` has it.
+    #[serde(default)]
+    pub in_before: bool,
+    /// Whether `after` has it.
+    #[serde(default)]
+    pub in_after: bool,
+    /// For a Worker, its Shoot if that is among the edits too. Their pools are the same machines.
+    pub shoot: Option<Reference>,
     /// Of an object on one side only, all pools are created or deleted.
     pub impact: Option<Impact>,
     /// Its `path` starts with `before` or `after` where the fault is in the object itself.
@@ -73,33 +84,77 @@ pub fn diff(request: &DiffRequest) -> Result<Diff> {
         [&before, &after].map(|side| side.iter().filter(|object| is_subject(object)).cloned().collect::<Vec<_>>());
     let pairing = Pairing::of([&olds, &news]);
     let pairs = paired(&olds, &news, |object| pairing.key(object));
-    let count = |kind| pairs.iter().filter(|(_, old, new)| old.or(*new).is_some_and(|object| object.is(kind))).count();
-    let is_one_shoot = count(kinds::SHOOT) <= 1 && count(kinds::WORKER) <= 1;
+    let mut subjects: Vec<_> = pairs.into_iter().filter_map(|(_, old, new)| Subject::of(old, new)).collect();
+    find_shoots(&mut subjects);
+    let is_one_shoot = subjects.iter().filter(|subject| subject.shoot.is_none()).count() <= 1;
 
     // What runs is best told by the old side, and what is on offer by the new.
     let running =
         Running::of(given.iter().chain(&before).chain(&after).filter(|object| is_one_shoot || !object.is(Kind::NODE)))?;
-    let profiles = by_name(kinds::PROFILE, [&before, &after, &given]);
-    let clusters = [[&after, &given, &before], [&before, &given, &after]].map(|lists| by_name(kinds::CLUSTER, lists));
+    let profiles = by_name(kinds::PROFILE, [&before, &after, &given], OfferSource::new);
+    let clusters =
+        [[&after, &given, &before], [&before, &given, &after]].map(|lists| by_name(kinds::CLUSTER, lists, |it| it));
 
-    let edit = |(_, old, new): (_, Option<&Object>, Option<&Object>)| {
-        let (was, is) = (old.or(new)?, new.or(old)?);
-        let (cluster, profile) = (References::of(was).cluster(was), References::of(is).profile());
-        let context = Context {
-            clusters: clusters.each_ref().map(|side| named_or_sole(side, &cluster, is_one_shoot)),
-            profile: named_or_sole(&profiles, &profile, profile.is_empty()),
-            running: &running,
-            allows_manifests: true,
-        };
+    let edit = |subject: Subject<'_>| {
+        let Subject { was, is, in_before, in_after, .. } = subject;
+        let clusters = clusters.each_ref().map(|side| named_or_sole(side, &subject.id, is_one_shoot).copied());
+        let (profile, of_cluster) = (References::of(is).profile(), clusters[1].map(OfferSource::new));
+        let profile = named_or_sole(&profiles, &profile, profile.is_empty()).or(of_cluster.as_ref());
+        let context = Context { profile, clusters, allows_manifests: true };
         let impact = Edit::of(was, is, &context, request.settings).and_then(|mut edit| {
-            edit.before.pools.retain(|_| old.is_some());
-            edit.after.pools.retain(|_| new.is_some());
+            edit.before.pools.retain(|_| in_before);
+            edit.after.pools.retain(|_| in_after);
+            edit.is_deferred &= in_before && in_after;
             edit.impact(&running)
         });
-        let failure = impact.as_ref().err().map(failure);
-        Some(EditImpact { object: is.reference().clone(), impact: impact.ok(), failure })
+        let failure = impact.as_ref().err().map(|error| subject.failure(error));
+        let (object, shoot) = (is.reference().clone(), subject.shoot.map(|shoot| shoot.reference().clone()));
+        EditImpact { object, in_before, in_after, shoot, impact: impact.ok(), failure }
     };
-    Ok(Diff { edits: pairs.into_iter().filter_map(edit).collect() })
+    Ok(Diff { edits: subjects.into_iter().map(edit).collect() })
+}
+
+/// A Shoot or a Worker. One that is on one side only stands in for the other side too.
+struct Subject<'a> {
+    was: &'a Object,
+    is: &'a Object,
+    in_before: bool,
+    in_after: bool,
+    /// The shoot's namespace in the seed, which is its Cluster's name. Empty if nothing tells.
+    id: String,
+    /// Of a Worker, where that is a subject too.
+    shoot: Option<&'a Object>,
+}
+
+impl<'a> Subject<'a> {
+    fn of(old: Option<&'a Object>, new: Option<&'a Object>) -> Option<Self> {
+        let (was, is) = (old.or(new)?, new.or(old)?);
+        let given =
+            if was.is(kinds::WORKER) { was.namespace().into() } else { References::of(was).status.technical_id };
+        let id = if given.is_empty() { usual_id(was).unwrap_or_default() } else { given };
+        Some(Self { was, is, in_before: old.is_some(), in_after: new.is_some(), id, shoot: None })
+    }
+
+    fn failure(&self, error: &Error) -> Failure {
+        // A new object's fault is first met where it stands in for the old one.
+        let misplaced = error.field().strip_prefix("before.").filter(|_| !self.in_before && error.object().is_none());
+        let moved = misplaced.map(|field| Error::new(error.code(), error.cause()).at(field).at("after"));
+        let error = moved.as_ref().unwrap_or(error);
+        Failure { path: Some(error.field().into()), ..Failure::caused_by("InvalidObject", error) }
+    }
+}
+
+/// A Worker goes by its Shoot's id. Two that are alone may go by their name, if an id is missing.
+fn find_shoots(subjects: &mut [Subject<'_>]) {
+    let (shoots, workers): (Vec<_>, Vec<_>) = subjects.iter_mut().partition(|subject| subject.is.is(kinds::SHOOT));
+    let sole = shoots.first().filter(|_| shoots.len() == 1 && workers.len() == 1);
+    let by_id: BTreeMap<_, _> = shoots.iter().map(|shoot| (shoot.id.as_str(), shoot)).collect();
+    for worker in workers {
+        let may_be_own =
+            |shoot: &Subject<'_>| shoot.is.name() == worker.is.name() && (shoot.id.is_empty() || worker.id.is_empty());
+        let known = by_id.get(worker.id.as_str()).copied().filter(|shoot| !shoot.id.is_empty());
+        worker.shoot = known.or(sole.filter(|shoot| may_be_own(shoot))).map(|shoot| shoot.is);
+    }
 }
 
 /// Kind, name and namespace, of which the later ones may be blank.
@@ -133,20 +188,16 @@ impl<'a> Pairing<'a> {
 }
 
 /// Of namesakes the last counts.
-fn by_name<'a>(kind: Kind<'_>, lists: [&'a Vec<Object>; 3]) -> BTreeMap<&'a str, &'a Object> {
-    lists.into_iter().flatten().filter(|object| object.is(kind)).map(|object| (object.name(), object)).collect()
+fn by_name<'a, T>(kind: Kind<'_>, lists: [&'a Vec<Object>; 3], read: fn(&'a Object) -> T) -> BTreeMap<&'a str, T> {
+    lists.into_iter().flatten().filter(|object| object.is(kind)).map(|object| (object.name(), read(object))).collect()
 }
 
 fn identified(objects: &[Json], side: &str) -> Result<Vec<Object>> {
     objects.iter().enumerate().map(|(index, json)| Object::new(json).at(format_args!("{side}[{index}]"))).collect()
 }
 
-fn named_or_sole<'a>(objects: &BTreeMap<&str, &'a Object>, name: &str, will_any_do: bool) -> Option<&'a Object> {
-    objects.get(name).or_else(|| objects.values().next().filter(|_| will_any_do && objects.len() == 1)).copied()
-}
-
-fn failure(error: &Error) -> Failure {
-    Failure { path: Some(error.field().into()), ..Failure::caused_by("InvalidObject", error) }
+fn named_or_sole<'a, T>(objects: &'a BTreeMap<&str, T>, name: &str, will_any_do: bool) -> Option<&'a T> {
+    objects.get(name).or_else(|| objects.values().next().filter(|_| will_any_do && objects.len() == 1))
 }
 
 /// The names by which a Shoot refers to its profile and to its Cluster.
@@ -181,10 +232,6 @@ impl References {
     /// A reference that cannot be read finds nothing, which leaves values open.
     fn of(object: &Object) -> Self {
         object.json().decode().unwrap_or_default()
-    }
-
-    fn cluster(self, object: &Object) -> String {
-        if object.is(kinds::WORKER) { object.namespace().into() } else { self.status.technical_id }
     }
 
     fn profile(self) -> String {

@@ -7,7 +7,8 @@ mod causes;
 mod compare;
 mod edit;
 mod fleet;
-mod refusals;
+mod offer;
+pub(crate) mod refusals;
 mod reservations;
 mod running;
 mod shoots;
@@ -20,8 +21,7 @@ use serde_with::skip_serializing_none;
 
 pub use fleet::{Diff, DiffRequest, EditImpact, diff};
 
-pub(crate) use causes::{Fields, differing_parts};
-pub(crate) use refusals::{NODE_LOCAL_DNS, frozen_fields};
+pub(crate) use causes::Fields;
 
 use super::HashScheme;
 use super::objects::kinds;
@@ -30,6 +30,7 @@ use crate::kube::error::At;
 use crate::plan::Object;
 use crate::{Error, Result};
 use edit::{Context, Edit};
+use offer::OfferSource;
 use running::Running;
 
 /// An edit of a Shoot or of a Worker.
@@ -186,9 +187,14 @@ pub fn impact(request: &ImpactRequest) -> Result<Impact> {
     request.settings.check()?;
     let objects = Object::all(&request.objects)?;
     let first = |kind| objects.iter().find(|object| object.is(kind));
-    let running = &Running::of(&objects)?;
-    let clusters = [first(kinds::CLUSTER); 2];
-    let context = Context { profile: first(kinds::PROFILE), clusters, running, allows_manifests: false };
+    let running = Running::of(&objects)?;
+    let cluster = first(kinds::CLUSTER);
+    let profile = first(kinds::PROFILE).or(cluster).map(OfferSource::new);
+    let context = Context { profile: profile.as_ref(), clusters: [cluster; 2], allows_manifests: false };
     let (before, after) = (Object::new(&request.before).at("before")?, Object::new(&request.after).at("after")?);
-    Edit::of(&before, &after, &context, request.settings)?.impact(context.running)
+    Edit::of(&before, &after, &context, request.settings)?.impact(&running)
+}
+
+fn chosen<T, const N: usize>(candidates: [(T, bool); N]) -> Vec<T> {
+    candidates.into_iter().filter(|(_, is_chosen)| *is_chosen).map(|(candidate, _)| candidate).collect()
 }

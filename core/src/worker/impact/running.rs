@@ -31,6 +31,10 @@ impl<'a> Running<'a> {
         Ok(running)
     }
 
+    pub(super) fn is_unknown(&self) -> bool {
+        self.deployments.is_empty() && self.nodes.is_empty()
+    }
+
     pub(super) fn replicas(&self, deployment: &str) -> Result<Option<i32>> {
         let found = self.deployments.get(deployment).map(|object| object.decode::<MachineDeployment>()).transpose()?;
         Ok(found.map(|deployment| deployment.spec.replicas.unwrap_or_default()))

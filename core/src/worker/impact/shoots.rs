@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use super::edit::{Context, Edit, SOME_VERSION, Side, require_same_type, with_scheme};
-use super::refusals::chosen;
-use super::{ImpactSettings, reservations};
+use super::edit::{Context, Edit, SOME_VERSION, Side, require_same_type, shoot_in, with_scheme};
+use super::offer::{Offer, OfferSource};
+use super::{ImpactSettings, chosen, reservations};
 use crate::Result;
 use crate::kube::error::At;
 use crate::kube::{Json, Time, Version};
 use crate::plan::Object;
 use crate::worker::HashScheme;
-use crate::worker::hash::{Part, keyed_pool};
+use crate::worker::hash::Part;
 use crate::worker::objects::{ByName, Image, ImageFamily, OPERATION, Rotations, Shoot, ShootWorker, Switch};
 use crate::worker::provider::{Cloud, Identity, Provider};
 
@@ -24,13 +25,13 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
         shoot.spec.kubernetes.kube_proxy.enabled.get_or_insert(true);
         shoot.spec.provider.workers.iter_mut().for_each(ShootWorker::apply_defaults);
     }
-    let profile = context.profile()?.spec;
-    let mut open = reservations::complete(&mut before, &mut after, &profile)?;
-    let images = profile.machine_images.or_default().at("the profile's spec.machineImages")?;
+    let nothing = Offer::default();
+    let offer = context.profile.map_or(Ok(&nothing), OfferSource::offer)?;
+    let mut open = reservations::complete(&mut before, &mut after, offer)?;
     if context.allows_manifests && before.spec.kubernetes.version.is_empty() {
         assume_a_version(&mut before, &mut after, &mut open);
     }
-    complete_workers(&before, &mut after, &images, settings, &mut open);
+    complete_workers(&before, &mut after, &offer.machine_images, settings, &mut open);
     let is_dns_open = before.has_node_local_dns() && after.spec.system_components.node_local_dns.is_none();
     if is_dns_open {
         after.spec.system_components.node_local_dns = Some(Switch { enabled: true });
@@ -41,7 +42,7 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
         && after.metadata.annotation(OPERATION).is_none();
 
     let (old_layout, new_layout) = (AzureLayout::of(&before).at("before")?, AzureLayout::of(&after).at("after")?);
-    let id = technical_id(&before, context)?;
+    let id = technical_id(old, &before, context)?;
     let before = side(before, &old_layout, settings.scheme_before.or(settings.scheme)).at("before")?;
     let mut after = side(after, &new_layout, settings.scheme).at("after")?;
     if old_layout.shape() != new_layout.shape() {
@@ -53,12 +54,17 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
     Ok(Edit { is_of_shoots: true, id, before, after, settings, open, is_dns_open, forced, is_deferred })
 }
 
-fn technical_id(shoot: &Shoot, context: &Context<'_>) -> Result<String> {
-    let [of_cluster, _] = context.shoots()?;
-    let known = [Some(shoot), of_cluster.as_ref()].into_iter().flatten().map(|shoot| &shoot.status.technical_id);
-    let project = shoot.metadata.namespace.strip_prefix("garden-").filter(|_| context.allows_manifests);
-    let usual = project.map(|project| format!("shoot--{project}--{}", shoot.metadata.name));
-    Ok(known.cloned().chain(usual).find(|id| !id.is_empty()).unwrap_or_default())
+fn technical_id(object: &Object, shoot: &Shoot, context: &Context<'_>) -> Result<String> {
+    if !shoot.status.technical_id.is_empty() {
+        return Ok(shoot.status.technical_id.clone());
+    }
+    let of_cluster = shoot_in(context.clusters[0])?.map(|shoot| shoot.status.technical_id).filter(|id| !id.is_empty());
+    Ok(of_cluster.or_else(|| usual_id(object).filter(|_| context.allows_manifests)).unwrap_or_default())
+}
+
+/// The id that Gardener gives a Shoot in a project's usual namespace.
+pub(super) fn usual_id(shoot: &Object) -> Option<String> {
+    shoot.namespace().strip_prefix("garden-").map(|project| format!("shoot--{project}--{}", shoot.name()))
 }
 
 /// The server chose the version when the Shoot was created. Applying a manifest that still names none keeps it,
@@ -82,8 +88,8 @@ fn assume_a_version(before: &mut Shoot, after: &mut Shoot, open: &mut BTreeMap<S
 
 fn side(shoot: Shoot, layout: &AzureLayout, scheme: Option<HashScheme>) -> Result<Side> {
     shoot.spec.kubernetes.version.parse::<Version>().at("spec.kubernetes.version")?;
-    let pool = |index| Ok(with_scheme(keyed_pool(&shoot, index)?, scheme));
-    let pools = (0..shoot.spec.provider.workers.len()).map(pool).collect::<Result<_>>()?;
+    let pool = |worker| with_scheme(shoot.pool_of(worker), scheme.unwrap_or(HashScheme::V2));
+    let pools = shoot.spec.provider.workers.iter().map(pool).collect();
     let mut cloud = Cloud::unknown(Provider::of(&shoot.spec.provider.r#type));
     cloud.infrastructure.zoned = layout.zoned;
     cloud.infrastructure.identity = layout
@@ -202,7 +208,7 @@ struct AzureIdentity {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct AzureNetworks {
-    zones: Vec<Json>,
+    zones: Vec<IgnoredAny>,
 }
 
 impl AzureLayout {

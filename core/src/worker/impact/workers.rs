@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ImpactSettings;
-use super::edit::{Context, Edit, SOME_VERSION, Side, require_same_type, with_scheme};
+use super::edit::{Context, Edit, SOME_VERSION, Side, require_same_type, shoot_in, with_scheme};
 use crate::kube::error::At;
 use crate::plan::Object;
 use crate::worker::HashScheme;
@@ -18,7 +18,11 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
     require_same_type(&before.spec.r#type, &after.spec.r#type).at("after.spec.type")?;
     inherit_cloud(&before, &mut after)?;
 
-    let shoots = context.shoots()?;
+    let [old_cluster, new_cluster] = context.clusters;
+    let old_shoot = shoot_in(old_cluster)?;
+    let is_shared = old_cluster.map(Object::json) == new_cluster.map(Object::json);
+    let new_shoot = if is_shared { old_shoot.clone() } else { shoot_in(new_cluster)? };
+    let shoots = [old_shoot, new_shoot];
     let has_shoot = shoots.iter().all(Option::is_some);
     let [old_shoot, new_shoot] = shoots.map(|shoot| shoot.filter(|_| has_shoot).unwrap_or_else(some_shoot));
     let id = Some(&*old_shoot.status.technical_id).filter(|id| !id.is_empty()).unwrap_or(old.namespace()).into();
@@ -55,7 +59,11 @@ fn some_shoot() -> Shoot {
 
 fn side(worker: Blueprint, shoot: Shoot, scheme: Option<HashScheme>) -> Result<Side> {
     let cloud = Cloud::of(&worker)?;
-    let pools = worker.spec.pools.into_iter().map(|pool| with_scheme(pool, scheme)).collect();
+    let with_scheme = |pool: Pool| {
+        let usual = if pool.node_agent_secret_name.is_some() { HashScheme::V2 } else { HashScheme::V1 };
+        with_scheme(pool, scheme.unwrap_or(usual))
+    };
+    let pools = worker.spec.pools.into_iter().map(with_scheme).collect();
     Ok(Side { shoot, region: worker.spec.region, cloud, pools })
 }
 

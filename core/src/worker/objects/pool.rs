@@ -3,9 +3,8 @@
 use serde::Deserialize;
 
 use crate::kube::json::Deferred;
-use crate::kube::{Duration, IntOrPercent, Json, Labels, Quantity};
+use crate::kube::{Duration, IntOrPercent, Json, Labels, Quantity, Version};
 use crate::worker::Taint;
-use crate::worker::hash::Inputs;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -17,9 +16,6 @@ pub(crate) struct Pool {
     pub(crate) kubernetes_version: Option<String>,
     pub(crate) kubelet_config: Option<Kubelet>,
     pub(crate) node_agent_secret_name: Option<String>,
-    /// What that name was made of, where we made it ourselves.
-    #[serde(skip)]
-    pub(crate) key_inputs: Option<Inputs>,
     pub(crate) volume: Option<Volume>,
     pub(crate) data_volumes: Vec<Volume>,
     pub(crate) provider_config: Option<Json>,
@@ -35,6 +31,13 @@ pub(crate) struct Pool {
     pub(crate) taints: Deferred<Vec<Taint>>,
     pub(crate) machine_controller_manager: Deferred<ManagerOptions>,
     pub(crate) cluster_autoscaler: Deferred<AutoscalerOptions>,
+}
+
+impl Pool {
+    /// `None` unless it has one that parses.
+    pub(crate) fn version(&self) -> Option<Version> {
+        self.kubernetes_version.as_ref()?.parse().ok()
+    }
 }
 
 /// A pool's `updateStrategy`.

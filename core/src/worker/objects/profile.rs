@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{ByName, named_by};
-use crate::kube::Quantity;
 use crate::kube::json::Deferred;
 
 /// Values by capability, such as `architecture: [arm64]`.
@@ -22,7 +21,6 @@ pub(crate) struct Profile {
 pub(crate) struct ProfileSpec {
     pub(crate) machine_capabilities: Vec<Definition>,
     pub(crate) machine_types: ByName<MachineType>,
-    pub(crate) machine_images: Deferred<ByName<ImageFamily>>,
     pub(crate) provider_config: ImageCatalog,
 }
 
@@ -39,8 +37,6 @@ pub(crate) struct Definition {
 pub(crate) struct MachineType {
     pub(crate) name: String,
     pub(crate) capabilities: Deferred<Capabilities>,
-    pub(crate) cpu: Deferred<Quantity>,
-    pub(crate) memory: Deferred<Quantity>,
 }
 named_by!(MachineType, name);
 

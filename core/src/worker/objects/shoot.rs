@@ -1,5 +1,7 @@
 //! The Shoot, and the Cluster that carries it into the seed.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
 use super::{ByName, Image, Kubelet, Pool, Profile, Updates, Volume, kinds, named_by};
@@ -100,6 +102,27 @@ pub(crate) struct ShootStatus {
     pub(crate) hibernated: bool,
     pub(crate) last_operation: LastShootOperation,
     pub(crate) credentials: Option<Credentials>,
+    pub(crate) in_place_updates: Deferred<InPlaceProgress>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct InPlaceProgress {
+    pub(crate) pending_worker_updates: PendingUpdates,
+}
+
+/// The pools whose nodes have not all taken the last change.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct PendingUpdates {
+    auto_in_place_update: BTreeSet<String>,
+    manual_in_place_update: BTreeSet<String>,
+}
+
+impl PendingUpdates {
+    pub(crate) fn has(&self, pool: &str) -> bool {
+        self.auto_in_place_update.contains(pool) || self.manual_in_place_update.contains(pool)
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -1,5 +1,7 @@
 //! What exists in the cloud already, as a Worker reports it.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::{Provider, aws, openstack};
@@ -18,7 +20,7 @@ pub(crate) struct Infrastructure {
     vpc: Network,
     networks: Network,
     iam: Iam,
-    security_groups: Vec<Asset>,
+    security_groups: ForNodes,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -31,14 +33,14 @@ pub(crate) struct Identity {
 #[serde(default, rename_all = "camelCase")]
 struct Network {
     layout: String,
-    subnets: Vec<Asset>,
-    security_groups: Vec<Asset>,
+    subnets: ForNodes,
+    security_groups: ForNodes,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Iam {
-    instance_profiles: Vec<Asset>,
+    instance_profiles: ForNodes,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -46,8 +48,22 @@ struct Iam {
 struct Asset {
     purpose: String,
     name: String,
-    zone: Option<String>,
+    zone: String,
     migrated: bool,
+}
+
+/// Of a list of assets, the first in each zone whose purpose is `nodes`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(from = "Vec<Asset>")]
+struct ForNodes(BTreeMap<String, Asset>);
+
+impl From<Vec<Asset>> for ForNodes {
+    fn from(assets: Vec<Asset>) -> Self {
+        let mut by_zone = BTreeMap::new();
+        let for_nodes = assets.into_iter().rev().filter(|asset| asset.purpose == "nodes");
+        by_zone.extend(for_nodes.map(|mut asset| (std::mem::take(&mut asset.zone), asset)));
+        Self(by_zone)
+    }
 }
 
 /// A Worker's `status.providerStatus`.
@@ -109,15 +125,19 @@ impl Cloud {
     }
 
     pub(crate) fn facts(&self, pool: &Pool, zone: Option<&str>) -> CloudFacts<'_> {
-        let own_subnet = zone.filter(|_| self.has_subnet_per_zone());
-        let own_subnet = own_subnet.and_then(|zone| for_nodes(&self.infrastructure.networks.subnets, Some(zone)));
         let scale_set = self.status.vmo_dependencies.named(&pool.name).first().filter(|_| !self.is_zoned());
         CloudFacts {
             identity: self.infrastructure.identity.as_ref().map(|identity| identity.id.as_str()),
             scale_set: scale_set.map(|set| set.name.as_str()),
-            subnet: own_subnet.filter(|subnet| !subnet.migrated).map(|subnet| subnet.name.as_str()),
+            subnet: self.own_subnet(zone),
             server_group: self.status.server_group_dependencies.named(&pool.name).last().map(|group| group.id.as_str()),
         }
+    }
+
+    /// The one fact that differs between a pool's zones, and so gives a zone a hash of its own.
+    pub(crate) fn own_subnet(&self, zone: Option<&str>) -> Option<&str> {
+        let subnet = self.infrastructure.networks.subnets.0.get(zone.filter(|_| self.has_subnet_per_zone())?)?;
+        (!subnet.migrated).then_some(&subnet.name)
     }
 
     fn has_subnet_per_zone(&self) -> bool {
@@ -176,14 +196,11 @@ impl Cloud {
     }
 }
 
-fn for_nodes<'a>(assets: &'a [Asset], zone: Option<&str>) -> Option<&'a Asset> {
-    assets.iter().find(|asset| asset.purpose == "nodes" && (zone.is_none() || asset.zone.as_deref() == zone))
-}
-
-fn require(assets: &[Asset], field: &str, zone: Option<&str>) -> Flow {
-    for_nodes(assets, zone).map(drop).ok_or_else(|| {
-        let zone = zone.map(|zone| format!(" in zone {}", quoted(zone))).unwrap_or_default();
-        let message = format!("spec.infrastructureProviderStatus.{field} has no entry with purpose \"nodes\"{zone}");
-        Stop::fail("InfrastructureIncomplete", message)
-    })
+fn require(ForNodes(assets): &ForNodes, field: &str, zone: Option<&str>) -> Flow {
+    if zone.map_or(!assets.is_empty(), |zone| assets.contains_key(zone)) {
+        return Ok(());
+    }
+    let zone = zone.map(|zone| format!(" in zone {}", quoted(zone))).unwrap_or_default();
+    let message = format!("spec.infrastructureProviderStatus.{field} has no entry with purpose \"nodes\"{zone}");
+    Err(Stop::fail("InfrastructureIncomplete", message))
 }

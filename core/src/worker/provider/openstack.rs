@@ -10,11 +10,8 @@ use crate::worker::objects::Pool;
 pub(super) fn add_data(data: &mut Inputs, pool: &Pool, facts: &CloudFacts<'_>) -> Result<()> {
     let Config { server_group, machine_labels, mut additional_security_groups } = config::read(pool)?;
     if !server_group.policy.is_empty() {
-        // Only the id is hashed, but a new policy makes a new group.
-        let mut made_of = Inputs::default();
-        made_of.add(Part::ConfigField, server_group.policy);
-        made_of.add_each(Part::ProviderStatus, facts.server_group);
-        data.add_derived(Part::ProviderStatus, facts.server_group.unwrap_or_default().into(), Some(made_of));
+        data.add(Part::GroupPolicy, server_group.policy);
+        data.add_each(Part::ProviderStatus, facts.server_group);
     }
     let rolling = machine_labels.iter().filter(|label| label.trigger_rolling_on_update);
     let mut labels: Vec<_> = rolling.map(|label| format!("{}={}", label.name, label.value)).collect();

@@ -86,11 +86,9 @@ impl Diff {
         request.settings.scheme_before = self.scheme_before.map(Into::into);
         let diff = worker::diff(&request)?;
         // A folder may be empty, but a file without one is more likely a failed `kubectl get` than a new cluster.
-        for (path, side) in [&self.before, &self.after].into_iter().zip(&sides) {
-            let has_one = || {
-                !worker::diff(&DiffRequest::new(side.objects.clone(), Vec::new())).is_ok_and(|own| own.edits.is_empty())
-            };
-            if diff.edits.is_empty() || !(path.is_dir() || has_one()) {
+        let (olds, news) = (diff.edits.iter().any(|edit| edit.in_before), diff.edits.iter().any(|edit| edit.in_after));
+        for (path, has_one) in [(&self.before, olds), (&self.after, news)] {
+            if diff.edits.is_empty() || !(path.is_dir() || has_one) {
                 return Err(Error::at(path.display(), "holds no Shoot and no Worker"));
             }
         }
