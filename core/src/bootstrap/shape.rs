@@ -4,6 +4,7 @@
 //! share their reading, their errors and their written form.
 
 use std::borrow::Cow;
+use std::collections::btree_map::Entry;
 
 use super::value::{Members, Value};
 use crate::kube::error::At;
@@ -129,9 +130,11 @@ fn members(fields: Fields, raw: Raw<'_>, reading: Reading) -> Result<Members> {
 fn with_zeros(mut members: Members, fields: Fields, reading: Reading) -> Members {
     if reading != Reading::Preserving {
         for (name, r#type) in each(fields) {
-            let zero = r#type.zero(reading);
-            if !zero.is_absent() {
-                members.entry(name.into()).or_insert(zero);
+            if let Entry::Vacant(missing) = members.entry(name.into())
+                && let zero = r#type.zero(reading)
+                && !zero.is_absent()
+            {
+                missing.insert(zero);
             }
         }
     }
