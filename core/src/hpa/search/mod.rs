@@ -18,10 +18,11 @@ mod safety;
 mod tests;
 mod trace;
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::Search;
-use super::model::{Fleet, Model, Scaler, TARGETS};
+use super::model::{Fleet, Model, Scaler, TARGETS, lesser};
 use crate::{Error, Result};
 use safety::Safety;
 use trace::Trace;
@@ -50,7 +51,7 @@ fn best_with(
     usage: &[f64],
     targets: RangeInclusive<i64>,
 ) -> Result<Option<Choice>> {
-    let scalers = scalers(model, &targets)?;
+    let mut scalers = scalers(model, &targets)?;
     let trace = Trace::new(model, usage);
     let mut safety = Safety::new(&trace, &scalers);
     match search {
@@ -58,10 +59,9 @@ fn best_with(
             Ok(safety.holds(scaler, fleet)?.then_some(scaler.target))
         }),
         Search::Ottoscalr => {
-            let mut bisections = Vec::new();
-            for min in 1..=model.max {
-                bisections.push(bisect(&targets, |target| safety.holds(&probe(model, min, target)?, fleet))?);
-            }
+            let bisections = bisections(model, &targets, &mut safety, fleet)?;
+            let probed: BTreeSet<_> = bisections.iter().map(|it| it.last_probe).collect();
+            scalers.retain(|scaler| probed.contains(&scaler.target));
             // Ottoscalr scores the last probe, whether or not it was safe, and only with a minimum that it reaches.
             ranking::best(&trace, &scalers, fleet, |scaler, _| {
                 let bisection = bisections.get(scaler.min as usize - 1).filter(|it| it.last_probe == scaler.target);
@@ -85,9 +85,30 @@ fn scalers(model: &Model, targets: &RangeInclusive<i64>) -> Result<Vec<Scaler>> 
     targets.map(|target| probe(model, 1, target)).collect()
 }
 
+#[derive(Clone, Copy)]
 struct Bisection {
     last_probe: i64,
     highest_safe: Option<i64>,
+}
+
+/// One for each minimum from 1. The next goes the same way for as long as the verdicts on all its probes stand.
+fn bisections(
+    model: &Model,
+    targets: &RangeInclusive<i64>,
+    safety: &mut Safety<'_>,
+    fleet: &mut Fleet,
+) -> Result<Vec<Bisection>> {
+    let mut bisections = Vec::new();
+    while bisections.len() < model.max as usize {
+        let (min, mut last_alike) = (bisections.len() + 1, model.max as f64);
+        let bisection = bisect(targets, |target| {
+            let is_safe = safety.holds(&probe(model, min as i64, target)?, fleet)?;
+            last_alike = lesser(last_alike, safety.stands_until(target));
+            Ok(is_safe)
+        })?;
+        bisections.resize(min.max(last_alike as usize), bisection);
+    }
+    Ok(bisections)
 }
 
 fn bisect(targets: &RangeInclusive<i64>, mut is_safe: impl FnMut(i64) -> Result<bool>) -> Result<Bisection> {

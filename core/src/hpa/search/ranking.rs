@@ -8,7 +8,7 @@ use super::trace::Trace;
 use crate::Result;
 use crate::hpa::model::{Fleet, Scaler, greater, lesser};
 
-/// More bins make the ceiling tighter, and dearer to work out.
+/// The most bins. More make the ceiling tighter, and dearer to work out.
 const BINS: usize = 1024;
 
 /// The fewest samples in a [`Stretch`]. Shorter ones make an estimate simulate less, and look at more.
@@ -88,11 +88,12 @@ struct Bin {
 }
 
 fn bins(trace: &Trace<'_>) -> Vec<Bin> {
-    let mut bins = vec![Bin { samples: 0, least_usage: f64::INFINITY }; BINS];
-    let scale = BINS as f64 / (trace.peak - trace.least);
+    let count = BINS.min(trace.usage.len());
+    let mut bins = vec![Bin { samples: 0, least_usage: f64::INFINITY }; count];
+    let scale = count as f64 / (trace.peak - trace.least);
     for (_, assured) in trace.samples() {
         // A bin answers for the least that it was given, so it does not matter how this rounds.
-        let position = lesser((assured - trace.least) * scale, (BINS - 1) as f64) as u32;
+        let position = lesser((assured - trace.least) * scale, (count - 1) as f64) as u32;
         if let Some(bin) = bins.get_mut(position as usize) {
             *bin = Bin { samples: bin.samples + 1, least_usage: lesser(bin.least_usage, assured) };
         }

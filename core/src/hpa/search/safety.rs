@@ -37,6 +37,11 @@ impl<'a> Safety<'a> {
         Self { trace, suspects: suspects.map(|(sample, _)| sample).collect(), inquiries: BTreeMap::new() }
     }
 
+    /// No minimum up to this would change the last verdict on the target.
+    pub(super) fn stands_until(&self, target: i64) -> f64 {
+        self.inquiries.get(&target).map_or(f64::INFINITY, |inquiry| inquiry.stands_until)
+    }
+
     /// Whether no sample breaches. For each target, the minimum must not be below the one of the last call.
     pub(super) fn holds(&mut self, scaler: &Scaler, fleet: &mut Fleet) -> Result<bool> {
         let model = self.trace.model;
