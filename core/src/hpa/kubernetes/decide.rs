@@ -1,5 +1,6 @@
 //! One pass of Kubernetes' autoscaler controller.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
@@ -10,13 +11,13 @@ use super::decision::{Decision, DecisionCondition, MetricWorking, ScaleLimit, Sc
 use super::explain;
 use super::history::{ScaleHistory, ScaleRecord, inside, store};
 use super::metrics::Observed;
-use super::pods::{POD_METRICS, Pod};
+use super::pods::{POD_METRICS, Pod, Selected, selected};
 use super::readings::{MetricItems, Readings};
 use super::rules::{Recent, Rules, Scaled};
 use super::scale::Scale;
 use super::settings::DecisionSettings;
 use crate::Result;
-use crate::kube::{Condition, Conditions, Json, Kind, ObjectMeta, Time};
+use crate::kube::{Condition, Conditions, Json, Kind, LabelSelector, Time};
 use crate::plan::{Resource, Snapshot, Target, View};
 
 const ABLE: &str = "AbleToScale";
@@ -168,8 +169,7 @@ impl Pass<'_> {
             return Ok(None);
         };
         let (namespace, checked) = (self.autoscaler.namespace(), selector.checked()?);
-        let selected = |metadata: &ObjectMeta| checked.matches(&metadata.labels);
-        let pods = self.world.list_where(Kind::POD, Some(namespace), selected)?;
+        let pods = selected(self.world.objects(Kind::POD, Some(namespace)), checked)?;
         if let Some(clash) = self.clash(&pods)? {
             self.fail("AmbiguousSelector", clash);
             return Ok(None);
@@ -181,24 +181,28 @@ impl Pass<'_> {
             current: scale.current(),
             existing: scale.status.replicas.unwrap_or(0),
             pods: &pods,
-            pod_metrics: &self.world.list_where(POD_METRICS, Some(namespace), selected)?,
+            pod_metrics: &selected(self.world.objects(POD_METRICS, Some(namespace)), checked)?,
             readings: Readings::new(&self.request.metrics, namespace)?,
         };
         Ok(self.largest_proposal(&observed))
     }
 
     /// Says which other autoscaler selects one of these pods too.
-    fn clash(&self, pods: &[View<Pod>]) -> Result<Option<String>> {
+    fn clash(&self, pods: &[Selected<'_, Pod>]) -> Result<Option<String>> {
         let namespace = self.autoscaler.namespace();
-        // A workload's pods have few distinct sets of labels.
-        let label_sets: BTreeSet<_> = pods.iter().map(|pod| &pod.metadata.labels).collect();
         let others = self.world.objects(Autoscaler::KIND, Some(namespace));
+        // The pods of a StatefulSet all differ, so a selector is first held against the labels that any pod has.
+        let in_use = LazyCell::new(|| pods.iter().flat_map(|pod| &pod.labels).collect::<BTreeSet<_>>());
+        let selects_any = |selector: LabelSelector| {
+            selector.match_labels.iter().all(|label| in_use.contains(&label))
+                && pods.iter().any(|pod| selector.matches(&pod.labels))
+        };
         for other in others.filter(|other| other.name() != self.autoscaler.name()) {
             let Rival { spec } = other.decode()?;
             let bounds = spec.min_replicas.unwrap_or(1)..=spec.max_replicas;
             let scale = Scale::find(self.world, namespace, &spec.scale_target_ref)?;
             let selector = scale.filter(|scale| bounds.contains(&scale.current())).and_then(|scale| scale.selector());
-            if selector.is_some_and(|selector| label_sets.iter().any(|labels| selector.matches(labels))) {
+            if selector.is_some_and(selects_any) {
                 return Ok(Some(format!("the autoscaler {} selects some of the same pods", other.name())));
             }
         }

@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 use super::autoscaler::{CPU, Metric, Source, SourceType};
 use super::decision::{MetricWorking, PodCensus};
 use super::explain;
-use super::pods::{Pod, PodMetrics, Sample};
+use super::pods::{Pod, PodMetrics, Sample, Selected};
 use super::ratio::{Basis, DeadBand, Goal, Group, Proposal, Tally};
 use super::readings::Readings;
 use super::settings::DecisionSettings;
 use crate::kube::{Kind, Quantity, Selector, Time};
-use crate::plan::View;
 
 /// Why a metric fails, for people.
 type Attempt<T> = Result<T, String>;
@@ -28,8 +27,8 @@ pub(super) struct Observed<'a> {
     pub(super) current: i32,
     /// Its `status.replicas`.
     pub(super) existing: i32,
-    pub(super) pods: &'a [View<Pod>],
-    pub(super) pod_metrics: &'a [View<PodMetrics>],
+    pub(super) pods: &'a [Selected<'a, Pod>],
+    pub(super) pod_metrics: &'a [Selected<'a, PodMetrics>],
     pub(super) readings: Readings<'a>,
 }
 
@@ -56,7 +55,7 @@ impl Observed<'_> {
         census: &mut Option<PodCensus>,
     ) -> Attempt<(Goal, Proposal)> {
         let (goal, resource) = (Goal::of(&source.target).ok_or(NO_TARGET)?, source.name.as_str());
-        let samples = self.pod_metrics.iter().filter_map(|pod| Some((pod.name(), pod.sample(resource, container)?)));
+        let samples = self.pod_metrics.iter().filter_map(|pod| Some((pod.name, pod.body.sample(resource, container)?)));
         let request = |pod: &Pod| match goal {
             Goal::Utilization(_) => pod.spec.request(resource, container, self.settings),
             Goal::Average(_) => Ok(0),
@@ -77,7 +76,7 @@ impl Observed<'_> {
     }
 
     fn selects(&self, name: &str) -> bool {
-        self.pods.binary_search_by(|pod| pod.name().cmp(name)).is_ok()
+        self.pods.binary_search_by(|pod| pod.name.cmp(name)).is_ok()
     }
 
     fn tally(
@@ -90,22 +89,22 @@ impl Observed<'_> {
         let (mut tally, mut census) = (Tally::default(), PodCensus::default());
         for pod in self.pods {
             // Even an ignored pod fails the metric if it has no request.
-            let request = request(pod).map_err(|cause| format!("in pod {}, {cause}", pod.name()))?;
-            let sample = samples.remove(pod.name());
+            let request = request(&pod.body).map_err(|cause| format!("in pod {}, {cause}", pod.name))?;
+            let sample = samples.remove(pod.name);
             if pod.is_ignored() {
-                census.ignored.push(pod.name().into());
+                census.ignored.push(pod.name.into());
                 continue;
             }
-            let is_warming_up = |sample: Sample| is_cpu && pod.is_warming_up(&sample, self.now, self.settings);
+            let is_warming_up = |sample: Sample| is_cpu && pod.body.is_warming_up(&sample, self.now, self.settings);
             let (group, names, usage) = match sample {
-                _ if pod.is_pending() || sample.is_some_and(is_warming_up) => {
+                _ if pod.body.is_pending() || sample.is_some_and(is_warming_up) => {
                     (&mut tally.unready, &mut census.unready, 0)
                 }
                 None => (&mut tally.missing, &mut census.missing, goal.assumed_usage(request)),
                 Some(sample) => (&mut tally.ready, &mut census.counted, sample.value),
             };
             *group = group.and(Group::of(1, usage, request));
-            names.push(pod.name().into());
+            names.push(pod.name.into());
         }
         for (name, sample) in samples {
             tally.strays = tally.strays.and(Group::of(1, sample.value, 0));
@@ -149,7 +148,7 @@ impl Observed<'_> {
             0 => Proposal { basis: Basis::Quotient, ..held.times(1) },
             _ if self.dead_band.holds(ratio) => held,
             _ if self.pods.is_empty() => return Err(NO_PODS.into()),
-            _ => held.times(self.pods.iter().map(|pod| u32::from(pod.is_running_and_ready())).sum()),
+            _ => held.times(self.pods.iter().map(|pod| u32::from(pod.body.is_running_and_ready())).sum()),
         };
         Ok((Goal::Average(target.milli()), proposal))
     }

@@ -3,11 +3,49 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::settings::DecisionSettings;
-use crate::kube::{Conditions, Duration, Kind, ObjectMeta, Quantity, Time};
+use crate::Result;
+use crate::kube::{Conditions, Duration, Kind, Labels, Quantity, Selector, Time};
+use crate::plan::Object;
 
 pub(super) const POD_METRICS: Kind<'static> = Kind::namespaced("metrics.k8s.io/v1beta1", "PodMetrics");
+
+/// A Pod or a PodMetrics that the workload's selector matches.
+pub(super) struct Selected<'w, T> {
+    pub(super) name: &'w str,
+    pub(super) labels: Labels,
+    is_deleting: bool,
+    pub(super) body: T,
+}
+
+/// Pods are most of a request, so of their metadata only two fields are read, and only once.
+pub(super) fn selected<'w, T: DeserializeOwned>(
+    objects: impl Iterator<Item = &'w Object>,
+    selector: Selector<'_>,
+) -> Result<Vec<Selected<'w, T>>> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Head {
+        metadata: Metadata,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default, rename_all = "camelCase")]
+    struct Metadata {
+        labels: Labels,
+        deletion_timestamp: Option<Time>,
+    }
+    let mut found = Vec::new();
+    for object in objects {
+        let Metadata { labels, deletion_timestamp } = object.decode::<Head>()?.metadata;
+        if selector.matches(&labels) {
+            let is_deleting = deletion_timestamp.is_some();
+            found.push(Selected { name: object.name(), labels, is_deleting, body: object.decode()? });
+        }
+    }
+    Ok(found)
+}
 
 type Amounts = BTreeMap<String, Quantity>;
 
@@ -18,7 +56,6 @@ fn amount(amounts: &Amounts, resource: &str) -> Option<i128> {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Pod {
-    pub(super) metadata: ObjectMeta,
     pub(super) spec: PodSpec,
     status: PodStatus,
 }
@@ -90,11 +127,13 @@ impl PodMetrics {
     }
 }
 
-impl Pod {
+impl Selected<'_, Pod> {
     pub(super) fn is_ignored(&self) -> bool {
-        self.metadata.is_deleting() || self.status.phase == "Failed"
+        self.is_deleting || self.body.status.phase == "Failed"
     }
+}
 
+impl Pod {
     pub(super) fn is_pending(&self) -> bool {
         self.status.phase == "Pending"
     }

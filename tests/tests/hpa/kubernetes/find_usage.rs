@@ -25,6 +25,27 @@ fn column(heading: &str) -> Value {
 }
 
 #[test]
+fn an_autoscaler_without_a_namespace_scales_the_only_workload_of_that_name() {
+    let deployment = |namespace, name| json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"namespace": namespace, "name": name}});
+    let autoscaler = |name| {
+        json!({
+            "apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": {"name": name},
+            "spec": {"scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": name}},
+        })
+    };
+    let objects = [
+        deployment("a", "only"),
+        deployment("a", "twin"),
+        deployment("b", "twin"),
+        autoscaler("only"),
+        autoscaler("twin"),
+    ];
+    let found = result("hpa.findUsage", &json!({"objects": objects}));
+    assert_eq!(found["workloads"][0]["autoscalers"][0]["name"], "only");
+    assert_eq!(found["orphans"][0]["name"], "twin");
+}
+
+#[test]
 fn the_query_tells_workloads_apart() {
     let query =
         |objects: Value| result("hpa.findUsage", &json!({"objects": objects}))["query"].as_str().unwrap().to_owned();

@@ -7,7 +7,7 @@ use serde_with::skip_serializing_none;
 use super::manifest;
 use super::replay::{Replay, Stage, check_usage};
 use super::warning::UsageWarning;
-use super::workload::{self, PodCpu, Workload};
+use super::workload::{self, PodCpu, ScaleTargets, Workload};
 use crate::hpa::controllers::workload::{MAX_PODS, max_pods};
 use crate::hpa::kubernetes::autoscaler::Autoscaler;
 use crate::hpa::kubernetes::explain::rounded;
@@ -84,9 +84,8 @@ pub fn advise(request: &AdviseRequest) -> Result<Advice> {
     let world = Snapshot::new(&request.objects)?;
     let workload = workload::named(&world, &request.target)?;
     let autoscalers = world.list::<Autoscaler>(None)?;
-    let is_scaler =
-        |it: &&View<_>| workload::scaled_by(&world, it).is_some_and(|it| it.reference() == workload.reference());
-    let existing = autoscalers.iter().find(is_scaler);
+    let mut targets = ScaleTargets::new(&world);
+    let existing = autoscalers.iter().find(|it| targets.of(it).map(Object::reference) == Some(workload.reference()));
     let controller = DecisionSettings::default();
     let pod = PodCpu::of(workload, None, true, &controller)?;
     let (usage, now) = window(&request.usage, settings.window).at("usage")?;

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::claims::{Owners, parts};
-use super::{query, workload};
+use super::query;
+use super::workload::{self, ScaleTargets};
 use crate::hpa::kubernetes::autoscaler::Autoscaler;
 use crate::kube::{Json, Reference, quoted};
 use crate::plan::{Object, Snapshot};
@@ -96,8 +97,9 @@ pub fn find_usage(request: &FindUsageRequest) -> Result<FoundUsage> {
         return Err(Error::invalid(format!("needs exactly one workload, got {}", workloads.len())).at("sum"));
     }
     let mut autoscalers: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut targets = ScaleTargets::new(&world);
     for autoscaler in world.list::<Autoscaler>(None)? {
-        let scaled = workload::scaled_by(&world, &autoscaler).map(Object::reference);
+        let scaled = targets.of(&autoscaler).map(Object::reference);
         autoscalers.entry(scaled).or_default().push(autoscaler.object().reference().clone());
     }
     let mut claims = Owners::new(&workloads).claims(request);

@@ -6,7 +6,7 @@ use serde_with::skip_serializing_none;
 
 use super::playback::Playback;
 use super::warning::UsageWarning;
-use super::workload::{self, PodCpu};
+use super::workload::{PodCpu, ScaleTargets};
 use crate::hpa::kubernetes::autoscaler::{Autoscaler, Spec};
 use crate::hpa::kubernetes::ratio::Goal;
 use crate::hpa::kubernetes::rules::Rules;
@@ -106,7 +106,7 @@ pub fn replay(request: &ReplayRequest) -> Result<Replay> {
     let world = Snapshot::new(&request.objects)?;
     let autoscaler = Autoscaler::find(&world, &request.target)?;
     let blame = |error: Error| autoscaler.object().blame(error.at("spec"));
-    let workload = workload::scaled_by(&world, &autoscaler).ok_or_else(|| {
+    let workload = ScaleTargets::new(&world).of(&autoscaler).ok_or_else(|| {
         let target = &autoscaler.spec.scale_target_ref;
         let cause = format!("no {} {} of {:?} is among the objects", target.kind, target.name, target.api_version);
         blame(Error::invalid(cause).at("scaleTargetRef"))

@@ -1,11 +1,13 @@
 //! Workloads as manifests give them, and the CPU of one of their pods.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::warning::UsageWarning;
 use crate::hpa::DecisionSettings;
 use crate::hpa::controllers::workload::ROLLOUT;
-use crate::hpa::kubernetes::autoscaler::{Autoscaler, CPU, ObjectRef};
+use crate::hpa::kubernetes::autoscaler::{Autoscaler, CPU};
 use crate::hpa::kubernetes::pods::PodSpec;
 use crate::kube::{Kind, ObjectMeta, Quantity};
 use crate::plan::{Object, Snapshot, Target, View};
@@ -60,15 +62,35 @@ pub(super) fn named<'w>(world: &'w Snapshot, target: &Target) -> Result<&'w Obje
     })
 }
 
-/// A manifest often leaves its namespace to `kubectl`, so an empty one on either side matches.
-pub(super) fn scaled_by<'w>(world: &'w Snapshot, autoscaler: &View<Autoscaler>) -> Option<&'w Object> {
-    let (target, namespace): (&ObjectRef, _) = (&autoscaler.spec.scale_target_ref, autoscaler.namespace());
-    let exact = [namespace, ""].into_iter().find_map(|namespace| world.object(target.kind(), namespace, &target.name));
-    exact.or_else(|| {
-        let anywhere = namespace.is_empty().then(|| world.objects(target.kind(), None))?;
-        let mut namesakes = anywhere.filter(|workload| workload.name() == target.name);
-        namesakes.next().filter(|_| namesakes.next().is_none())
-    })
+/// Finds what autoscalers scale. A manifest often leaves its namespace to `kubectl`, so an empty one on either side
+/// matches.
+pub(super) struct ScaleTargets<'w> {
+    world: &'w Snapshot,
+    /// By group and kind, once one is asked for, and then by name. `None` where namespaces share the name.
+    anywhere: BTreeMap<[String; 2], BTreeMap<&'w str, Option<&'w Object>>>,
+}
+
+impl<'w> ScaleTargets<'w> {
+    pub(super) fn new(world: &'w Snapshot) -> Self {
+        Self { world, anywhere: BTreeMap::new() }
+    }
+
+    pub(super) fn of(&mut self, autoscaler: &View<Autoscaler>) -> Option<&'w Object> {
+        let (target, namespace) = (&autoscaler.spec.scale_target_ref, autoscaler.namespace());
+        let (world, kind) = (self.world, target.kind());
+        let exact = [namespace, ""].into_iter().find_map(|namespace| world.object(kind, namespace, &target.name));
+        if exact.is_some() || !namespace.is_empty() {
+            return exact;
+        }
+        let by_name = self.anywhere.entry([kind.group(), kind.name].map(Into::into)).or_insert_with(|| {
+            let mut by_name = BTreeMap::new();
+            for object in world.objects(kind, None) {
+                by_name.entry(object.name()).and_modify(|shared| *shared = None).or_insert(Some(object));
+            }
+            by_name
+        });
+        *by_name.get(target.name.as_str())?
+    }
 }
 
 impl PodCpu {
