@@ -1,4 +1,4 @@
-//! How much one call takes on. Past a limit the answer is `LimitExceeded`.
+//! How much one call takes on. Past a limit the answer is `LimitExceeded`, unless it says otherwise.
 
 /// Bytes in one request.
 pub const REQUEST_BYTES: usize = 1 << 30;
@@ -9,7 +9,7 @@ pub const NESTING: usize = 100;
 /// Kubernetes objects in one request.
 pub const OBJECTS: usize = 1_000_000;
 
-/// Values that the aliases of one YAML document stand for, all told. Only the command reads YAML.
+/// Values that the aliases of one YAML document stand for, all told. Only the command reads YAML, and it refuses the file.
 pub const YAML_ALIASED_VALUES: usize = 1_000_000;
 
 /// Passes of one reconciler over one target in the whole `plan`. Reaching it is that step's failure.
@@ -45,22 +45,25 @@ pub const CALENDAR_STEPS: usize = 10_000_000;
 /// Bytes of a hook Job's environment, or of a ClusterVersion's previews. No API server stores that many.
 pub const GENERATED_BYTES: usize = 16 << 20;
 
-/// Bytes of a jq program.
+/// Bytes of all the hook Jobs that one pass creates.
+pub const HOOK_JOBS_BYTES: usize = 128 << 20;
+
+/// Bytes of a jq program. More is the failure `InvalidJqSelector`.
 pub const JQ_BYTES: usize = 4096;
 
-/// Levels of nesting in a jq program.
+/// Levels of nesting in a jq program. More is the failure `InvalidJqSelector`.
 pub const JQ_NESTING: usize = 32;
 
-/// Levels of a value that a jq program reads or makes.
+/// Levels of a value that a jq program reads or makes. More ends the run on that pod, with a warning.
 pub const JQ_VALUE_NESTING: usize = 64;
 
-/// Binary operators in a jq program, pipes and commas included.
+/// Binary operators in a jq program, pipes and commas included. More is the failure `InvalidJqSelector`.
 pub const JQ_OPERATORS: usize = 512;
 
-/// Pipes and assignments in a jq program. Each takes the parser one call deeper.
+/// Pipes and assignments in a jq program. More is the failure `InvalidJqSelector`.
 pub const JQ_PIPES: usize = 128;
 
-/// Steps of a jq program on one pod. Reaching it ends that run, as an error would.
+/// Steps of a jq program on one pod. More ends that run, with a warning.
 pub const JQ_STEPS: usize = 250_000;
 
 /// Samples in one series: more than a year at 15 seconds.

@@ -81,8 +81,22 @@ pub(crate) fn limits() -> Result<String> {
             comment.clear();
         }
     }
-    Ok(page)
+    Ok(page + MEMORY)
 }
+
+const MEMORY: &str = "
+## Memory
+
+A request within all limits may still need more memory than there is: one of many small values takes many times its size.
+
+| surface | memory ends | a call that needs more |
+| --- | --- | --- |
+| the command, Rust, C, Go with cgo | where the system's does | aborts the process |
+| Go without cgo, JavaScript | at 4 GiB | fails as `Internal`, and the next call gets a new instance |
+| the plain WebAssembly module | at 4 GiB | traps; drop the instance |
+
+Bound the size of requests from strangers before you pass them on. Node has no string of more than 512 Mi characters.
+";
 
 fn amount(written: &str) -> Result<String> {
     match written.split_once(" << ") {

@@ -1,14 +1,14 @@
 //! Finds the hooks of an event and creates the Jobs that they lack.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::BATCH_JOB;
 use super::environment::{Announcement, variables};
-use super::new_job::{NewHookJob, job_name};
-use super::{BATCH_JOB, HookVariable};
-use crate::Result;
+use super::new_job::{Environment, HookTemplate, job_name};
 use crate::kube::{Time, quoted};
-use crate::plan::{Draft, Flow, Stop, View, gravest, why};
+use crate::plan::{Draft, Flow, Snapshot, Stop, View, gravest, why};
 use crate::upgrade::objects::{Claim, HookEvent, TrackedHook, UpgradeJob, UpgradeJobHook};
+use crate::{Error, Result, limits};
 
 /// One event of one upgrade.
 #[derive(Clone, Copy)]
@@ -50,70 +50,103 @@ pub(crate) struct Progress {
     pub(crate) abort: Option<String>,
 }
 
-/// If one hook's Job cannot be created, the others still are.
-pub(crate) fn launch(
-    draft: &mut Draft<'_>,
-    job: &View<UpgradeJob>,
-    hooks: &mut [View<UpgradeJobHook>],
-    firing: Firing<'_>,
-) -> Flow<Progress> {
-    let hooks = claim(draft, job, hooks, firing)?;
-    let (mut progress, untracked) = look_up(job, &hooks, firing);
-    if untracked.is_empty() {
-        return Ok(progress);
-    }
-    let announcement = Announcement { name: &firing.event.to_string(), reason: firing.reason, pool: firing.pool };
-    let is_disruptive = hooks.iter().any(|hook| hook.spec.disruptive);
-    let env =
-        variables(job.object().json(), &announcement, is_disruptive).map_err(|error| job.object().blame(error))?;
-    let outcomes: Vec<_> = untracked.iter().map(|hook| create(draft, job, hook, firing, &env)).collect();
-    gravest(outcomes)?;
-    progress.running.extend(untracked.iter().map(|hook| hook.name().into()));
-    progress.running.sort();
-    Ok(progress)
+type Hook = View<UpgradeJobHook>;
+
+/// The hooks of one job's namespace, for one pass. An event may fire once for each pool, so they are indexed.
+pub(crate) struct Hooks {
+    all: Vec<Hook>,
+    /// Positions in `all`.
+    by_event: BTreeMap<String, BTreeSet<usize>>,
+    /// The job's tracker, sorted by [`subject`].
+    tracker: Vec<TrackedHook>,
+    /// Of the Jobs that the pass has created.
+    bytes: usize,
 }
 
-/// The hooks that serve the job at this event. Those that run only once are claimed for it.
-fn claim<'h>(
-    draft: &mut Draft<'_>,
-    job: &View<UpgradeJob>,
-    hooks: &'h mut [View<UpgradeJobHook>],
-    firing: Firing<'_>,
-) -> Result<Vec<&'h View<UpgradeJobHook>>> {
-    let (event, mut serving) = (firing.event.to_string(), Vec::new());
-    for hook in hooks {
-        let came_too_late = firing.happened_at.is_some() && hook.metadata.creation_timestamp > firing.happened_at;
-        if came_too_late || !hook.spec.events.contains(&event) || !hook.serves(job) {
-            continue;
+impl Hooks {
+    pub(crate) fn of(world: &Snapshot, job: &View<UpgradeJob>) -> Result<Self> {
+        let (all, mut by_event) =
+            (world.list::<UpgradeJobHook>(Some(job.namespace()))?, BTreeMap::<_, BTreeSet<_>>::new());
+        for (position, hook) in all.iter().enumerate() {
+            for event in &hook.spec.events {
+                by_event.entry(event.clone()).or_default().insert(position);
+            }
         }
-        if hook.runs_once() {
-            let grounds = why("HookClaimed", format!("claim the hook's one run for job {}", job.name()));
-            draft.edit(hook, grounds, |hook| hook.status.claimed_by = Claim::by(job))?;
-        }
-        serving.push(&*hook);
+        let mut tracker = job.status.hook_tracker.clone();
+        tracker.sort_by(|a, b| subject(a).cmp(&subject(b)));
+        Ok(Self { all, by_event, tracker, bytes: 0 })
     }
-    Ok(serving)
+
+    /// If one hook's Job cannot be created, the others still are.
+    pub(crate) fn launch(
+        &mut self,
+        draft: &mut Draft<'_>,
+        job: &View<UpgradeJob>,
+        firing: Firing<'_>,
+    ) -> Flow<Progress> {
+        let serving = self.claim(draft, job, firing)?;
+        let hooks: Vec<_> = serving.into_iter().filter_map(|position| self.all.get(position)).collect();
+        let (mut progress, untracked) = look_up(&self.tracker, &hooks, firing);
+        if untracked.is_empty() {
+            return Ok(progress);
+        }
+        let announcement = Announcement { name: firing.event.name(), reason: firing.reason, pool: firing.pool };
+        let is_disruptive = hooks.iter().any(|hook| hook.spec.disruptive);
+        let env =
+            variables(job.object().json(), &announcement, is_disruptive).map_err(|error| job.object().blame(error))?;
+        let env = Environment::new(&env);
+        let mut templates = Vec::new();
+        for hook in &untracked {
+            let template = HookTemplate::of(hook)?;
+            self.bytes += template.bytes_with(&env)?;
+            if self.bytes > limits::HOOK_JOBS_BYTES {
+                let error = Error::over_limit(limits::HOOK_JOBS_BYTES, "bytes of hook Jobs to create");
+                return Err(job.object().blame(error).into());
+            }
+            templates.push(template);
+        }
+        let outcomes: Vec<_> =
+            templates.into_iter().map(|template| create(draft, job, template, firing, &env)).collect();
+        gravest(outcomes)?;
+        progress.running.extend(untracked.iter().map(|hook| hook.name().into()));
+        progress.running.sort();
+        Ok(progress)
+    }
+
+    /// The positions of the hooks that serve the job at this event. Those that run only once are claimed for it.
+    fn claim(&mut self, draft: &mut Draft<'_>, job: &View<UpgradeJob>, firing: Firing<'_>) -> Result<Vec<usize>> {
+        let is_in_time =
+            |hook: &Hook| firing.happened_at.is_none() || hook.metadata.creation_timestamp <= firing.happened_at;
+        let mut serving = Vec::new();
+        for &position in self.by_event.get(firing.event.name()).into_iter().flatten() {
+            let Some(hook) = self.all.get_mut(position).filter(|hook| is_in_time(hook) && hook.serves(job)) else {
+                continue;
+            };
+            if hook.runs_once() && hook.claimant().is_none() {
+                let grounds = why("HookClaimed", format!("claim the hook's one run for job {}", job.name()));
+                draft.edit(hook, grounds, |hook| hook.status.claimed_by = Claim::by(job))?;
+            }
+            serving.push(position);
+        }
+        Ok(serving)
+    }
+}
+
+fn subject(entry: &TrackedHook) -> [&str; 3] {
+    [&entry.upgrade_job_hook, &entry.hook_event, &entry.tracking_key]
 }
 
 /// What the tracker says of the hooks, and those that it does not know.
-fn look_up<'h>(
-    job: &UpgradeJob,
-    hooks: &[&'h View<UpgradeJobHook>],
-    firing: Firing<'_>,
-) -> (Progress, Vec<&'h View<UpgradeJobHook>>) {
-    let (event, mut tracked) = (firing.event.to_string(), BTreeMap::<&str, Vec<&TrackedHook>>::new());
-    for entry in &job.status.hook_tracker {
-        if entry.hook_event == event && entry.tracking_key == firing.key() {
-            tracked.entry(&entry.upgrade_job_hook).or_default().push(entry);
-        }
-    }
+fn look_up<'h>(tracker: &[TrackedHook], hooks: &[&'h Hook], firing: Firing<'_>) -> (Progress, Vec<&'h Hook>) {
     let (mut progress, mut untracked) = (Progress::default(), Vec::new());
     for hook in hooks {
-        let Some(entries) = tracked.get(hook.name()) else {
+        let wanted = [hook.name(), firing.event.name(), firing.key()];
+        let onwards = tracker.iter().skip(tracker.partition_point(|entry| subject(entry) < wanted));
+        let entries = onwards.take_while(|entry| subject(entry) == wanted);
+        let having = |status| entries.clone().find(|entry| entry.status == status);
+        if entries.clone().next().is_none() {
             untracked.push(*hook);
-            continue;
-        };
-        let having = |status| entries.iter().find(|entry| entry.status == status);
+        }
         if having(TrackedHook::ACTIVE).is_some() {
             progress.running.push(hook.name().into());
         }
@@ -129,20 +162,21 @@ fn look_up<'h>(
 fn create(
     draft: &mut Draft<'_>,
     job: &View<UpgradeJob>,
-    hook: &View<UpgradeJobHook>,
+    template: HookTemplate<'_>,
     firing: Firing<'_>,
-    env: &[HookVariable],
+    env: &Environment,
 ) -> Flow {
+    let hook = template.hook;
     let is_taken = |name: &str| draft.object(BATCH_JOB, job.namespace(), name).is_some();
-    let (event, described) = (firing.event.to_string(), firing.describe(&[hook.name().into()]));
-    let mut name = job_name(&[job.name(), hook.name(), &event]);
+    let (event, described) = (firing.event.name(), firing.describe(&[hook.name().into()]));
+    let mut name = job_name(&[job.name(), hook.name(), event]);
     if let Some(pool) = firing.pool.filter(|_| is_taken(&name)) {
-        name = job_name(&[job.name(), hook.name(), &event, pool]);
+        name = job_name(&[job.name(), hook.name(), event, pool]);
     }
     if is_taken(&name) {
         return Err(Stop::fail("HookJobNameTaken", format!("{described} needs the name of the existing Job {name}")));
     }
-    let hook_job = NewHookJob::new(&name, job, hook, firing, env)?;
+    let hook_job = template.into_job(&name, job, firing, env);
     draft.create_as(BATCH_JOB, &hook_job, why("HookStarted", format!("run {described}")))?;
     Ok(())
 }

@@ -8,7 +8,7 @@ mod tracker;
 
 pub use environment::{HookEnvironment, HookEnvironmentRequest, HookVariable, hook_environment};
 
-pub(super) use launch::{Firing, Progress, launch};
+pub(super) use launch::{Firing, Hooks, Progress};
 pub(super) use tracker::track;
 
 use crate::kube::Kind;

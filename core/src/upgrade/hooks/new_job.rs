@@ -18,32 +18,54 @@ pub(super) fn job_name(parts: &[&str]) -> String {
     format!("{}-{:.10}", name.get(..name.floor_char_boundary(52)).unwrap_or_default(), sha256_hex(&name))
 }
 
-/// A hook's `spec.template`, and in the same shape the Job that results.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct NewHookJob {
-    metadata: ObjectMeta,
-    spec: BatchSpec,
+/// The variables of one event, as each container gets them.
+pub(super) struct Environment {
+    variables: Vec<Json>,
+    bytes: usize,
 }
 
-impl NewHookJob {
-    pub(super) fn new(
-        name: &str,
-        job: &UpgradeJob,
-        hook: &View<UpgradeJobHook>,
-        firing: Firing<'_>,
-        env: &[HookVariable],
-    ) -> Result<Self> {
-        let Self { metadata: ObjectMeta { mut labels, annotations, .. }, mut spec } =
-            hook.object().decode::<Hook>()?.spec.template;
+impl Environment {
+    pub(super) fn new(variables: &[HookVariable]) -> Self {
+        let bytes = variables.iter().map(|variable| variable.name.len() + variable.value.len()).sum();
+        Self { variables: variables.iter().map(Json::of).collect(), bytes }
+    }
+}
+
+/// A hook with its `spec.template`.
+pub(super) struct HookTemplate<'h> {
+    pub(super) hook: &'h View<UpgradeJobHook>,
+    job: BatchJob,
+}
+
+impl<'h> HookTemplate<'h> {
+    pub(super) fn of(hook: &'h View<UpgradeJobHook>) -> Result<Self> {
+        Ok(Self { hook, job: hook.object().decode::<Hook>()?.spec.template })
+    }
+
+    /// About the size of the Job, which repeats the environment in each container.
+    pub(super) fn bytes_with(&self, env: &Environment) -> Result<usize> {
+        let (hook, pod) = (self.hook.object(), &self.job.spec.template.spec);
+        let bytes = env.bytes.saturating_mul(pod.init_containers.len() + pod.containers.len());
+        if bytes > limits::GENERATED_BYTES {
+            let error = Error::over_limit(limits::GENERATED_BYTES, "bytes of environment in its containers");
+            return Err(hook.blame(error.at("spec.template")));
+        }
+        Ok(bytes + hook.json().raw().text().len())
+    }
+
+    pub(super) fn into_job(self, name: &str, job: &UpgradeJob, firing: Firing<'_>, env: &Environment) -> BatchJob {
+        let BatchJob { metadata: ObjectMeta { mut labels, annotations, .. }, mut spec } = self.job;
         let ours = [
-            (HOOK_LABEL, hook.name()),
+            (HOOK_LABEL, self.hook.name()),
             (JOB_LABEL, &job.metadata.name),
-            (EVENT_LABEL, &firing.event.to_string()),
+            (EVENT_LABEL, firing.event.name()),
             (KEY_LABEL, firing.key()),
         ];
         labels.extend(ours.map(|(key, value)| (key.into(), value.into())));
-        spec.template.spec.append_env(env).map_err(|error| hook.object().blame(error.at("spec.template")))?;
+        let pod = &mut spec.template.spec;
+        for container in pod.init_containers.iter_mut().chain(&mut pod.containers) {
+            container.env.extend_from_slice(&env.variables);
+        }
         let metadata = ObjectMeta {
             labels,
             annotations,
@@ -51,20 +73,27 @@ impl NewHookJob {
             owner_references: vec![OwnerReference::controlled_by(UpgradeJob::KIND, &job.metadata)],
             ..ObjectMeta::named(&job.metadata.namespace, name)
         };
-        Ok(Self { metadata, spec })
+        BatchJob { metadata, spec }
     }
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Hook {
-    spec: HookTemplate,
+    spec: HookSpec,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct HookTemplate {
-    template: NewHookJob,
+struct HookSpec {
+    template: BatchJob,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct BatchJob {
+    metadata: ObjectMeta,
+    spec: BatchSpec,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -91,20 +120,6 @@ struct PodSpec {
     containers: Vec<Container>,
     #[serde(flatten)]
     unknown: Unknown,
-}
-
-impl PodSpec {
-    fn append_env(&mut self, env: &[HookVariable]) -> Result<()> {
-        let bytes: usize = env.iter().map(HookVariable::size).sum();
-        if bytes.saturating_mul(self.init_containers.len() + self.containers.len()) > limits::GENERATED_BYTES {
-            return Err(Error::over_limit(limits::GENERATED_BYTES, "bytes of environment in its containers"));
-        }
-        let env: Vec<_> = env.iter().map(Json::of).collect();
-        for container in self.init_containers.iter_mut().chain(&mut self.containers) {
-            container.env.extend_from_slice(&env);
-        }
-        Ok(())
-    }
 }
 
 #[derive(Default, Serialize, Deserialize)]

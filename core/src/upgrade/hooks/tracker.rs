@@ -25,20 +25,25 @@ struct HookJobStatus {
 }
 
 impl HookJob {
-    fn entry(&self) -> TrackedHook {
+    /// Its status in the tracker, and the message of a failure.
+    fn outcome(&self) -> (&'static str, Option<&str>) {
         let holding = |r#type| self.status.conditions.iter().find(|found| found.r#type == r#type && found.is_true());
-        let (status, message) = match (holding("Failed"), holding("Complete")) {
-            (Some(failed), _) => (TrackedHook::FAILED, failed.message.clone()),
+        match (holding("Failed"), holding("Complete")) {
+            (Some(failed), _) => (TrackedHook::FAILED, failed.message.as_deref()),
             (None, Some(_)) => (TrackedHook::COMPLETE, None),
             (None, None) => (TrackedHook::ACTIVE, None),
-        };
+        }
+    }
+
+    fn entry(&self) -> TrackedHook {
+        let (status, message) = self.outcome();
         let label = |key| self.metadata.label(key).unwrap_or_default().to_owned();
         TrackedHook {
             upgrade_job_hook: label(HOOK_LABEL),
             hook_event: label(EVENT_LABEL),
             tracking_key: label(KEY_LABEL),
             status: status.into(),
-            message: message.unwrap_or_default(),
+            message: message.unwrap_or_default().into(),
         }
     }
 }
@@ -51,7 +56,7 @@ pub(crate) fn track(draft: &mut Draft<'_>, target: &Target, job: Option<&mut Vie
     hook_jobs.retain(|hook_job| hook_job.metadata.label(JOB_LABEL).is_some());
     let grounds = if let Some(job) = job {
         record(draft, job, &hook_jobs)?;
-        hook_jobs.retain(|hook_job| hook_job.entry().status != TrackedHook::ACTIVE);
+        hook_jobs.retain(|hook_job| hook_job.outcome().0 != TrackedHook::ACTIVE);
         "remove the finalizer, since the outcome is recorded"
     } else {
         "remove the finalizer, since the UpgradeJob is gone"
@@ -64,9 +69,10 @@ pub(crate) fn track(draft: &mut Draft<'_>, target: &Target, job: Option<&mut Vie
 
 /// A hook that has finished is remembered and never runs again. One whose Job was lost is forgotten, and does.
 fn record(draft: &mut Draft<'_>, job: &mut View<UpgradeJob>, hook_jobs: &[View<HookJob>]) -> Result<()> {
-    let old: BTreeSet<_> = job.status.hook_tracker.iter().cloned().collect();
-    let finished = old.iter().filter(|entry| entry.status != TrackedHook::ACTIVE).cloned();
-    let new: BTreeSet<_> = hook_jobs.iter().map(|hook_job| hook_job.entry()).chain(finished).collect();
+    let present: Vec<_> = hook_jobs.iter().map(|hook_job| hook_job.entry()).collect();
+    let old: BTreeSet<_> = job.status.hook_tracker.iter().collect();
+    let finished = old.iter().copied().filter(|entry| entry.status != TrackedHook::ACTIVE);
+    let new: BTreeSet<_> = present.iter().chain(finished).collect();
     if new == old {
         return Ok(());
     }
@@ -75,7 +81,7 @@ fn record(draft: &mut Draft<'_>, job: &mut View<UpgradeJob>, hook_jobs: &[View<H
         .map(|entry| format!("the {} hook {} is {}", entry.hook_event, entry.upgrade_job_hook, entry.status))
         .collect();
     let message = if news.is_empty() { "a hook's Job is no longer active".into() } else { news.join("; ") };
-    let mut entries = Vec::from_iter(new);
+    let mut entries: Vec<_> = new.into_iter().cloned().collect();
     entries.sort_by_cached_key(|entry| {
         let joined = format!("{}{}{}", entry.upgrade_job_hook, entry.hook_event, entry.tracking_key);
         (joined, entry.status.clone(), entry.message.clone())

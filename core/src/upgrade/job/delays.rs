@@ -1,70 +1,79 @@
 //! Pools that are held back, so that their nodes restart later than the control plane's.
 
 use super::pass::Pass;
-use crate::kube::{Duration, Time, is_zero};
+use crate::kube::{Duration, Time};
 use crate::plan::{Flow, Stop, View, Why, why};
 use crate::upgrade::hooks::Firing;
-use crate::upgrade::objects::{ClusterVersion, MachineConfigPool, PoolDelay, condition};
+use crate::upgrade::objects::{ClusterVersion, DelayRange, MachineConfigPool, condition};
+use crate::upgrade::selector_index::SelectorIndex;
 
 type Pool = View<MachineConfigPool>;
 
+/// What the entries of `machineConfigPools` say about one pool.
+#[derive(Clone, Copy)]
+pub(super) struct Delay {
+    /// Where entries disagree, the last one decides.
+    held_until: Option<Time>,
+    /// The first entry that agrees with it, which is the one that pauses or unpauses the pool.
+    entry: usize,
+    range: DelayRange,
+}
+
 impl Pass<'_, '_> {
-    pub(super) fn delay_pools(&mut self, pools: &mut [Pool]) -> Flow {
-        let entries = self.job.spec.config.machine_config_pools.clone();
-        // Where entries disagree about a pool, the last one decides.
-        let verdicts: Vec<_> = pools.iter().map(|pool| self.delay_of(pool).map(|entry| self.holds(entry))).collect();
-        for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| !is_zero(&entry.delay_upgrade)) {
-            let Some(selector) = &entry.match_labels else {
-                continue;
-            };
-            let selector = selector.checked().map_err(|error| {
-                let field = format!("spec.config.machineConfigPools[{index}].matchLabels");
-                Stop::at_fault("InvalidSelector", self.job.object(), error.at(field))
-            })?;
-            let holds = self.holds(entry);
-            for (pool, verdict) in pools.iter_mut().zip(&verdicts) {
-                match (holds, pool.is_paused()) {
-                    _ if *verdict != Some(holds) || !selector.matches(&pool.metadata.labels) => {}
-                    (true, false) => self.hold(pool, entry)?,
-                    (false, true) => self.let_go(pool, entry)?,
-                    _ => {}
-                }
+    /// For each pool, if any entry with a delay matches it.
+    pub(super) fn delays_of(&self, pools: &[Pool]) -> Vec<Option<Delay>> {
+        let index = SelectorIndex::new(self.job.spec.config.delays().map(|entry| (entry.1, entry)));
+        let held_until = |range: DelayRange| Some(self.after(range.delay_min)).filter(|end| self.now < *end);
+        let delay_of = |labels| {
+            let mut entries: Vec<_> =
+                index.candidates(labels).filter(|(_, selector, _)| selector.matches(labels)).collect();
+            entries.sort_by_key(|(entry, ..)| *entry);
+            let verdict = held_until(entries.last()?.2);
+            let (entry, _, range) =
+                entries.into_iter().find(|(.., range)| held_until(*range).is_some() == verdict.is_some())?;
+            Some(Delay { held_until: verdict, entry, range })
+        };
+        pools.iter().map(|pool| delay_of(&pool.metadata.labels)).collect()
+    }
+
+    /// Goes entry by entry, up to the first whose selector is invalid.
+    pub(super) fn delay_pools(&mut self, pools: &mut [Pool], delays: &[Option<Delay>]) -> Flow {
+        let invalid =
+            self.job.spec.config.delays().find_map(|(entry, selector, _)| Some((entry, selector.checked().err()?)));
+        let mut delayed: Vec<_> =
+            pools.iter_mut().zip(delays).filter_map(|(pool, delay)| Some((pool, (*delay)?))).collect();
+        delayed.retain(|(_, delay)| invalid.as_ref().is_none_or(|(entry, _)| delay.entry < *entry));
+        delayed.sort_by_key(|(_, delay)| delay.entry);
+        for (pool, delay) in delayed {
+            match (delay.held_until, pool.is_paused()) {
+                (Some(_), false) => self.hold(pool, delay.range)?,
+                (None, true) => self.let_go(pool, delay.range)?,
+                _ => {}
             }
         }
-        let is_any_held = verdicts.contains(&Some(true));
-        let reason = if verdicts.iter().any(Option::is_some) { "DelaySet" } else { "NoManagedPools" };
+        if let Some((entry, error)) = invalid {
+            let field = format!("spec.config.machineConfigPools[{entry}].matchLabels");
+            return Err(Stop::at_fault("InvalidSelector", self.job.object(), error.at(field)));
+        }
+        let is_any_held = delays.iter().flatten().any(|delay| delay.held_until.is_some());
+        let reason = if delays.iter().any(Option::is_some) { "DelaySet" } else { "NoManagedPools" };
         let grounds = if is_any_held { "some pools are held back" } else { "no pool is held back" };
         self.flag(condition::POOLS_PAUSED, is_any_held, reason, grounds)
     }
 
-    /// The last entry with a delay that matches the pool.
-    fn delay_of(&self, pool: &Pool) -> Option<&PoolDelay> {
-        self.job.spec.config.machine_config_pools.iter().rev().find(|entry| {
-            let matches = entry.match_labels.as_ref().is_some_and(|selector| selector.matches(&pool.metadata.labels));
-            matches && !is_zero(&entry.delay_upgrade)
-        })
+    fn hold(&mut self, pool: &mut Pool, range: DelayRange) -> Flow {
+        let message = format!("hold the pool back until {}", self.after(range.delay_min));
+        self.set_paused(pool, true, why("PoolPaused", message))
     }
 
-    fn held_until(&self, entry: &PoolDelay) -> Time {
-        self.after(entry.delay_upgrade.delay_min)
-    }
-
-    fn holds(&self, entry: &PoolDelay) -> bool {
-        self.now < self.held_until(entry)
-    }
-
-    fn hold(&mut self, pool: &mut Pool, entry: &PoolDelay) -> Flow {
-        self.set_paused(pool, true, why("PoolPaused", format!("hold the pool back until {}", self.held_until(entry))))
-    }
-
-    fn let_go(&mut self, pool: &mut Pool, entry: &PoolDelay) -> Flow {
-        let longest = entry.delay_upgrade.delay_max;
+    fn let_go(&mut self, pool: &mut Pool, range: DelayRange) -> Flow {
+        let longest = range.delay_max;
         if longest > Duration::ZERO && self.now >= self.after(longest) {
             let message = format!("pool {} had to be unpaused before {}", pool.name(), self.after(longest));
             return self.fail("UnpausingPoolsExpired", message);
         }
         self.run_hooks(Firing::unpausing(pool.name(), "DelayReached"))?;
-        let message = format!("unpause the pool, since its delay of {} is over", entry.delay_upgrade.delay_min);
+        let message = format!("unpause the pool, since its delay of {} is over", range.delay_min);
         self.set_paused(pool, false, why("PoolUnpaused", message))
     }
 
@@ -77,16 +86,15 @@ impl Pass<'_, '_> {
     }
 
     /// The job is not over while any pool is behind, even one that someone else has paused.
-    pub(super) fn await_pools(&mut self, pools: &[Pool]) -> Flow {
+    pub(super) fn await_pools(&mut self, pools: &[Pool], delays: &[Option<Delay>]) -> Flow {
         let first_behind = pools.iter().find(|pool| pool.is_behind());
         let is_paused = first_behind.is_some() && !pools.iter().any(|pool| pool.is_rolling());
         let grounds = if is_paused { "only paused pools are left" } else { "the job is not paused" };
         self.flag(condition::PAUSED, is_paused, "DelaySet", grounds)?;
         self.await_rolling_pools(pools)?;
 
-        let delayed = pools.iter().filter(|pool| pool.is_behind()).filter_map(|pool| {
-            self.delay_of(pool).filter(|entry| self.holds(entry)).map(|entry| (self.held_until(entry), pool.name()))
-        });
+        let behind = pools.iter().zip(delays).filter(|(pool, _)| pool.is_behind());
+        let delayed = behind.filter_map(|(pool, delay)| Some((delay.as_ref()?.held_until?, pool.name())));
         match (delayed.min(), first_behind) {
             (Some((until, pool)), _) => Err(Stop::wait_until(
                 "PoolDelayed",

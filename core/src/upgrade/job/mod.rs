@@ -62,13 +62,14 @@ fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
 
 fn under_lock(pass: &mut Pass<'_, '_>, cluster: &mut View<ClusterVersion>) -> Flow {
     let mut pools = pass.draft.list::<MachineConfigPool>(None)?;
-    pass.delay_pools(&mut pools)?;
+    let delays = pass.delays_of(&pools);
+    pass.delay_pools(&mut pools, &delays)?;
     pass.check_health(&BEFORE_UPGRADE, cluster)?;
     pass.request_upgrade(cluster)?;
     pass.await_upgrade(cluster, &pools)?;
     pass.check_health(&AFTER_UPGRADE, cluster)?;
     pass.run_hooks(Firing::of(HookEvent::UpgradeComplete, "Completed"))?;
-    pass.await_pools(&pools)?;
+    pass.await_pools(&pools, &delays)?;
     pass.succeed()
 }
 

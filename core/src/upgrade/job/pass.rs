@@ -6,8 +6,8 @@ use crate::Result;
 use crate::kube::{Condition, Duration, Time};
 use crate::plan::{Draft, EventType, Flow, Stop, View, why};
 use crate::upgrade::Settings;
-use crate::upgrade::hooks::{self, Firing, Progress};
-use crate::upgrade::objects::{UpgradeJob, UpgradeJobHook, condition};
+use crate::upgrade::hooks::{Firing, Hooks, Progress};
+use crate::upgrade::objects::{UpgradeJob, condition};
 
 /// A deadline is passed only after it, so the pass that acts on it comes this much later.
 pub(super) const TICK: Duration = Duration::from_secs(1);
@@ -17,12 +17,12 @@ pub(super) struct Pass<'a, 'w> {
     pub(super) settings: &'a Settings,
     pub(super) now: Time,
     pub(super) job: View<UpgradeJob>,
-    hooks: Vec<View<UpgradeJobHook>>,
+    hooks: Hooks,
 }
 
 impl<'a, 'w> Pass<'a, 'w> {
     pub(super) fn new(draft: &'a mut Draft<'w>, settings: &'a Settings, job: View<UpgradeJob>) -> Result<Self> {
-        Ok(Self { now: draft.now(), hooks: draft.list(Some(job.namespace()))?, draft, settings, job })
+        Ok(Self { now: draft.now(), hooks: Hooks::of(draft, &job)?, draft, settings, job })
     }
 
     pub(super) fn condition(&self, r#type: &str) -> Option<&Condition> {
@@ -32,15 +32,15 @@ impl<'a, 'w> Pass<'a, 'w> {
     /// Sets a condition whose message is also the write's.
     pub(super) fn set(&mut self, r#type: &str, status: bool, reason: &str, message: impl Into<String>) -> Flow {
         let message = message.into();
-        self.write(Condition::new(r#type, status, reason).saying(&message), message)
+        self.write(Condition::new(r#type, status, reason).saying(&message), &message)
     }
 
     /// Sets a condition whose message is left empty.
-    pub(super) fn flag(&mut self, r#type: &str, status: bool, reason: &str, grounds: impl Into<String>) -> Flow {
-        self.write(Condition::new(r#type, status, reason).saying(""), grounds.into())
+    pub(super) fn flag(&mut self, r#type: &str, status: bool, reason: &str, grounds: &str) -> Flow {
+        self.write(Condition::new(r#type, status, reason).saying(""), grounds)
     }
 
-    fn write(&mut self, condition: Condition, grounds: String) -> Flow {
+    fn write(&mut self, condition: Condition, grounds: &str) -> Flow {
         if self.condition(&condition.r#type).is_some_and(|old| says_the_same(old, &condition)) {
             return Ok(());
         }
@@ -59,7 +59,7 @@ impl<'a, 'w> Pass<'a, 'w> {
 
     /// Starts the event's hooks without waiting for them.
     pub(super) fn launch_hooks(&mut self, firing: Firing<'_>) -> Flow<Progress> {
-        hooks::launch(self.draft, &self.job, &mut self.hooks, firing)
+        self.hooks.launch(self.draft, &self.job, firing)
     }
 
     pub(super) fn run_hooks(&mut self, firing: Firing<'_>) -> Flow {

@@ -1,5 +1,7 @@
 //! The gauges of APPUiO's objects.
 
+use std::collections::BTreeMap;
+
 use super::Gauges;
 use crate::Result;
 use crate::kube::{Condition, Time, or_zero_time};
@@ -9,14 +11,23 @@ use crate::upgrade::objects::{
     Capabilities, ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook, VersionSpec,
     condition,
 };
+use crate::upgrade::selector_index::SelectorIndex;
 
 impl Gauges {
     pub(super) fn jobs(&mut self, world: &Snapshot) -> Result<()> {
         let mut hooks = world.list::<UpgradeJobHook>(None)?;
         hooks.retain(|hook| hook.spec.disruptive);
-        for job in world.list::<UpgradeJob>(None)? {
+        let free = hooks.iter().filter(|hook| hook.claimant().is_none());
+        let (free, mut claimed) =
+            (SelectorIndex::new(free.map(|hook| (&hook.spec.selector, hook))), BTreeMap::<_, Vec<_>>::new());
+        for hook in &hooks {
+            claimed.entry(hook.claimant()).or_default().push(hook);
+        }
+        for job in &world.list::<UpgradeJob>(None)? {
+            let own = claimed.get(&Some(job.name())).into_iter().flatten().copied();
+            let is_disruptive = own.chain(free.candidates(&job.metadata.labels)).any(|hook| hook.serves(job));
             let (name, spec) = (("upgradejob", job.name()), &job.spec);
-            let (release, (state, reason)) = (spec.desired_version.clone().unwrap_or_default(), state_of(&job));
+            let (release, (state, reason)) = (spec.desired_version.clone().unwrap_or_default(), state_of(job));
             let labels = [
                 name,
                 ("start_after", &text(spec.start_after)),
@@ -26,7 +37,7 @@ impl Gauges {
                 ("desired_version_version", release.version()),
                 ("state", state),
                 ("reason", reason),
-                ("matches_disruptive_hooks", &hooks.iter().any(|hook| hook.serves(&job)).to_string()),
+                ("matches_disruptive_hooks", &is_disruptive.to_string()),
             ];
             self.set("upgradejob_state", &labels, 1);
             self.set("upgradejob_start_after_timestamp_seconds", &[name], seconds(spec.start_after));

@@ -8,7 +8,6 @@ use super::{UpgradeJob, appuio};
 use crate::kube::{Kind, LabelSelector, ObjectMeta, is_zero};
 use crate::plan::{Resource, View};
 
-/// The variants are spelt as `spec.events` spells them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum HookEvent {
     Create,
@@ -30,11 +29,24 @@ impl HookEvent {
         Self::Failure,
         Self::Finish,
     ];
+
+    /// As `spec.events` spells it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Create => "Create",
+            Self::Start => "Start",
+            Self::MachineConfigPoolUnpause => "MachineConfigPoolUnpause",
+            Self::UpgradeComplete => "UpgradeComplete",
+            Self::Success => "Success",
+            Self::Failure => "Failure",
+            Self::Finish => "Finish",
+        }
+    }
 }
 
 impl fmt::Display for HookEvent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
+        f.write_str(self.name())
     }
 }
 
@@ -57,7 +69,12 @@ impl UpgradeJobHook {
     /// Whether it selects the job, and no other job has used it up.
     pub(crate) fn serves(&self, job: &View<UpgradeJob>) -> bool {
         self.spec.selector.matches(&job.metadata.labels)
-            && (!self.runs_once() || is_zero(&self.status.claimed_by) || self.status.claimed_by == Claim::by(job))
+            && (self.claimant().is_none() || self.status.claimed_by == Claim::by(job))
+    }
+
+    /// The name of the job that has used it up.
+    pub(crate) fn claimant(&self) -> Option<&str> {
+        (self.runs_once() && !is_zero(&self.status.claimed_by)).then_some(&self.status.claimed_by.name)
     }
 
     pub(crate) fn runs_once(&self) -> bool {

@@ -82,6 +82,12 @@ pub(crate) struct JobConfig {
 impl JobConfig {
     /// The CRD's default.
     pub(crate) const UPGRADE_TIMEOUT: &str = "12h";
+
+    /// The entries of `machineConfigPools` that have a selector and a delay, with their positions.
+    pub(crate) fn delays(&self) -> impl Iterator<Item = (usize, &LabelSelector, DelayRange)> {
+        let entries = self.machine_config_pools.iter().enumerate().filter(|(_, entry)| !is_zero(&entry.delay_upgrade));
+        entries.filter_map(|(position, entry)| Some((position, entry.match_labels.as_ref()?, entry.delay_upgrade)))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ mod window;
 
 pub(crate) use config::{NextSchedule, UpgradeConfig};
 pub(crate) use hook::{Claim, HookEvent, UpgradeJobHook};
-pub(crate) use job::{HealthCheck, JobConfig, JobSpec, PoolDelay, TrackedHook, UpgradeJob, condition};
+pub(crate) use job::{DelayRange, HealthCheck, JobConfig, JobSpec, TrackedHook, UpgradeJob, condition};
 pub(crate) use managed::{ManagedClusterVersion, ManagedStatus, Overlay, OverlayPreview, SpecHolder};
 pub(crate) use openshift::{Capabilities, ClusterVersion, MachineConfigPool, Release, VersionSpec};
 pub(crate) use window::{Named, SuspensionWindow, WindowSpec};
