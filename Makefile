@@ -43,7 +43,7 @@ run_tool = cargo build --locked --workspace --bin $(1) && target/debug/$(1)
 in_each = for folder in $(1); do (cd $$folder && $(2)) || exit; done
 
 .PHONY: build wasm policy policy-host go-libraries js demo drivers header generate go-api clean dist install
-.PHONY: test test-rust test-c test-go test-controller test-js test-policy test-install memcheck lint fuzz bench bench-policy
+.PHONY: test test-rust test-c test-go test-controller test-js test-policy test-install test-limits memcheck lint fuzz bench bench-policy
 
 ## Building. Cargo and Go know what is stale, so these targets always ask them.
 
@@ -157,6 +157,10 @@ test-policy: policy-host policy
 
 test-install: dist
 	tests/install/run
+
+# The limits that take minutes or gigabytes to reach, on every surface.
+test-limits: drivers
+	cargo test --locked --workspace --test limits -- --ignored
 
 fuzz:
 	tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)

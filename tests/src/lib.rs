@@ -3,6 +3,7 @@
 pub mod case;
 pub mod compare;
 pub mod hostile;
+pub mod program;
 pub mod world;
 
 use proptest::test_runner::{Config, RngSeed};

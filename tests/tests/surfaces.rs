@@ -2,20 +2,15 @@
 //!
 //! The programs come from `make drivers`. One that is missing fails its test.
 
-use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::{LazyLock, mpsc};
-use std::thread;
-use std::time::Duration;
+use std::sync::LazyLock;
 
 use reckon_core::{api, limits};
 use reckon_tests::case::all_cases;
 use reckon_tests::hostile;
+use reckon_tests::program::{Cap, Program, line};
 use serde_json::json;
 
-/// Only there so that a program that never flushes fails instead of hanging.
-const PATIENCE: Duration = Duration::from_secs(300);
+const CAP: Cap = Cap { mebibytes: 1024, cpu_seconds: 600 };
 
 struct Exchange {
     name: String,
@@ -25,8 +20,7 @@ struct Exchange {
 
 impl Exchange {
     fn new(name: &str, op: &str, request: &str) -> Self {
-        let line = format!("{{\"op\": \"{op}\", \"request\": {request}}}\n");
-        Self { name: name.into(), line, response: api::call(op, request.as_bytes()) }
+        Self { name: name.into(), line: line(op, request), response: api::call(op, request.as_bytes()) }
     }
 }
 
@@ -80,48 +74,36 @@ fn oddities() -> Vec<Exchange> {
     exchanges
 }
 
-fn assert_same_bytes(program: &str, arguments: &[&str]) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../target").join(program);
-    let started = Command::new(path).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-    let mut child = started.unwrap_or_else(|error| panic!("target/{program}: {error}; `make drivers` builds it"));
-    let (mut input, output) = (child.stdin.take().expect("a pipe"), child.stdout.take().expect("a pipe"));
-    let (sender, responses) = mpsc::channel();
-    thread::spawn(move || {
-        BufReader::new(output).split(b'\n').map_while(Result::ok).try_for_each(|line| sender.send(line))
-    });
-
+fn assert_same_bytes(program: Program) {
+    let mut running = program.start(CAP);
     for Exchange { name, line, response } in EXCHANGES.iter() {
-        input.write_all(line.as_bytes()).unwrap_or_else(|error| panic!("{name}: {error}"));
-        let got = responses.recv_timeout(PATIENCE).unwrap_or_else(|error| panic!("{name}: no response: {error}"));
-        assert_eq!(str::from_utf8(&got), Ok(response.as_str()), "{name} (is `make drivers` due?)");
+        assert_eq!(&running.ask(name, line), response, "{name} (is `make drivers` due?)");
     }
-    drop(input);
-    assert!(child.wait().expect("an exit status").success());
-    assert_eq!(responses.iter().count(), 0, "more responses than requests");
-    println!("{program}: {} responses", EXCHANGES.len());
+    running.finish();
+    println!("{}: {} responses", program.path, EXCHANGES.len());
 }
 
 #[test]
 fn the_command() {
-    assert_same_bytes("release/reckon", &["call", "--lines"]);
+    assert_same_bytes(Program::COMMAND);
 }
 
 #[test]
 fn c() {
-    assert_same_bytes("drivers/c", &[]);
+    assert_same_bytes(Program::C);
 }
 
 #[test]
 fn go_over_cgo() {
-    assert_same_bytes("drivers/go-cgo", &[]);
+    assert_same_bytes(Program::GO_OVER_CGO);
 }
 
 #[test]
 fn go_over_wasm() {
-    assert_same_bytes("drivers/go-wasm", &[]);
+    assert_same_bytes(Program::GO_OVER_WASM);
 }
 
 #[test]
 fn javascript() {
-    assert_same_bytes("drivers/js", &[]);
+    assert_same_bytes(Program::JAVASCRIPT);
 }
