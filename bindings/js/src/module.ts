@@ -3,8 +3,8 @@ import { ReckonError } from "./error.js";
 
 let isReady = false;
 let loading: Promise<void> | undefined;
-/** What a call threw, after which the module's memory may be in any state. */
-let trap: unknown;
+/** After a trap, the instance's memory may be in any state. */
+let hasTrapped = false;
 
 /**
  * Loads the WebAssembly module, by default from beside this file. A browser must await this once before the first
@@ -34,15 +34,17 @@ function use(op: string, work: () => string): string {
   if (!isReady) {
     throw new ReckonError(op, { code: "Internal", message: "reckon is not loaded yet: await init() first" });
   }
-  if (trap === undefined) {
-    try {
-      return work();
-    } catch (error) {
-      trap = error;
+  try {
+    if (hasTrapped) {
+      core.__wbg_reset_state();
+      hasTrapped = false;
     }
+    return work();
+  } catch (cause) {
+    hasTrapped = true;
+    const message = "the WebAssembly module stopped, probably for want of memory: send less in one request";
+    throw new ReckonError(op, { code: "Internal", message }, { cause });
   }
-  const message = "the WebAssembly module has stopped, probably for want of memory: start a new worker or process";
-  throw new ReckonError(op, { code: "Internal", message }, { cause: trap });
 }
 
 /**

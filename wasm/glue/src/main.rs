@@ -13,5 +13,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).out_name("core").web(true)?;
     bindgen.omit_default_module_path(false).typescript(false).remove_name_section(true).remove_producers_section(true);
+    // For a new instance after a trap.
+    bindgen.reset_state_function(true);
     Ok(bindgen.generate(folder)?)
 }

@@ -75,7 +75,7 @@ func (in *instance) view(address, size uint32) ([]byte, error) {
 func invoke(ctx context.Context, function api.Function, arguments ...uint64) (uint32, error) {
 	results, err := function.Call(ctx, arguments...)
 	if err != nil {
-		return 0, fmt.Errorf("the WebAssembly module stopped: %w", err)
+		return 0, fmt.Errorf("the WebAssembly module stopped, probably for want of memory: %w", err)
 	}
 	return api.DecodeU32(results[0]), nil
 }
