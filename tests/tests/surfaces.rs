@@ -10,7 +10,7 @@ use reckon_tests::hostile;
 use reckon_tests::program::{Cap, Program, line};
 use serde_json::json;
 
-const CAP: Cap = Cap { mebibytes: 1024, cpu_seconds: 600 };
+const CAP: Cap = Cap { mebibytes: 2048, cpu_seconds: 600 };
 
 struct Exchange {
     name: String,

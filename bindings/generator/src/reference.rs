@@ -95,7 +95,8 @@ A request within all limits may still need more memory than there is: one of man
 | Go without cgo, JavaScript | at 4 GiB | fails as `Internal`, and the next call gets a new instance |
 | the plain WebAssembly module | at 4 GiB | traps; drop the instance |
 
-Bound the size of requests from strangers before you pass them on. Node has no string of more than 512 Mi characters.
+If the system's memory ends first, the process dies on any surface, so bound the size of requests from strangers.
+Node has no string of more than 512 Mi characters.
 ";
 
 fn amount(written: &str) -> Result<String> {
