@@ -56,7 +56,8 @@ impl Kind<'static> {
 
 /// The group of an `apiVersion`; empty for the core group.
 pub(crate) fn group_of(api_version: &str) -> &str {
-    api_version.rsplit_once('/').map_or("", |(group, _)| group)
+    let slash = api_version.bytes().rposition(|byte| byte == b'/');
+    slash.and_then(|slash| api_version.get(..slash)).unwrap_or_default()
 }
 
 /// Names one Kubernetes object.

@@ -27,7 +27,7 @@ pub(crate) use kind::{Kind, group_of};
 pub(crate) use meta::{Labels, Metadata, ObjectMeta, OwnerReference, is_true, parse_bool};
 pub(crate) use quantity::Quantity;
 pub(crate) use selector::{LabelSelector, Selector};
-pub(crate) use text::{in_words, quoted, text_form};
+pub(crate) use text::{Parsed, in_words, quoted, text_form};
 pub(crate) use time::PreciseTime;
 pub(crate) use version::Version;
 pub(crate) use zero::{is_zero, or_zero_time};

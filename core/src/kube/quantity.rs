@@ -141,7 +141,7 @@ fn is_kept_as_written(whole: &str, fraction: &str, suffix: Suffix) -> bool {
             let scale = power - fraction.len() as i32;
             !whole.is_empty()
                 && whole.len() + fraction.len() <= 18
-                && !format!("{whole}{fraction}").ends_with("000")
+                && !whole.bytes().chain(fraction.bytes()).rev().take(3).eq(*b"000")
                 && scale % 3 == 0
                 && scale >= FINEST
         }

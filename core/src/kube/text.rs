@@ -1,6 +1,12 @@
 //! Values as text: in messages, and where JSON carries them as strings.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
+use std::marker::PhantomData;
+use std::str::FromStr;
+
+use serde::de::{self, Visitor};
+
+use crate::Error;
 
 /// A user's text for a message: quoted, escaped, and cut short if it is long.
 pub(crate) fn quoted(text: &str) -> String {
@@ -17,6 +23,21 @@ pub(crate) fn in_words(items: impl IntoIterator<Item = impl Display>, conjunctio
     if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
 }
 
+/// Reads a `T` from a string, without a copy of the string.
+pub(crate) struct Parsed<T>(pub(crate) PhantomData<T>);
+
+impl<T: FromStr<Err = Error>> Visitor<'_> for Parsed<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        text.parse().map_err(|error: Error| E::custom(error.cause()))
+    }
+}
+
 /// Gives a type with `FromStr<Err = Error>` and `Display` its JSON form and schema, as a string.
 macro_rules! text_form {
     ($type:ident, $format:literal, $description:literal) => {
@@ -28,8 +49,7 @@ macro_rules! text_form {
 
         impl<'de> serde::Deserialize<'de> for $type {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                let text = <String as serde::Deserialize>::deserialize(deserializer)?;
-                text.parse().map_err(|error: $crate::Error| serde::de::Error::custom(error.cause()))
+                deserializer.deserialize_str($crate::kube::Parsed(std::marker::PhantomData))
             }
         }
 

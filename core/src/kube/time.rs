@@ -17,7 +17,7 @@ pub struct Time(Timestamp);
 impl Time {
     /// The instant so many seconds after 1970 began in UTC, or the nearest one that has a date.
     pub fn from_unix(seconds: i64) -> Self {
-        Self::from_nanos(i128::from(seconds) * 1_000_000_000)
+        Self(Timestamp::from_second(seconds).unwrap_or(if seconds < 0 { Timestamp::MIN } else { Timestamp::MAX }))
     }
 
     /// Whole seconds since 1970 began in UTC, rounded down.

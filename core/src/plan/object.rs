@@ -40,6 +40,10 @@ impl Object {
         &self.reference
     }
 
+    pub(crate) fn shared_reference(&self) -> Arc<Reference> {
+        self.reference.clone()
+    }
+
     pub(crate) fn name(&self) -> &str {
         &self.reference.name
     }
@@ -82,7 +86,7 @@ impl Object {
 
     /// One field of the metadata, without decoding the others.
     pub(super) fn meta_field(&self, field: &str) -> Option<Raw<'_>> {
-        self.json.raw().get("metadata")?.get(field)
+        self.json.raw().path(&["metadata", field])
     }
 
     pub(super) fn with_json(&self, json: Json) -> Self {

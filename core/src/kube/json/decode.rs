@@ -12,7 +12,6 @@ use serde::de::{
 };
 
 use super::raw::{Cursor, Raw, Shape};
-use crate::kube::error::At;
 use crate::kube::quoted;
 use crate::{Error, Result};
 
@@ -28,6 +27,7 @@ pub(super) struct Decoder<'de> {
 }
 
 impl<'de> Decoder<'de> {
+    #[inline]
     fn expect(&self, shape: Shape, wanted: &str) -> Result<()> {
         match self.cursor.shape() {
             found if found == shape => Ok(()),
@@ -38,6 +38,11 @@ impl<'de> Decoder<'de> {
     fn take(&mut self, shape: Shape) -> Result<Raw<'de>> {
         self.expect(shape, shape.describe())?;
         Ok(self.cursor.value())
+    }
+
+    fn string(&mut self) -> Result<Cow<'de, str>> {
+        self.expect(Shape::String, Shape::String.describe())?;
+        Ok(self.cursor.string())
     }
 
     fn enter(&mut self, shape: Shape) -> Result<()> {
@@ -63,6 +68,7 @@ impl<'de> Decoder<'de> {
     }
 }
 
+#[cold]
 fn mismatch(wanted: impl Display, found: impl Display) -> Error {
     Error::invalid(format!("must be {wanted}, got {found}"))
 }
@@ -113,8 +119,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.expect(Shape::String, Shape::String.describe())?;
-        match self.cursor.string() {
+        match self.string()? {
             Cow::Borrowed(text) => visitor.visit_borrowed_str(text),
             Cow::Owned(text) => visitor.visit_string(text),
         }
@@ -163,7 +168,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value> {
-        visitor.visit_enum(self.take(Shape::String)?.as_str().unwrap_or_default().into_deserializer())
+        visitor.visit_enum(self.string()?.into_deserializer())
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -192,8 +197,13 @@ impl<'de> SeqAccess<'de> for Items<'_, 'de> {
         }
         let index = self.read;
         self.read += 1;
-        seed.deserialize(&mut *self.decoder).map(Some).map_err(|error| error.at(format_args!("[{index}]")))
+        seed.deserialize(&mut *self.decoder).map(Some).map_err(|error| at_index(error, index))
     }
+}
+
+#[cold]
+fn at_index(error: Error, index: usize) -> Error {
+    error.at(format_args!("[{index}]"))
 }
 
 struct Members<'a, 'de> {
@@ -204,17 +214,24 @@ struct Members<'a, 'de> {
 }
 
 impl Members<'_, '_> {
-    /// Moves to the next member that counts.
-    fn advance(&mut self) -> bool {
+    /// Moves to the next member that counts. Every struct calls this one copy.
+    #[inline(never)]
+    fn advance(&mut self) -> Result<bool> {
         let cursor = &mut self.decoder.cursor;
         while cursor.advance() {
             self.key = cursor.key();
             if self.keep_nulls || cursor.shape() != Shape::Null {
-                return true;
+                let refusing = self.known.filter(|known| !known.contains(&self.key.as_ref()));
+                return refusing.map_or(Ok(true), |known| Err(de::Error::unknown_field(&self.key, known)));
             }
             cursor.value();
         }
-        false
+        Ok(false)
+    }
+
+    #[cold]
+    fn place(&self, error: Error) -> Error {
+        error.at(&self.key)
     }
 }
 
@@ -222,11 +239,8 @@ impl<'de> MapAccess<'de> for Members<'_, 'de> {
     type Error = Error;
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>> {
-        if !self.advance() {
+        if !self.advance()? {
             return Ok(None);
-        }
-        if let Some(known) = self.known.filter(|known| !known.contains(&self.key.as_ref())) {
-            return Err(de::Error::unknown_field(&self.key, known));
         }
         match &self.key {
             Cow::Borrowed(key) => seed.deserialize(BorrowedStrDeserializer::new(key)).map(Some),
@@ -235,7 +249,7 @@ impl<'de> MapAccess<'de> for Members<'_, 'de> {
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value> {
-        seed.deserialize(&mut *self.decoder).at(&self.key)
+        seed.deserialize(&mut *self.decoder).map_err(|error| self.place(error))
     }
 }
 

@@ -12,7 +12,28 @@ pub(crate) fn encode(value: &(impl Serialize + ?Sized)) -> String {
     let mut bytes = Vec::with_capacity(1024);
     let written = value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, GoForm));
     // Only a map whose keys are not strings could fail, and none of our types has one.
-    written.ok().and_then(|()| String::from_utf8(bytes).ok()).unwrap_or_else(|| "null".into())
+    written.ok().and_then(|()| String::from_utf8(bytes).ok()).map_or_else(|| "null".into(), escape_markup)
+}
+
+/// Go escapes the characters that mean something in HTML or end a line in JavaScript. They stand only in strings.
+fn escape_markup(json: String) -> String {
+    // Without an early exit, the loop is vectorised. Both line ends start with 0xe2.
+    if !json.bytes().fold(false, |found, byte| found | (byte == 0xe2) | (byte | 2 == b'>') | (byte == b'&')) {
+        return json;
+    }
+    let (mut escaped, mut start) = (String::with_capacity(json.len() + 64), 0);
+    for (at, markup) in json.match_indices(['<', '>', '&', '\u{2028}', '\u{2029}']) {
+        let escape = match markup {
+            "<" => r"\u003c",
+            ">" => r"\u003e",
+            "&" => r"\u0026",
+            "\u{2028}" => r"\u2028",
+            _ => r"\u2029",
+        };
+        escaped.extend([json.get(start..at).unwrap_or_default(), escape]);
+        start = at + markup.len();
+    }
+    escaped + json.get(start..).unwrap_or_default()
 }
 
 struct GoForm;
@@ -20,18 +41,6 @@ struct GoForm;
 impl Formatter for GoForm {
     fn write_f64<W: ?Sized + Write>(&mut self, writer: &mut W, value: f64) -> io::Result<()> {
         writer.write_all(ryu_js::Buffer::new().format_finite(value).as_bytes())
-    }
-
-    /// Go escapes the characters that mean something in HTML or end a line in JavaScript.
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
-        // Without an early exit, the loop is vectorised.
-        if !fragment.bytes().fold(false, |found, byte| found | (byte >= 0x80) | (byte | 2 == b'>') | (byte == b'&')) {
-            return writer.write_all(fragment.as_bytes());
-        }
-        fragment.chars().try_for_each(|c| match c {
-            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => write!(writer, "\\u{:04x}", u32::from(c)),
-            _ => writer.write_all(c.encode_utf8(&mut [0; 4]).as_bytes()),
-        })
     }
 }
 

@@ -104,7 +104,13 @@ impl<'a> Raw<'a> {
 
     /// The first member with this key, unless it is null.
     pub(crate) fn get(self, key: &str) -> Option<Self> {
-        self.entries().find(|(name, value)| name == key && !value.is_null()).map(|(_, value)| value)
+        self.path(&[key])
+    }
+
+    /// As [`Self::get`], several levels down. Only the last value is passed to its end.
+    pub(crate) fn path(self, keys: &[&str]) -> Option<Self> {
+        let mut cursor = Cursor::new(self);
+        keys.iter().all(|key| cursor.seek(key)).then(|| cursor.value())
     }
 
     /// A list's elements; none for any other value.
@@ -189,6 +195,21 @@ impl<'a> Cursor<'a> {
         !matches!(byte, Some(b']' | b'}') | None)
     }
 
+    /// Moves from the start of an object to the value that [`Raw::get`] gives, if there is one.
+    fn seek(&mut self, key: &str) -> bool {
+        if self.shape() != Shape::Object {
+            return false;
+        }
+        self.step();
+        while self.advance() {
+            if self.key() == key && self.shape() != Shape::Null {
+                return true;
+            }
+            self.value();
+        }
+        false
+    }
+
     /// Passes a member's key and colon.
     #[inline]
     pub(super) fn key(&mut self) -> Cow<'a, str> {
@@ -203,11 +224,16 @@ impl<'a> Cursor<'a> {
         let (bytes, start) = (self.text.as_bytes(), self.at + 1);
         let end = next_quote_or_escape(bytes, start);
         if bytes.get(end) != Some(&b'"') {
-            return serde_json::from_str::<String>(self.value().0).unwrap_or_default().into();
+            return self.escaped_string().into();
         }
         self.at = end;
         self.step();
         self.text.get(start..end).unwrap_or_default().into()
+    }
+
+    #[cold]
+    fn escaped_string(&mut self) -> String {
+        serde_json::from_str(self.value().0).unwrap_or_default()
     }
 
     /// Passes a number without sign or exponent and of at most 15 digits, as most samples of a series are. Its digits
@@ -281,31 +307,34 @@ fn next_quote_or_escape(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
-/// Whole words that have no escape are passed without a branch for each string.
+/// Whole words are passed without a branch for each string.
 fn end_of_container(bytes: &[u8], mut at: usize) -> usize {
     let (mut depth, mut is_quoted) = (0usize, false);
-    let mut closes = |bracket: Option<&u8>| {
-        depth = if matches!(bracket, Some(b'{' | b'[')) { depth + 1 } else { depth.saturating_sub(1) };
-        depth == 0
-    };
-    while let Some(rest @ [byte, ..]) = bytes.get(at..) {
-        if let Some(word) = rest.first_chunk().map(Word::of).filter(|word| word.marks([b'\\']) == 0) {
-            let quoted = word.marks_quoted() ^ (ALL_MARKED * u64::from(is_quoted));
-            let mut brackets = word.marks_brackets() & !quoted;
-            while brackets != 0 {
-                if closes(rest.get(Word::first(brackets))) {
-                    return at + Word::first(brackets) + 1;
-                }
-                brackets &= brackets - 1;
-            }
-            (at, is_quoted) = (at + 8, quoted >> 63 == 1);
-            continue;
+    while let Some(rest @ [_, ..]) = bytes.get(at..) {
+        let (word, width) = Word::padded(rest).without_escaped();
+        let quoted = word.marks_quoted() ^ (ALL_MARKED * u64::from(is_quoted));
+        let [opening, closing] = word.marks_brackets().map(|marks| marks & !quoted);
+        if depth <= Word::count(closing)
+            && let Some(last) = last_closing(opening, closing, depth)
+        {
+            return at + last + 1;
         }
-        at += 1 + usize::from(*byte == b'\\');
-        is_quoted ^= *byte == b'"';
-        if !is_quoted && matches!(byte, b'{' | b'[' | b'}' | b']') && closes(Some(byte)) {
-            break;
-        }
+        depth = (depth + Word::count(opening)).saturating_sub(Word::count(closing));
+        (at, is_quoted) = (at + width, quoted >> 63 == 1);
     }
     at
+}
+
+/// The position in a word at which no bracket is left open, if `depth` were open before it.
+#[inline]
+fn last_closing(opening: u64, mut closing: u64, depth: usize) -> Option<usize> {
+    let mut closed = 0;
+    while closing != 0 {
+        closed += 1;
+        if closed == depth + Word::count(opening & (closing ^ (closing - 1))) {
+            return Some(Word::first(closing));
+        }
+        closing &= closing - 1;
+    }
+    None
 }
