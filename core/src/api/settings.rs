@@ -1,5 +1,7 @@
 //! The settings of all areas, and their controllers with those settings bound.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -107,7 +109,7 @@ pub(super) trait AnyController {
     fn watched(&self) -> Result<Vec<Query>>;
     fn woken(&self, change: &Change, world: &Snapshot) -> Result<Vec<Target>>;
     /// The objects that the whole plan runs it on.
-    fn targets(&self, world: &Snapshot) -> Vec<Reference>;
+    fn targets(&self, world: &Snapshot) -> Vec<Arc<Reference>>;
     fn pass(&self, draft: Draft<'_>, target: &Reference) -> Result<Plan>;
 }
 
@@ -133,9 +135,9 @@ impl<A: Area> AnyController for Bound<'_, A> {
         (self.controller.woken)(change, world, self.settings)
     }
 
-    fn targets(&self, world: &Snapshot) -> Vec<Reference> {
+    fn targets(&self, world: &Snapshot) -> Vec<Arc<Reference>> {
         let kinds = self.controller.planned.iter().flat_map(|planned| (planned.kinds)(self.settings));
-        kinds.flat_map(|kind| world.objects(kind, None)).map(|object| object.reference().clone()).collect()
+        kinds.flat_map(|kind| world.objects(kind, None)).map(Object::shared_reference).collect()
     }
 
     fn pass(&self, draft: Draft<'_>, target: &Reference) -> Result<Plan> {

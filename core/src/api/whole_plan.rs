@@ -1,6 +1,7 @@
 //! `plan`: what all controllers would do now.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -85,7 +86,7 @@ pub fn plan_with_progress(request: &PlanRequest, mut progress: impl FnMut(usize,
     let present = request.settings.areas().into_iter().filter(|area| area.is_present(&world));
     let controllers: Vec<_> = present.flat_map(|area| area.controllers()).collect();
     let mut simulation = Simulation { world, now: request.now, steps: Vec::new() };
-    let mut histories = BTreeMap::<(&str, Reference), History>::new();
+    let mut histories = BTreeMap::<(&str, Arc<Reference>), History>::new();
     let (mut done, mut known) = (0, 0);
     loop {
         let revision = simulation.world.revision();

@@ -75,13 +75,13 @@ fn await_webhook(world: &Snapshot, cluster: &Cluster) -> Flow {
 
 fn datacenter_of(world: &Snapshot, cluster: &Cluster, settings: &Settings) -> Flow<Json> {
     let Settings { seed_namespace, seed_name, .. } = settings;
-    let seed = world.get::<Seed>(seed_namespace, seed_name)?.ok_or_else(|| {
+    let seed = world.object(Seed::KIND, seed_namespace, seed_name).ok_or_else(|| {
         let advice = "the settings seedNamespace and seedName say which one is read";
         Stop::fail("SeedNotFound", format!("Seed {seed_namespace}/{seed_name} is missing; {advice}"))
     })?;
     let name = cluster.datacenter_name();
-    seed.spec.datacenters.get(&name).cloned().ok_or_else(|| {
-        let message = format!("{} has no datacenter {}", seed.object().reference(), quoted(&name));
+    world.shared::<Seed>(seed)?.spec.datacenters.get(&name).cloned().ok_or_else(|| {
+        let message = format!("{} has no datacenter {}", seed.reference(), quoted(&name));
         Stop::fail("DatacenterNotFound", message)
     })
 }
@@ -96,7 +96,8 @@ fn fill_in(
     let project = cluster.project().filter(|project| !project.is_empty()).ok_or_else(|| {
         Stop::fail("ProjectLabelMissing", "the Cluster has no label project-id, so its SSH keys cannot be found")
     })?;
-    let keys = world.list_by::<SshKey>(SshKey::KIND, "", &["spec", "clusters"], cluster.name())?;
+    let keys = world.objects_by(SshKey::KIND, "", &["spec", "clusters"], cluster.name());
+    let keys = keys.iter().map(|key| world.shared::<SshKey>(key)).collect::<Result<Vec<_>>>()?;
     let assigned = keys.iter().map(|key| &key.spec).filter(|key| key.project == project);
     let public_keys = assigned.map(|key| &*key.public_key).collect();
     Completion { cluster, datacenter, public_keys, selector_suffix: &settings.selector_suffix }

@@ -12,7 +12,7 @@ use super::{
     View, Why,
 };
 use crate::kube::json::{Raw, patch};
-use crate::kube::{Duration, Json, Kind, ObjectMeta, Reference, Time};
+use crate::kube::{Duration, Json, Kind, ObjectMeta, Time};
 use crate::{Error, ErrorCode, Result};
 
 /// One pass of a controller of the area `A` over a request's objects.
@@ -29,8 +29,8 @@ pub(crate) struct Draft<'a> {
     world: &'a mut Snapshot,
     now: Time,
     journal: Journal,
-    /// What each write replaced.
-    undo: Vec<(Reference, Option<Object>)>,
+    /// Each object as it was written, and what it replaced.
+    undo: Vec<(Object, Option<Object>)>,
     plan: Plan,
     for_people: bool,
 }
@@ -192,22 +192,14 @@ impl<'a> Draft<'a> {
     }
 
     fn store(&mut self, object: Object) {
-        let reference = object.reference().clone();
-        let replaced = self.world.stored(&reference).cloned();
-        if is_terminating(&object) && !is_held(&object) {
-            self.world.remove(&reference);
-        } else {
-            self.world.put(object);
-        }
-        self.undo.push((reference, replaced));
+        let stays = !is_terminating(&object) || is_held(&object);
+        let replaced = self.world.replace(object.reference(), stays.then(|| object.clone()));
+        self.undo.push((object, replaced));
     }
 
     fn roll_back(&mut self) {
-        while let Some((reference, replaced)) = self.undo.pop() {
-            match replaced {
-                Some(object) => self.world.put(object),
-                None => self.world.remove(&reference),
-            }
+        while let Some((written, replaced)) = self.undo.pop() {
+            self.world.replace(written.reference(), replaced);
         }
     }
 }

@@ -5,6 +5,7 @@
 //! [`Plan`]'s actions.
 
 mod action;
+mod address;
 mod change;
 mod controller;
 mod draft;
@@ -14,6 +15,7 @@ mod journal;
 mod object;
 mod outcome;
 mod query;
+mod readings;
 mod request;
 mod snapshot;
 mod trace;

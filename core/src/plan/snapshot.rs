@@ -2,10 +2,15 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::iter;
+use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 
+use super::address::Address;
 use super::field_index::{FieldIndexes, Path};
+use super::readings::Readings;
 use super::trace::{Among, Read, Trace};
 use super::{Object, Resource, View};
 use crate::kube::{Json, Kind, ObjectMeta, Reference, group_of};
@@ -15,23 +20,21 @@ use crate::{Error, Result};
 /// the order of namespace and name, so the order of a request's objects never matters.
 #[derive(Default)]
 pub(crate) struct Snapshot {
-    kinds: BTreeMap<String, BTreeMap<String, Revised<Namespaces>>>,
-    /// By kind, group and namespace.
-    indexes: RefCell<BTreeMap<[String; 3], FieldIndexes>>,
+    slots: BTreeMap<Address, Slot>,
+    /// The revision of the last write to each kind, and to each of its namespaces.
+    written: BTreeMap<Address, u64>,
+    indexes: RefCell<BTreeMap<Address, FieldIndexes>>,
     /// Counts the writes so far.
     revision: u64,
     /// What has been read, while someone wants to know.
     trace: RefCell<Trace>,
+    readings: Readings,
 }
 
-type Namespaces = BTreeMap<String, Revised<Names>>;
-/// An object that is removed leaves its name and revision behind.
-type Names = BTreeMap<String, Revised<Option<Object>>>;
-
-/// Something, and the revision of its last change.
-#[derive(Default)]
-struct Revised<T> {
-    content: T,
+struct Slot {
+    /// An object that is removed leaves its slot behind.
+    object: Option<Object>,
+    /// Of the last write.
     revision: u64,
 }
 
@@ -42,18 +45,14 @@ impl Snapshot {
     }
 
     pub(crate) fn of(objects: Vec<Object>) -> Result<Self> {
-        let mut snapshot = Self::default();
+        let mut slots = BTreeMap::new();
         for object in objects {
-            match snapshot.stored(object.reference()) {
-                None => snapshot.put(object),
-                Some(twin) if object.name().is_empty() || twin.json() == object.json() => {}
-                Some(twin) => {
-                    let cause = format!("differs from its copy at objects[{}]", twin.position().unwrap_or_default());
-                    return Err(object.blame(Error::invalid(cause)));
-                }
+            match slots.entry(Address::of(object.reference())) {
+                Entry::Vacant(free) => drop(free.insert(Slot { object: Some(object), revision: 0 })),
+                Entry::Occupied(taken) => taken.get().object.iter().try_for_each(|twin| check_copy(&object, twin))?,
             }
         }
-        Ok(snapshot)
+        Ok(Self { slots, ..Self::default() })
     }
 
     /// For a kind without namespaces, here and below, `namespace` plays no part.
@@ -104,17 +103,26 @@ impl Snapshot {
         path: Path,
         value: &str,
     ) -> Result<Vec<View<T>>> {
+        self.objects_by(kind, namespace, path, value).iter().map(|object| View::read(object, kind.cluster)).collect()
+    }
+
+    pub(crate) fn objects_by(&self, kind: Kind<'_>, namespace: &str, path: Path, value: &str) -> Vec<Object> {
         let only = kind.namespaced.then_some(namespace);
         self.trace.borrow_mut().record(kind, only, || Among::With(Box::new((path, value.into()))));
-        let all = self.namespaces(kind.group(), kind.name, only).flat_map(|names| present(&names.content));
+        let place = Address::of_namespace(kind, only);
         let mut indexes = self.indexes.borrow_mut();
-        let indexes = indexes.entry(place(kind.name, kind.group(), only.unwrap_or_default())).or_default();
-        indexes.find(path, value, all).map(|object| View::read(object, kind.cluster)).collect()
+        indexes.entry(place.clone()).or_default().find(path, value, self.under(place)).cloned().collect()
+    }
+
+    /// Decodes an object that many targets read, once for all of them.
+    pub(crate) fn shared<T: DeserializeOwned + 'static>(&self, object: &Object) -> Result<Rc<T>> {
+        self.readings.of(object)
     }
 
     pub(crate) fn object(&self, kind: Kind<'_>, namespace: &str, name: &str) -> Option<&Object> {
-        let found = self.look(kind, Some(namespace), Some(name)).find_map(|names| names.get(name));
-        found?.content.as_ref()
+        let only = kind.namespaced.then_some(namespace);
+        self.trace.borrow_mut().record(kind, only, || Among::Named(name.into()));
+        self.slot(kind.name, kind.group(), only, name)?.object.as_ref()
     }
 
     pub(crate) fn objects<'s>(
@@ -122,68 +130,50 @@ impl Snapshot {
         kind: Kind<'_>,
         namespace: Option<&str>,
     ) -> impl Iterator<Item = &'s Object> + use<'s> {
-        self.look(kind, namespace, None).flat_map(present)
+        let only = namespace.filter(|_| kind.namespaced);
+        self.trace.borrow_mut().record(kind, only, || Among::All);
+        self.under(Address::of_namespace(kind, only))
     }
 
     pub(crate) fn has_any(&self, kind: Kind<'_>) -> bool {
         self.objects(kind, None).next().is_some()
     }
 
-    fn look<'s>(
-        &'s self,
-        kind: Kind<'_>,
-        namespace: Option<&str>,
-        name: Option<&str>,
-    ) -> impl Iterator<Item = &'s Names> + use<'s> {
-        let namespace = namespace.filter(|_| kind.namespaced);
-        self.trace.borrow_mut().record(kind, namespace, || name.map_or(Among::All, |name| Among::Named(name.into())));
-        self.namespaces(kind.group(), kind.name, namespace).map(|names| &names.content)
+    fn under(&self, place: Address) -> impl Iterator<Item = &Object> {
+        self.slots.range(place.span()).filter_map(|(_, slot)| slot.object.as_ref())
     }
 
-    fn shelf(&self, group: &str, kind: &str) -> Option<&Revised<Namespaces>> {
-        self.kinds.get(kind)?.get(group)
-    }
-
-    fn namespaces<'s>(
-        &'s self,
-        group: &str,
-        kind: &str,
-        only: Option<&str>,
-    ) -> impl Iterator<Item = &'s Revised<Names>> + use<'s> {
-        let shelf = self.shelf(group, kind).map(|shelf| &shelf.content);
-        let one = shelf.zip(only).and_then(|(shelf, namespace)| shelf.get(namespace));
-        one.into_iter().chain(shelf.filter(|_| only.is_none()).into_iter().flat_map(Namespaces::values))
+    /// Without a namespace, any will do: tools such as kustomize give one to objects that should have none.
+    fn slot(&self, kind: &str, group: &str, namespace: Option<&str>, name: &str) -> Option<&Slot> {
+        let exact = self.slots.get(&Address::new(&[kind, group, namespace.unwrap_or_default(), name]));
+        if exact.is_some() || namespace.is_some() {
+            return exact;
+        }
+        let whole = Address::new(&[kind, group]).span();
+        let first_from = |start: &Address| self.slots.range(start..&whole.end).next().map(|(first, _)| first.parent());
+        let mut namespaces = iter::successors(first_from(&whole.start), |namespace| first_from(&namespace.end()));
+        namespaces.find_map(|namespace| self.slots.get(&namespace.join(name)))
     }
 
     /// The present state of an object, without counting as a read.
     pub(super) fn stored(&self, reference: &Reference) -> Option<&Object> {
-        let names = self.shelf(reference.group(), &reference.kind)?.content.get(&reference.namespace)?;
-        names.content.get(&reference.name)?.content.as_ref()
+        self.slots.get(&Address::of(reference))?.object.as_ref()
     }
 
-    pub(super) fn put(&mut self, object: Object) {
-        self.write(object.reference(), Some(&object));
-    }
-
-    pub(super) fn remove(&mut self, reference: &Reference) {
-        self.write(reference, None);
-    }
-
-    fn write(&mut self, reference: &Reference, object: Option<&Object>) {
+    /// Stores or removes an object, and gives the one that was there.
+    pub(super) fn replace(&mut self, reference: &Reference, object: Option<Object>) -> Option<Object> {
         self.revision += 1;
-        let revision = self.revision;
-        let groups = self.kinds.entry(reference.kind.clone()).or_default();
-        let shelf = groups.entry(reference.group().into()).or_default();
-        shelf.revision = revision;
-        let names = shelf.content.entry(reference.namespace.clone()).or_default();
-        names.revision = revision;
-        let old = names.content.insert(reference.name.clone(), Revised { content: object.cloned(), revision });
-        let indexes = self.indexes.get_mut();
-        if !indexes.is_empty()
-            && let Some(indexes) = indexes.get_mut(&place(&reference.kind, reference.group(), &reference.namespace))
-        {
-            indexes.follow(old.and_then(|old| old.content).as_ref(), object, revision);
+        let (address, revision) = (Address::of(reference), self.revision);
+        let namespace = address.parent();
+        let slot = self.slots.entry(address).or_insert(Slot { object: None, revision });
+        let old = std::mem::replace(slot, Slot { object, revision }).object;
+        for place in [namespace.parent(), namespace] {
+            if let Some(indexes) = self.indexes.get_mut().get_mut(&place) {
+                indexes.follow(old.as_ref(), slot.object.as_ref(), revision);
+            }
+            self.written.insert(place, revision);
         }
+        old
     }
 
     pub(crate) fn revision(&self) -> u64 {
@@ -200,27 +190,24 @@ impl Snapshot {
     /// Whether the look-up could give another answer now than it did at `revision`.
     pub(crate) fn has_changed(&self, read: &Read, revision: u64) -> bool {
         let (group, kind, namespace) = (group_of(&read.of.api_version), &read.of.kind, read.namespace.as_deref());
-        if self.shelf(group, kind).is_none_or(|shelf| shelf.revision <= revision) {
-            return false;
-        }
-        let mut namespaces = self.namespaces(group, kind, namespace);
-        match &read.among {
-            Among::All => namespaces.any(|names| names.revision > revision),
-            Among::Named(name) => {
-                namespaces.any(|names| names.content.get(&**name).is_some_and(|it| it.revision > revision))
+        let whole = Address::new(&[kind, group]);
+        let place = namespace.into_iter().fold(whole, Address::join);
+        self.written.get(&place).is_some_and(|written| *written > revision)
+            && match &read.among {
+                Among::All => true,
+                Among::Named(name) => self.slot(kind, group, namespace, name).is_some_and(|it| it.revision > revision),
+                Among::With(field) => {
+                    self.indexes.borrow().get(&place).is_some_and(|it| it.revision(field.0, &field.1) > revision)
+                }
             }
-            Among::With(field) => {
-                let (indexes, place) = (self.indexes.borrow(), place(kind, group, namespace.unwrap_or_default()));
-                indexes.get(&place).is_some_and(|indexes| indexes.revision(field.0, &field.1) > revision)
-            }
-        }
     }
 }
 
-fn present(names: &Names) -> impl Iterator<Item = &Object> {
-    names.values().filter_map(|object| object.content.as_ref())
-}
-
-fn place(kind: &str, group: &str, namespace: &str) -> [String; 3] {
-    [kind, group, namespace].map(Into::into)
+/// An object may be given twice, if both say the same.
+fn check_copy(object: &Object, twin: &Object) -> Result<()> {
+    if object.name().is_empty() || twin.json() == object.json() {
+        return Ok(());
+    }
+    let cause = format!("differs from its copy at objects[{}]", twin.position().unwrap_or_default());
+    Err(object.blame(Error::invalid(cause)))
 }

@@ -162,3 +162,25 @@ fn a_list_by_field_and_a_missing_name_go_stale_only_by_their_own_objects() {
     assert_eq!(reads.map(|reads| world.has_changed(&reads[0], revision)), [false, true, true, false]);
     assert_eq!(names.map(|reads| world.has_changed(&reads[0], revision)), [true, false]);
 }
+
+#[test]
+fn an_object_of_a_kind_without_namespaces_is_found_in_whichever_it_was_given() {
+    const KIND: Kind<'_> = Kind::cluster_wide("test/v1", "Widget");
+    let homes = [("a", ""), ("b", "x"), ("c", "y"), ("d", "y")];
+    let objects = homes.map(|(name, home)| widget(name, &format!(r#"{{"metadata": {{"namespace": "{home}"}}}}"#)));
+    let world = Snapshot::new(&objects).unwrap();
+    for (name, home) in homes {
+        assert_eq!(world.object(KIND, "elsewhere", name).map(Object::namespace), Some(home));
+    }
+    assert!(world.object(KIND, "", "e").is_none());
+    assert!(world.object(Kind::cluster_wide("test/v1", "Gadget"), "", "a").is_none());
+}
+
+#[test]
+fn a_shared_reading_lasts_until_its_object_is_written() {
+    let mut world = Snapshot::new(&[widget("a", "{}")]).unwrap();
+    let read = |world: &Snapshot| world.shared::<Widget>(world.object(Widget::KIND, "ns", "a").unwrap()).unwrap();
+    assert!(std::rc::Rc::ptr_eq(&read(&world), &read(&world)));
+    run(&mut world, |draft| change(draft, "a", |a| a.spec.size = 1)).unwrap();
+    assert_eq!(read(&world).spec.size, 1);
+}

@@ -11,7 +11,7 @@ pub(crate) struct Read {
     /// All objects of the kind.
     pub(super) of: Rc<Query>,
     /// `None` is every namespace.
-    pub(super) namespace: Option<Box<str>>,
+    pub(super) namespace: Option<Rc<str>>,
     pub(super) among: Among,
 }
 
@@ -27,7 +27,8 @@ impl Read {
     /// What a host must load for it.
     pub(crate) fn query(&self) -> Query {
         let name = if let Among::Named(name) = &self.among { Some(name.to_string()) } else { None };
-        Query { namespace: self.namespace.as_deref().map(Into::into), name, ..Query::clone(&self.of) }
+        let namespace = self.namespace.as_deref().filter(|namespace| !namespace.is_empty()).map(Into::into);
+        Query { namespace, name, ..Query::clone(&self.of) }
     }
 }
 
@@ -54,11 +55,9 @@ impl Trace {
             self.kinds.push(new.clone());
             new
         });
-        reads.push(Read {
-            of,
-            namespace: namespace.filter(|namespace| !namespace.is_empty()).map(Into::into),
-            among: among(),
-        });
+        let last = reads.last().and_then(|read| read.namespace.as_ref());
+        let namespace = namespace.map(|new| last.filter(|last| ***last == *new).cloned().unwrap_or_else(|| new.into()));
+        reads.push(Read { of, namespace, among: among() });
     }
 
     pub(super) fn finish(&mut self) -> Vec<Read> {
