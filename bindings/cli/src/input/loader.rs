@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use walkdir::WalkDir;
 
 use super::documents;
-use super::manifests::{Key, key};
+use super::manifests::Key;
 use super::origin::{Locator, Origin};
 use super::{Manifests, Source};
 use crate::error::Error;
@@ -28,7 +28,7 @@ struct Header {
 
 pub(super) struct Loader<'a> {
     /// `None` for an object of which there are differing copies.
-    found: Vec<(Key, Origin, Option<Json>)>,
+    found: Vec<(Origin, Option<Json>)>,
     seen: HashMap<Key, usize>,
     faults: usize,
     report: &'a mut dyn FnMut(&dyn Display),
@@ -136,13 +136,13 @@ impl<'a> Loader<'a> {
     }
 
     fn keep(&mut self, reference: &Reference, json: Json, origin: &Origin) {
-        let key = key(reference);
+        let key = Key::new(reference, &reference.namespace);
         let Some(&first) = self.seen.get(&key).filter(|_| !reference.name.is_empty()) else {
-            self.seen.insert(key.clone(), self.found.len());
-            self.found.push((key, origin.clone(), Some(json)));
+            self.seen.insert(key, self.found.len());
+            self.found.push((origin.clone(), Some(json)));
             return;
         };
-        let (_, first_origin, kept) = &mut self.found[first];
+        let (first_origin, kept) = &mut self.found[first];
         if kept.as_ref() != Some(&json) {
             *kept = None;
             let cause =
@@ -152,12 +152,7 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn finish(self) -> Manifests {
-        let mut manifests = Manifests { faults: self.faults, ..Manifests::default() };
-        for (key, origin, json) in self.found.into_iter().filter_map(|(key, origin, json)| Some((key, origin, json?))) {
-            manifests.positions.insert(key, manifests.objects.len());
-            manifests.origins.push(origin);
-            manifests.objects.push(json);
-        }
-        manifests
+        let (origins, objects) = self.found.into_iter().filter_map(|(origin, json)| Some((origin, json?))).unzip();
+        Manifests { objects, origins, faults: self.faults, ..Manifests::default() }
     }
 }

@@ -1,5 +1,6 @@
 //! The Kubernetes objects of some files, and where each came from.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -18,16 +19,20 @@ pub(crate) struct Manifests {
     /// In the order in which they were read, without repeats.
     pub(crate) objects: Vec<Json>,
     pub(super) origins: Vec<Origin>,
-    pub(super) positions: HashMap<Key, usize>,
+    /// Built when first asked for, which for a plan is after its peak of memory.
+    pub(super) positions: OnceCell<HashMap<Key, usize>>,
     /// How many files, documents and objects were left out.
     pub(crate) faults: usize,
 }
 
-/// Group, kind, namespace and name.
-pub(super) type Key = [String; 4];
+/// Group, kind, namespace and name, in one string since a dump has many.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Key(Box<str>);
 
-pub(super) fn key(reference: &Reference) -> Key {
-    [reference.group(), &reference.kind, &reference.namespace, &reference.name].map(Into::into)
+impl Key {
+    pub(super) fn new(reference: &Reference, namespace: &str) -> Self {
+        Self(format!("{} {} {namespace:?} {}", reference.group(), reference.kind, reference.name).into())
+    }
 }
 
 impl Manifests {
@@ -37,7 +42,7 @@ impl Manifests {
 
     pub(crate) fn not_empty(self, paths: &[PathBuf]) -> Result<Self> {
         if self.objects.is_empty() {
-            let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+            let paths: Vec<_> = paths.iter().map(|path| Source::name_of(path)).collect();
             return Err(Error::at(paths.join(", "), "no Kubernetes object could be read"));
         }
         Ok(self)
@@ -68,11 +73,11 @@ impl Manifests {
 
     /// Finds an object also if it was written without its namespace.
     pub(crate) fn position(&self, reference: &Reference) -> Option<usize> {
-        let mut key = key(reference);
-        self.positions.get(&key).copied().or_else(|| {
-            key[2].clear();
-            self.positions.get(&key).copied()
-        })
+        let key = |json| Reference::of(json).ok().map(|it| Key::new(&it, &it.namespace));
+        let keyed = self.objects.iter().enumerate().filter_map(|(position, json)| Some((key(json)?, position)));
+        let positions = self.positions.get_or_init(|| keyed.collect());
+        let namespaces = [reference.namespace.as_str(), ""];
+        namespaces.into_iter().find_map(|namespace| positions.get(&Key::new(reference, namespace)).copied())
     }
 
     /// `file:line` of a field of the object at `position`, or of the object itself if `field` is empty.

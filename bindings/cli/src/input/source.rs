@@ -30,10 +30,13 @@ impl Source {
         Self::read_or(path, Some(WINDOWS_1252))
     }
 
+    pub(super) fn name_of(path: &Path) -> String {
+        if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }
+    }
+
     fn read_or(path: &Path, legacy: Option<&'static Encoding>) -> Result<Self> {
-        let is_piped = path == Path::new("-");
-        let name = if is_piped { "standard input".into() } else { path.display().to_string() };
-        let bytes = if is_piped { read_pipe(io::stdin()) } else { read_file(path) };
+        let name = Self::name_of(path);
+        let bytes = if path == Path::new("-") { read_pipe(io::stdin()) } else { read_file(path) };
         let text = decode(bytes.map_err(|error| Error::at(&name, error))?, &name, legacy)?;
         Ok(Self { name, text: mended(text) })
     }

@@ -1,5 +1,6 @@
 //! A plan's steps, regrouped as people read them: by reconciled object, and under it by the object written.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use reckon_core::api::{Step, WholePlan};
@@ -22,7 +23,7 @@ pub(super) struct Group<'a> {
 
 /// The writes of one group to one object.
 pub(super) struct Change<'a> {
-    pub(super) object: Reference,
+    pub(super) object: Cow<'a, Reference>,
     pub(super) cluster: Option<&'a str>,
     /// As the group found it.
     pub(super) before: Option<Json>,
@@ -55,7 +56,7 @@ impl<'a> Changes<'a> {
     pub(super) fn of(plan: &'a WholePlan, manifests: &Manifests) -> Self {
         let mut groups = Vec::new();
         let (mut group_positions, mut change_positions) = (HashMap::new(), HashMap::new());
-        let mut states = HashMap::<Reference, Option<Json>>::new();
+        let mut histories = HashMap::new();
         for step in &plan.steps {
             let position = *group_positions.entry(&step.object).or_insert_with(|| {
                 groups.push(Group { subject: &step.object, steps: Vec::new(), changes: Vec::new() });
@@ -64,20 +65,20 @@ impl<'a> Changes<'a> {
             let group = &mut groups[position];
             group.steps.push(step);
             for (object, action) in step.plan.actions.iter().filter_map(|action| Some((written(action)?, action))) {
-                let given = || manifests.position(&object).map(|position| manifests.objects[position].clone());
-                let state = states.entry(object.clone()).or_insert_with(given);
-                let change = *change_positions.entry((position, object.clone())).or_insert_with(|| {
-                    let before = state.clone().filter(|_| action.verb != Verb::Create);
-                    group.changes.push(Change {
-                        object,
-                        cluster: action.cluster.as_deref(),
-                        before,
-                        actions: Vec::new(),
-                    });
+                let number = histories.len();
+                let history = histories.entry(object.clone()).or_insert_with(|| History {
+                    number,
+                    state: manifests.position(&object).map(|position| manifests.objects[position].clone()),
+                    pending: Vec::new(),
+                });
+                let change = *change_positions.entry((position, history.number)).or_insert_with(|| {
+                    let before = history.catch_up().filter(|_| action.verb != Verb::Create);
+                    let cluster = action.cluster.as_deref();
+                    group.changes.push(Change { object, cluster, before, actions: Vec::new() });
                     group.changes.len() - 1
                 });
                 group.changes[change].actions.push(action);
-                *state = after(state.take(), &[action]);
+                history.pending.push(action);
             }
         }
         Self { groups }
@@ -96,6 +97,20 @@ impl<'a> Changes<'a> {
         }
         let count = |wanted| effects.values().filter(|effect| **effect == wanted).count();
         Totals { created: count(Effect::Create), updated: count(Effect::Update), deleted: count(Effect::Delete) }
+    }
+}
+
+/// What has become of one object. Writes are applied only if a further group comes to it, which few do.
+struct History<'a> {
+    number: usize,
+    state: Option<Json>,
+    pending: Vec<&'a Action>,
+}
+
+impl History<'_> {
+    fn catch_up(&mut self) -> Option<Json> {
+        self.state = after(self.state.take(), &std::mem::take(&mut self.pending));
+        self.state.clone()
     }
 }
 
@@ -126,10 +141,10 @@ fn is_only_finalizers(action: &Action) -> bool {
     patch.is_some_and(|patch| sole(&patch, "metadata").and_then(|metadata| sole(metadata, "finalizers")).is_some())
 }
 
-fn written(action: &Action) -> Option<Reference> {
+fn written(action: &Action) -> Option<Cow<'_, Reference>> {
     match &action.target {
-        Some(target) => Some(target.reference.clone()),
-        None => Reference::of(action.object.as_ref()?).ok(),
+        Some(target) => Some(Cow::Borrowed(&target.reference)),
+        None => Reference::of(action.object.as_ref()?).ok().map(Cow::Owned),
     }
 }
 

@@ -10,7 +10,7 @@ use reckon_core::api::{self, PlanRequest};
 use reckon_core::kube::Time;
 
 use crate::error::{Result, Status};
-use crate::input::{self, Files};
+use crate::input::{self, Files, Namespace};
 use crate::output::{self, Format};
 use changes::Changes;
 
@@ -32,9 +32,8 @@ pub(crate) struct Plan {
     /// A YAML or JSON file of the controllers' settings, keyed by area
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
-    /// The namespace of objects that name none
-    #[arg(short, long)]
-    namespace: Option<String>,
+    #[command(flatten)]
+    namespace: Namespace,
     #[arg(short, long, value_enum, default_value_t, help = Format::HELP)]
     output: Format,
     /// Also show bookkeeping (finalizers, status, events) and long values whole
@@ -50,14 +49,13 @@ impl Plan {
         let settings = input::settings(self.settings.as_deref())?;
         let manifests = self.files.load()?;
         let mut request = PlanRequest::new(manifests.objects.clone(), input::or_now(self.now));
-        (request.settings, request.namespace) = (settings, self.namespace);
+        (request.settings, request.namespace) = (settings, self.namespace.given().map(Into::into));
 
         let bar = output::progress("planning", 0);
         let plan = api::plan_with_progress(&request, |done, known| {
             bar.set_length(known as u64);
             bar.set_position(done as u64);
         });
-        drop(bar);
         let plan = plan.map_err(|error| manifests.explain(error))?;
 
         let changes = Changes::of(&plan, &manifests);
