@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,42 +20,65 @@ const (
 	now       = "2027-01-05T21:00:00Z"
 )
 
+// fleetRounds is how often the small and the large seed take turns.
+const fleetRounds = 5
+
+// A layout is one way to write a JSON object into a dump.
+type layout struct {
+	name  string
+	write func(any) []byte
+}
+
+var layouts = []layout{
+	{"as kubectl indents it", func(object any) []byte {
+		return append([]byte("\n        "), must(json.MarshalIndent(object, "        ", "    "))...)
+	}},
+	{"compact", func(object any) []byte { return must(json.Marshal(object)) }},
+}
+
 // fleet times the command on the dumps of a small and a large seed.
 func fleet() {
 	folder := must(os.MkdirTemp("", "reckon-fleet"))
 	defer os.RemoveAll(folder)
+	small, large := filepath.Join(folder, "small.json"), filepath.Join(folder, "large.json")
 
-	fmt.Println("reckon plan on a seed's dump as kubectl prints it in JSON, each Worker about to roll:")
-	table := newTable("Workers", "dump", "time", "of the first", "goal", "memory", "of the dump", "goal")
-	var first time.Duration
-	for _, workers := range []int{1000, 10000} {
-		dump := filepath.Join(folder, "dump.json")
-		size := writeDump(dump, workers)
-		took, memory := plan(dump)
-		if first == 0 {
-			first = took
+	fmt.Println("reckon plan on a seed's dump of 10,000 Workers, each about to roll:")
+	table := newTable("JSON", "dump", "time", "for 1,000", "ratio", "goal", "memory", "of the dump", "goal")
+	for _, layout := range layouts {
+		writeDump(small, 1000, layout)
+		size := writeDump(large, 10000, layout)
+		timings, peak := make([]timing, fleetRounds), int64(0)
+		for i := range timings {
+			// Ten runs, so that both sides are exposed to the machine's other load for as long.
+			short, _ := plan(small, 10)
+			long, memory := plan(large, 1)
+			timings[i], peak = timing{long, short, float64(long) / float64(short)}, max(peak, memory)
 		}
-		longer, larger := float64(took)/float64(first), float64(memory)/float64(size)
-		table.add(fmt.Sprint(workers), megabytes(size), brief(took), ratio(longer), verdict(longer, 12),
-			megabytes(memory), ratio(larger), verdict(larger, 5))
+		t, larger := medians(timings), float64(peak)/float64(size)
+		table.add(layout.name, megabytes(size), brief(t.ours), brief(t.yardstick), ratio(t.ratio), verdict(t.ratio, 12),
+			megabytes(peak), ratio(larger), verdict(larger, 5))
 	}
 	table.print()
 }
 
 // writeDump repeats one shoot's Cluster, Worker and MachineDeployments, and returns the file's size.
-func writeDump(path string, workers int) int64 {
-	var request struct{ Objects []json.RawMessage }
+func writeDump(path string, workers int, layout layout) int64 {
+	var request struct{ Objects []map[string]any }
 	must(0, json.Unmarshal(must(os.ReadFile("../install/request.json")), &request))
 	var shoot []string
 	for _, object := range request.Objects {
-		shoot = append(shoot, string(must(json.MarshalIndent(object, "        ", "    "))))
+		// What an API server gives every object.
+		maps.Copy(object["metadata"].(map[string]any), map[string]any{
+			"uid": "7f1c2a9e-53b0-4d6a-9c41-0e8b6d2f5a17", "creationTimestamp": "2026-03-02T09:00:00Z", "resourceVersion": "48211907",
+		})
+		shoot = append(shoot, string(layout.write(object)))
 	}
 	file := must(os.Create(path))
 	out := bufio.NewWriter(file)
 	separator := `{"apiVersion": "v1", "kind": "List", "items": [`
 	for number := range workers {
 		for _, object := range shoot {
-			fmt.Fprint(out, separator, "\n        ", strings.ReplaceAll(object, namespace, fmt.Sprint(namespace, number)))
+			fmt.Fprint(out, separator, strings.ReplaceAll(object, namespace, fmt.Sprint(namespace, number)))
 			separator = ","
 		}
 	}
@@ -64,20 +88,18 @@ func writeDump(path string, workers int) int64 {
 	return must(os.Stat(path)).Size()
 }
 
-// plan returns the least processor time of three runs, and the peak of resident memory in bytes.
-func plan(dump string) (least time.Duration, memory int64) {
-	for run := range 3 {
+// plan returns the mean processor time of some runs, and the peak of resident memory in bytes.
+func plan(dump string, runs int) (mean time.Duration, memory int64) {
+	for range runs {
 		process := exec.Command(command, "plan", "-f", dump, "--now", now)
 		must(0, process.Run())
-		if took := process.ProcessState.UserTime() + process.ProcessState.SystemTime(); run == 0 || took < least {
-			least = took
-		}
-		memory = process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+		mean += (process.ProcessState.UserTime() + process.ProcessState.SystemTime()) / time.Duration(runs)
+		memory = max(memory, process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 	}
 	if runtime.GOOS != "darwin" {
 		memory *= 1024
 	}
-	return least, memory
+	return mean, memory
 }
 
 func megabytes(bytes int64) string { return fmt.Sprintf("%.0f MB", float64(bytes)/1e6) }
