@@ -6,6 +6,9 @@ pub const REQUEST_BYTES: usize = 1 << 30;
 /// Levels of objects and lists inside one another.
 pub const NESTING: usize = 100;
 
+/// Elements of any list that is read. A list far past a narrower limit meets this one before it fills the memory.
+pub const LIST_ELEMENTS: usize = 3_000_000;
+
 /// Kubernetes objects in one request.
 pub const OBJECTS: usize = 1_000_000;
 

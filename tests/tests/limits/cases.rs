@@ -55,6 +55,7 @@ pub const CASES: &[Case] = cases! {
     // Characters of three bytes, since JavaScript has no string of this many.
     REQUEST_BYTES, "plan", Error, |bytes| format!("\"{}\"", "€".repeat((bytes - 2).div_ceil(3)));
     NESTING, "plan", Error, |levels| nested("[", "", "]", levels);
+    LIST_ELEMENTS, "hpa.simulate", Error, |elements| simulation(&list("0", elements));
     OBJECTS, "plan", Error, |objects| format!(r#"{{"now": "{NOW}", "objects": {}}}"#, list("{}", objects));
     PASSES, "plan", StepFailure, suspended_runs;
 

@@ -54,7 +54,7 @@ fn the_command_refuses_aliases() {
     child.stdin.take().unwrap().write_all(yaml.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     let complaint = String::from_utf8_lossy(&output.stderr);
-    assert!(complaint.contains(&format!(" {limit}")), "{complaint}");
+    assert!(complaint.contains(&format!("more than {limit} values")), "{complaint}");
     assert_eq!(output.status.code(), Some(2));
 }
 

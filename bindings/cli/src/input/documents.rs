@@ -64,12 +64,10 @@ fn yaml_documents(source: &Source) -> Vec<Result<Document<'_>>> {
             Err(error) => {
                 let line = lines_before as u64 + error.location().map_or(1, |location| location.line());
                 // The parser's own rendering quotes the lines around, which may be a Secret's.
-                let cause = match error.budget_breach() {
-                    Some(_) => {
-                        format!("it nests too deep, or its aliases stand for more than {YAML_ALIASED_VALUES} values")
-                            .into()
-                    }
-                    None => UserMessageFormatter.format_message(error.without_snippet()),
+                let cause = if is_past_limit(error.without_snippet()) {
+                    format!("it nests too deep, or its aliases stand for more than {YAML_ALIASED_VALUES} values").into()
+                } else {
+                    UserMessageFormatter.format_message(error.without_snippet())
                 };
                 documents.push(Err(Error::at(
                     format_args!("{}:{line}", source.name),
@@ -89,6 +87,14 @@ fn misplaced_no_break_space(text: &str, is_unreadable: bool) -> Option<usize> {
             || is_unreadable && (line.contains(":\u{a0}") || line.trim_start_matches([' ', '-']).starts_with('\u{a0}'))
     };
     text.contains('\u{a0}').then(|| text.lines().position(is_misplaced))?
+}
+
+fn is_past_limit(error: &serde_saphyr::Error) -> bool {
+    match error {
+        serde_saphyr::Error::AliasError { error, .. } => is_past_limit(error),
+        serde_saphyr::Error::AliasReplayLimitExceeded { .. } => true,
+        _ => error.budget_breach().is_some(),
+    }
 }
 
 /// The stretches between `---` lines that have content, each with the number of lines before it.

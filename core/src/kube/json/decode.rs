@@ -13,7 +13,7 @@ use serde::de::{
 
 use super::raw::{Cursor, Raw, Shape};
 use crate::kube::quoted;
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 /// The name of the newtype by which `Json` asks for a value's text.
 pub(super) const VERBATIM: &str = "$reckon::Json";
@@ -187,16 +187,29 @@ struct Items<'a, 'de> {
     ended: bool,
 }
 
+impl Items<'_, '_> {
+    /// Moves to the next element, and gives its index.
+    #[inline]
+    fn advance(&mut self) -> Result<Option<usize>> {
+        self.ended = self.ended || !self.decoder.cursor.advance();
+        match self.read {
+            _ if self.ended => Ok(None),
+            limits::LIST_ELEMENTS => Err(Error::over_limit(limits::LIST_ELEMENTS, "elements")),
+            index => {
+                self.read += 1;
+                Ok(Some(index))
+            }
+        }
+    }
+}
+
 impl<'de> SeqAccess<'de> for Items<'_, 'de> {
     type Error = Error;
 
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {
-        self.ended = self.ended || !self.decoder.cursor.advance();
-        if self.ended {
+        let Some(index) = self.advance()? else {
             return Ok(None);
-        }
-        let index = self.read;
-        self.read += 1;
+        };
         seed.deserialize(&mut *self.decoder).map(Some).map_err(|error| at_index(error, index))
     }
 }

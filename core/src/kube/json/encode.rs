@@ -16,24 +16,22 @@ pub(crate) fn encode(value: &(impl Serialize + ?Sized)) -> String {
 }
 
 /// Go escapes the characters that mean something in HTML or end a line in JavaScript. They stand only in strings.
-fn escape_markup(json: String) -> String {
-    // Without an early exit, the loop is vectorised. Both line ends start with 0xe2.
-    if !json.bytes().fold(false, |found, byte| found | (byte == 0xe2) | (byte | 2 == b'>') | (byte == b'&')) {
-        return json;
+fn escape_markup(mut json: String) -> String {
+    // The first byte of both line ends.
+    if memchr::memchr(0xe2, json.as_bytes()).is_some() {
+        json = json.replace('\u{2028}', r"\u2028").replace('\u{2029}', r"\u2029");
     }
-    let (mut escaped, mut start) = (String::with_capacity(json.len() + 64), 0);
-    for (at, markup) in json.match_indices(['<', '>', '&', '\u{2028}', '\u{2029}']) {
-        let escape = match markup {
-            "<" => r"\u003c",
-            ">" => r"\u003e",
-            "&" => r"\u0026",
-            "\u{2028}" => r"\u2028",
-            _ => r"\u2029",
+    let (mut escaped, mut start) = (String::new(), 0);
+    for at in memchr::memchr3_iter(b'<', b'>', b'&', json.as_bytes()) {
+        let escape = match json.as_bytes().get(at) {
+            Some(b'<') => r"\u003c",
+            Some(b'>') => r"\u003e",
+            _ => r"\u0026",
         };
         escaped.extend([json.get(start..at).unwrap_or_default(), escape]);
-        start = at + markup.len();
+        start = at + 1;
     }
-    escaped + json.get(start..).unwrap_or_default()
+    if start == 0 { json } else { escaped + json.get(start..).unwrap_or_default() }
 }
 
 struct GoForm;

@@ -311,7 +311,12 @@ fn next_quote_or_escape(bytes: &[u8], mut at: usize) -> usize {
 fn end_of_container(bytes: &[u8], mut at: usize) -> usize {
     let (mut depth, mut is_quoted) = (0usize, false);
     while let Some(rest @ [_, ..]) = bytes.get(at..) {
-        let (word, width) = Word::padded(rest).without_escaped();
+        let word = Word::padded(rest);
+        if !word.may_have_bracket_or_backslash() {
+            (at, is_quoted) = (at + 8, is_quoted ^ (word.marks_quoted() >> 63 == 1));
+            continue;
+        }
+        let (word, width) = word.without_escaped();
         let quoted = word.marks_quoted() ^ (ALL_MARKED * u64::from(is_quoted));
         let [opening, closing] = word.marks_brackets().map(|marks| marks & !quoted);
         if depth <= Word::count(closing)

@@ -55,8 +55,9 @@ fn text_is_checked_for_syntax_range_and_depth() {
 
 #[test]
 fn numbers_and_strings_are_written_as_go_writes_them() {
-    let written = json(r#"[1.0, 1e21, 1e-7, 0.000001, 9007199254740993, "é&\u2028\u0001\b"]"#).to_string();
-    assert_eq!(written, r#"[1,1e+21,1e-7,0.000001,9007199254740993,"é\u0026\u2028\u0001\b"]"#);
+    let written =
+        json(r#"[1.0, 1e21, 1e-7, 0.000001, 9007199254740993, "é&\u2028\u0001\b", "<€\u2029>x"]"#).to_string();
+    assert_eq!(written, r#"[1,1e+21,1e-7,0.000001,9007199254740993,"é\u0026\u2028\u0001\b","\u003c€\u2029\u003ex"]"#);
 }
 
 #[test]
@@ -72,7 +73,7 @@ fn values() -> impl Strategy<Value = Value> {
         any::<bool>().prop_map(Value::from),
         any::<i64>().prop_map(Value::from),
         (-1000..1000).prop_map(|n| Value::from(f64::from(n) + 0.5)),
-        r#"[a"\\{}\[\],:<é\n ]{0,6}"#.prop_map(Value::from),
+        r#"[a"\\{}\[\],:<é|_\n ]{0,12}"#.prop_map(Value::from),
     ];
     scalar.prop_recursive(4, 32, 4, |inner| {
         prop_oneof![

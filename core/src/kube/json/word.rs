@@ -46,6 +46,12 @@ impl Word {
         !(((self.0 & LOW_BITS) + ONES * u64::from(128 - limit)) | self.0) & ALL_MARKED
     }
 
+    /// All five are among the last five of ASCII, or differ from those in one bit.
+    #[inline]
+    pub(super) fn may_have_bracket_or_backslash(self) -> bool {
+        Self(self.0 | (ONES * 0x20)).marks_below(b'{') != ALL_MARKED
+    }
+
     /// Marks those that open and those that close. Brackets and braces differ in one bit.
     #[inline]
     pub(super) fn marks_brackets(self) -> [u64; 2] {
