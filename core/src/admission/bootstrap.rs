@@ -68,7 +68,7 @@ impl Reviewed for Requester {
 
 fn check_completion(cluster: &Cluster, mut deployment: MachineDeployment, context: &Context<'_>, faults: &mut Faults) {
     let name = cluster.datacenter_name();
-    let mut seeds = context.list::<Seed>(Seed::KIND, None).into_iter();
+    let mut seeds = context.list::<Seed>(Seed::KIND).into_iter();
     let datacenter =
         seeds.find_map(|mut seed| seed.spec.datacenters.remove(&name)).unwrap_or_else(|| Raw::EMPTY_OBJECT.into());
     let completion = Completion { cluster, datacenter: &datacenter, public_keys: Vec::new(), selector_suffix: "" };

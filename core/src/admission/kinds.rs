@@ -1,8 +1,9 @@
 //! The kinds that have rules, and the order in which one object's rules run.
 
 use super::catalogue::Rule;
-use super::context::{Context, is_oversized};
+use super::context::Context;
 use super::fault::{Fault, Faults, Standing};
+use super::views::is_oversized;
 use super::{bootstrap, hpa, latency, upgrade, worker};
 use crate::hpa::controllers::autoscaler::SCALED_OBJECT;
 use crate::hpa::controllers::policy::Policy;
@@ -48,37 +49,37 @@ impl<'a> Change<'a> {
     }
 }
 
-pub(super) struct Reviewer {
+pub(super) struct KindRules {
     pub(super) kind: Kind<'static>,
     pub(super) run: fn(Change<'_>, &Context<'_>) -> Result<Vec<Fault>>,
 }
 
-const fn reviewer<T: Reviewed>(kind: Kind<'static>) -> Reviewer {
-    Reviewer { kind, run: run::<T> }
+const fn rules<T: Reviewed>(kind: Kind<'static>) -> KindRules {
+    KindRules { kind, run: run::<T> }
 }
 
-const REVIEWERS: &[Reviewer] = &[
-    reviewer::<worker::Shoot>(SHOOT),
-    reviewer::<worker::Worker>(WORKER),
-    reviewer::<bootstrap::Requester>(crate::bootstrap::objects::Cluster::KIND),
-    reviewer::<bootstrap::MachineDeployment>(bootstrap::MachineDeployment::KIND),
-    reviewer::<latency::Config>(NodeConfig::KIND),
-    reviewer::<upgrade::Config>(UpgradeConfig::KIND),
-    reviewer::<upgrade::Job>(UpgradeJob::KIND),
-    reviewer::<upgrade::Hook>(UpgradeJobHook::KIND),
-    reviewer::<upgrade::Window>(SuspensionWindow::KIND),
-    reviewer::<upgrade::Drain>(NodeForceDrain::KIND),
-    reviewer::<upgrade::Version>(ManagedClusterVersion::KIND),
-    reviewer::<hpa::Hpa>(Kind::HPA),
-    reviewer::<hpa::ScaledObject>(SCALED_OBJECT),
-    reviewer::<Policy>(Policy::KIND),
-    reviewer::<Record>(Record::KIND),
-    reviewer::<hpa::Workload>(Kind::DEPLOYMENT),
-    reviewer::<hpa::Workload>(ROLLOUT),
+const RULES: &[KindRules] = &[
+    rules::<worker::Shoot>(SHOOT),
+    rules::<worker::Worker>(WORKER),
+    rules::<bootstrap::Requester>(crate::bootstrap::objects::Cluster::KIND),
+    rules::<bootstrap::MachineDeployment>(bootstrap::MachineDeployment::KIND),
+    rules::<latency::Config>(NodeConfig::KIND),
+    rules::<upgrade::Config>(UpgradeConfig::KIND),
+    rules::<upgrade::Job>(UpgradeJob::KIND),
+    rules::<upgrade::Hook>(UpgradeJobHook::KIND),
+    rules::<upgrade::Window>(SuspensionWindow::KIND),
+    rules::<upgrade::Drain>(NodeForceDrain::KIND),
+    rules::<upgrade::Version>(ManagedClusterVersion::KIND),
+    rules::<hpa::Hpa>(Kind::HPA),
+    rules::<hpa::ScaledObject>(SCALED_OBJECT),
+    rules::<Policy>(Policy::KIND),
+    rules::<Record>(Record::KIND),
+    rules::<hpa::Workload>(Kind::DEPLOYMENT),
+    rules::<hpa::Workload>(ROLLOUT),
 ];
 
-pub(super) fn find(group: &str, kind: &str) -> Option<&'static Reviewer> {
-    REVIEWERS.iter().find(|reviewer| reviewer.kind.name == kind && reviewer.kind.group() == group)
+pub(super) fn find(group: &str, kind: &str) -> Option<&'static KindRules> {
+    RULES.iter().find(|rules| rules.kind.name == kind && rules.kind.group() == group)
 }
 
 fn read<T: Reviewed>(json: &Json) -> Result<T> {

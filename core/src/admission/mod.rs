@@ -12,12 +12,13 @@ mod kinds;
 mod latency;
 mod review;
 mod settings;
+mod surroundings;
 mod types;
 mod upgrade;
 mod views;
 mod worker;
 
-pub use review::{reads, review, review_loading};
+pub use review::{Reviewer, reads, review};
 pub use settings::{RuleSeverity, Settings};
 pub use types::{Finding, Review, ReviewReads, ReviewRequest, Severity};
 

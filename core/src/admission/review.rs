@@ -1,15 +1,16 @@
 //! `admission.review` and `admission.reads`: which rules run on a request, and what their faults amount to.
 
-use std::collections::BTreeSet;
+use std::fmt;
 
 use serde::Deserialize;
 
-use super::context::Context;
+use super::context::{Context, Subject};
 use super::fault::{Fault, Standing};
 use super::kinds::{self, Change};
+use super::surroundings::Surroundings;
 use super::{Finding, Review, ReviewReads, ReviewRequest, Settings, Severity};
-use crate::kube::Json;
 use crate::kube::error::At;
+use crate::kube::{Json, Time};
 use crate::plan::Query;
 use crate::{Error, Result, limits};
 
@@ -57,47 +58,78 @@ struct GroupKind {
 /// # Ok::<(), reckon_core::Error>(())
 /// ```
 pub fn review(request: &ReviewRequest) -> Result<Review> {
-    Ok(run(request, &request.objects)?.0)
+    Reviewer::of(request)?.review(&request.request)
 }
 
 /// Says which other objects a review looks at. That depends on the objects themselves, so a host runs the queries and
 /// asks again until none is new. A query that fails may count as finding nothing: its rules are then silent.
 pub fn reads(request: &ReviewRequest) -> Result<ReviewReads> {
-    Ok(ReviewReads { queries: run(request, &request.objects)?.1.into_iter().collect() })
+    let reviewer = Reviewer::of(request)?;
+    reviewer.review(&request.request)?;
+    Ok(ReviewReads { queries: reviewer.surroundings.into_queries() })
 }
 
-/// As [`review`], after calling `load` once for each query that [`reads`] would give.
-pub fn review_loading(request: &ReviewRequest, mut load: impl FnMut(&Query) -> Vec<Json>) -> Result<Review> {
-    let (mut objects, mut asked) = (request.objects.clone(), BTreeSet::new());
-    loop {
-        let (review, queries) = run(request, &objects)?;
-        let known = objects.len();
-        objects.extend(queries.difference(&asked).flat_map(&mut load));
-        if objects.len() == known {
-            return Ok(review);
+/// Reviews changes for a host that can run a query on the spot.
+///
+/// Each query is run once, however many reviews need it, so a reviewer suits one state of the cluster.
+///
+/// ```
+/// use reckon_core::admission::{Reviewer, Settings};
+///
+/// let request = r#"{
+///     "operation": "DELETE",
+///     "kind": {"group": "config.openshift.io", "kind": "Node"},
+///     "oldObject": {"metadata": {"name": "cluster"}, "spec": {}}
+/// }"#;
+/// let settings = Settings::default();
+/// let reviewer = Reviewer::new(&settings, None, |_query| Vec::new())?;
+/// assert_eq!(reviewer.review(&request.parse()?)?.denied, ["latency.config-deleted"]);
+/// # Ok::<(), reckon_core::Error>(())
+/// ```
+pub struct Reviewer<'a> {
+    settings: &'a Settings,
+    now: Option<Time>,
+    surroundings: Surroundings<'a>,
+}
+
+impl<'a> Reviewer<'a> {
+    /// `load` gives the objects that a query finds, and nothing if it fails.
+    pub fn new(settings: &'a Settings, now: Option<Time>, load: impl Fn(&Query) -> Vec<Json> + 'a) -> Result<Self> {
+        Self::among(Surroundings::new(&[], load), settings, now)
+    }
+
+    fn of(request: &'a ReviewRequest) -> Result<Self> {
+        if request.objects.len() > limits::OBJECTS {
+            return Err(Error::over_limit(limits::OBJECTS, "objects").at("objects"));
         }
-        asked.extend(queries);
+        Self::among(Surroundings::new(&request.objects, |_| Vec::new()), &request.settings, request.now)
+    }
+
+    fn among(surroundings: Surroundings<'a>, settings: &'a Settings, now: Option<Time>) -> Result<Self> {
+        settings.check().at("settings")?;
+        Ok(Self { settings, now, surroundings })
+    }
+
+    /// As [`review`], for an `admission.k8s.io/v1` AdmissionRequest.
+    pub fn review(&self, request: &Json) -> Result<Review> {
+        let admission: AdmissionRequest = request.decode().at("request")?;
+        let rules = kinds::find(&admission.kind.group, &admission.kind.kind);
+        let rules = rules.filter(|_| admission.sub_resource.is_empty());
+        let change = if rules.is_some() { admission.change().at("request")? } else { None };
+        let Some((rules, change)) = rules.zip(change) else {
+            return Ok(Review::of(Vec::new()));
+        };
+        let subject = Subject { json: change.subject(), kind: rules.kind, request_namespace: &admission.namespace };
+        let context = Context::new(subject, &self.surroundings, self.settings, self.now);
+        let faults = (rules.run)(change, &context).at("request")?;
+        Ok(Review::of(faults.into_iter().filter_map(|fault| judge(fault, self.settings)).collect()))
     }
 }
 
-/// The queries are the look-ups that the rules made, so the two cannot drift apart.
-fn run(request: &ReviewRequest, objects: &[Json]) -> Result<(Review, BTreeSet<Query>)> {
-    let settings = &request.settings;
-    settings.check().at("settings")?;
-    if objects.len() > limits::OBJECTS {
-        return Err(Error::over_limit(limits::OBJECTS, "objects").at("objects"));
+impl fmt::Debug for Reviewer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reviewer").field("settings", self.settings).field("now", &self.now).finish_non_exhaustive()
     }
-    let admission: AdmissionRequest = request.request.decode().at("request")?;
-    let reviewer = kinds::find(&admission.kind.group, &admission.kind.kind);
-    let reviewer = reviewer.filter(|_| admission.sub_resource.is_empty());
-    let change = if reviewer.is_some() { admission.change().at("request")? } else { None };
-    let Some((reviewer, change)) = reviewer.zip(change) else {
-        return Ok((Review::of(Vec::new()), BTreeSet::new()));
-    };
-    let context = Context::new(request, objects, reviewer.kind, change.subject(), &admission.namespace);
-    let faults = (reviewer.run)(change, &context).at("request")?;
-    let findings = faults.into_iter().filter_map(|fault| judge(fault, settings)).collect();
-    Ok((Review::of(findings), context.into_queries()))
 }
 
 impl AdmissionRequest {

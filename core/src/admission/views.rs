@@ -6,7 +6,6 @@ use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 
 use super::{hpa, latency, upgrade};
-use crate::Result;
 use crate::bootstrap::objects::{Cluster, Seed};
 use crate::hpa::controllers::policy::Policy;
 use crate::hpa::controllers::record::Record;
@@ -16,6 +15,7 @@ use crate::kube::{Json, Metadata, Quantity};
 use crate::latency::objects::Operator;
 use crate::upgrade::objects::ClusterVersion;
 use crate::worker::objects::Shoot;
+use crate::{Result, limits};
 
 pub(super) trait Narrow: DeserializeOwned {
     const FIELDS: &'static [Keep];
@@ -23,6 +23,12 @@ pub(super) trait Narrow: DeserializeOwned {
 
 pub(super) fn view<T: Narrow>(json: &Json) -> Result<T> {
     json.narrowed(T::FIELDS).decode()
+}
+
+/// A WASM module that runs out of memory traps, so what would be too large once decoded is not decoded.
+pub(super) fn is_oversized(object: &Json) -> bool {
+    let text = object.raw().text().as_bytes();
+    text.len() > limits::REVIEWED_VALUES && memchr::memchr_iter(b',', text).count() > limits::REVIEWED_VALUES
 }
 
 /// A string or a number, where a quantity belongs. It is `None` if it does not parse.

@@ -13,7 +13,6 @@ pub(crate) mod jq;
 mod metrics;
 pub(crate) mod objects;
 pub(crate) mod schedule;
-mod selector_index;
 mod settings;
 mod suspension_window;
 mod wiring;

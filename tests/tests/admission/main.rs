@@ -3,6 +3,7 @@
 mod findings;
 mod gardener;
 mod reads;
+mod rivals;
 mod undecodable;
 
 use reckon_core::admission::{Review, ReviewRequest, review};

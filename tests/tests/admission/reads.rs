@@ -1,6 +1,7 @@
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use reckon_core::admission::{reads, review, review_loading};
+use reckon_core::admission::{Reviewer, reads, review};
 use reckon_core::kube::{Json, Reference};
 use reckon_core::plan::Query;
 
@@ -17,15 +18,17 @@ fn answers(object: &Json, query: &Query) -> bool {
 
 #[test]
 fn loading_only_what_is_asked_for_gives_the_same_review() {
-    for (name, mut request) in requests() {
-        let (want, queries) = (review(&request).unwrap(), reads(&request).unwrap().queries);
-        let (cluster, mut asked) = (std::mem::take(&mut request.objects), BTreeSet::new());
-        let got = review_loading(&request, |query| {
-            assert!(asked.insert(query.clone()), "{name}: {query:?} is asked twice");
-            cluster.iter().rev().filter(|object| answers(object, query)).cloned().collect()
-        });
-        assert_eq!(got.unwrap(), want, "{name}");
-        assert!(queries.iter().all(|query| asked.contains(query)), "{name}");
+    for (name, request) in requests() {
+        let asked = RefCell::new(BTreeSet::new());
+        let load = |query: &Query| {
+            assert!(asked.borrow_mut().insert(query.clone()), "{name}: {query:?} is asked twice");
+            request.objects.iter().rev().filter(|object| answers(object, query)).cloned().collect()
+        };
+        let reviewer = Reviewer::new(&request.settings, request.now, load).unwrap();
+        for _ in 0..2 {
+            assert_eq!(reviewer.review(&request.request).unwrap(), review(&request).unwrap(), "{name}");
+        }
+        assert_eq!(Vec::from_iter(asked.take()), reads(&request).unwrap().queries, "{name}");
     }
 }
 

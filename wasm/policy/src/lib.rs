@@ -5,7 +5,7 @@
 
 mod host;
 
-use reckon_core::admission::{self, Finding, Review, ReviewRequest, Settings, Severity};
+use reckon_core::admission::{Finding, Review, Reviewer, Settings, Severity};
 use reckon_core::kube::Json;
 use reckon_core::{Error, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
@@ -57,11 +57,9 @@ fn validate(payload: &[u8]) -> Verdict {
         Ok(parsed) => parsed,
         Err(error) => return Verdict::unreviewed(&error, false),
     };
-    let mut request = ReviewRequest::new(request);
-    (request.now, request.settings) = (host::now(), settings);
-    match admission::review_loading(&request, host::load) {
+    match Reviewer::new(&settings, host::now(), host::load).and_then(|reviewer| reviewer.review(&request)) {
         Ok(review) => Verdict::of(&review),
-        Err(error) => Verdict::unreviewed(&error, request.settings.warn_only),
+        Err(error) => Verdict::unreviewed(&error, settings.warn_only),
     }
 }
 

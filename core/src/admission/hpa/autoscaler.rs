@@ -4,7 +4,8 @@ use serde::Deserialize;
 
 use super::Workload;
 use super::pod::{Container, Pod};
-use super::rivals::{Scaler, is_scalable};
+use super::rivals::check_rivals;
+use super::scaler::{Scaler, is_scalable};
 use super::spec::{Metric, ScalingRules, Source, Spec};
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
@@ -38,7 +39,7 @@ impl Reviewed for Hpa {
             }
             check_requests(spec, context, faults);
         });
-        Scaler::of_hpa(self).check(context, faults);
+        check_rivals(&Scaler::of_hpa(self), context, faults);
     }
 
     fn check_update(&self, old: &Self, _: &Context<'_>, faults: &mut Faults) {

@@ -36,7 +36,7 @@ impl Reviewed for Policy {
             }
         }
         if context.runs(Rule::PolicySuspect) {
-            check_ladder(self, &context.list(Self::KIND, None), faults);
+            check_ladder(self, &context.list(Self::KIND), faults);
         }
     }
 }

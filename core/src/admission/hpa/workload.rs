@@ -41,19 +41,28 @@ struct PodMeta {
     labels: Labels,
 }
 
+/// The pods that a workload takes for its own, and the labels of those that it makes.
+pub(super) struct Pods {
+    pub(super) selector: Option<LabelSelector>,
+    pub(super) labels: Labels,
+}
+
+impl Pods {
+    pub(super) fn overlap(&self, other: &Self) -> bool {
+        let selects = |a: &Self, b: &Self| a.selector.as_ref().is_some_and(|selector| selector.matches(&b.labels));
+        selects(self, other) || selects(other, self)
+    }
+}
+
 impl Workload {
     pub(super) fn into_pod(self) -> Option<Pod> {
         self.spec.template.map(|template| template.spec)
     }
 
-    pub(super) fn shares_pods_with(&self, other: &Self) -> bool {
-        self.selects(other) || other.selects(self)
-    }
-
-    fn selects(&self, other: &Self) -> bool {
-        let selector = self.spec.selector.or_default().unwrap_or_default();
-        let pod = other.spec.template.as_ref().and_then(|template| template.metadata.or_default().ok());
-        !selector.is_empty() && selector.matches(&pod.unwrap_or_default().labels)
+    pub(super) fn pods(&self) -> Pods {
+        let pod = self.spec.template.as_ref().and_then(|template| template.metadata.or_default().ok());
+        let selector = self.spec.selector.or_default().ok().filter(|selector| !selector.is_empty());
+        Pods { selector, labels: pod.unwrap_or_default().labels }
     }
 
     fn check_opt_in(&self, faults: &mut Faults) {

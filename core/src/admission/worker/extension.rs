@@ -94,7 +94,7 @@ impl Worker {
         let Some(cluster) = context.get(kinds::CLUSTER, context.namespace()).filter(|_| is_affordable) else {
             return;
         };
-        let generated = machine_deployments(&MachineDeploymentsRequest::new(self.read.clone(), cluster.clone()));
+        let generated = machine_deployments(&MachineDeploymentsRequest::new(self.read.clone(), cluster));
         let Some(failure) = generated.ok().and_then(|generated| generated.failure) else {
             return;
         };

@@ -1,11 +1,10 @@
 //! Pools that are held back, so that their nodes restart later than the control plane's.
 
 use super::pass::Pass;
-use crate::kube::{Duration, Time};
+use crate::kube::{Duration, SelectorIndex, Time};
 use crate::plan::{Flow, Stop, View, Why, why};
 use crate::upgrade::hooks::Firing;
 use crate::upgrade::objects::{ClusterVersion, DelayRange, MachineConfigPool, condition};
-use crate::upgrade::selector_index::SelectorIndex;
 
 type Pool = View<MachineConfigPool>;
 

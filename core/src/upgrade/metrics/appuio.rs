@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 
 use super::Gauges;
 use crate::Result;
-use crate::kube::{Condition, Time, or_zero_time};
+use crate::kube::{Condition, SelectorIndex, Time, or_zero_time};
 use crate::plan::{Snapshot, Target};
 use crate::upgrade::Settings;
 use crate::upgrade::objects::{
     Capabilities, ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook, VersionSpec,
     condition,
 };
-use crate::upgrade::selector_index::SelectorIndex;
 
 impl Gauges {
     pub(super) fn jobs(&mut self, world: &Snapshot) -> Result<()> {

@@ -6,7 +6,7 @@ mod world;
 
 use std::path::PathBuf;
 
-use reckon_core::admission::{self, ReviewRequest, Settings};
+use reckon_core::admission::{Reviewer, Settings};
 use reckon_core::kube::Time;
 
 use crate::error::{Error, Result, Status};
@@ -57,12 +57,11 @@ impl Check {
         let world = World::of(changes.iter().chain(left_over.iter().filter(|_| !self.prune)), home);
         changes.extend(left_over.into_iter().filter(|_| self.prune));
 
-        let (now, mut status) = (input::or_now(self.now), new.status().max(old.status()));
+        let reviewer = Reviewer::new(&settings, Some(input::or_now(self.now)), |query| world.answer(query))?;
+        let mut status = new.status().max(old.status());
         let mut report = Report::new(changes.len());
         for change in output::progress("checking", changes.len()).wrap_iter(changes.iter()) {
-            let mut request = ReviewRequest::new(change.admission_request(home)?);
-            (request.now, request.settings) = (Some(now), settings.clone());
-            match admission::review_loading(&request, |query| world.answer(query)) {
+            match reviewer.review(&change.admission_request(home)?) {
                 Ok(review) => review.findings.into_iter().for_each(|finding| report.add(change, finding)),
                 Err(error) => {
                     output::report(&Error::at(change.place(""), error));
