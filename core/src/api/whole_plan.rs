@@ -161,6 +161,8 @@ impl Simulation {
             let last = history.last_step.and_then(|index| self.steps.get(index));
             if is_news(&mut plan, last.map(|step| &step.plan)) || !plan.notes.is_empty() {
                 history.last_step = Some(self.steps.len());
+                // A large plan keeps thousands of these, and a copy has no spare room.
+                let plan = plan.clone();
                 self.steps.push(Step {
                     op: controller.op().into(),
                     target: target.into(),

@@ -57,10 +57,7 @@ impl Journal {
                 ..action
             }),
         };
-        let mut actions: Vec<_> = self.0.into_iter().filter_map(close).collect();
-        // The whole plan keeps thousands of these.
-        actions.shrink_to_fit();
-        actions
+        self.0.into_iter().filter_map(close).collect()
     }
 }
 

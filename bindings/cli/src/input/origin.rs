@@ -13,7 +13,7 @@ pub(super) struct Origin {
     file: Rc<str>,
     first_line: usize,
     /// The YAML that it was made from, and its path in that, such as `items[3]`.
-    yaml: Option<(Rc<Yaml>, String)>,
+    yaml: Option<Box<(Rc<Yaml>, String)>>,
 }
 
 struct Yaml {
@@ -24,7 +24,7 @@ struct Yaml {
 impl Origin {
     /// The file and line of one of the fields of the object whose text is `json`.
     pub(super) fn place(&self, json: &str, field: &str) -> String {
-        let line = match &self.yaml {
+        let line = match self.yaml.as_deref() {
             None => Outline::of(json).line_of(field),
             Some((yaml, path)) => {
                 yaml.outline.get_or_init(|| Outline::of(&yaml.text)).line_of([path, field].join(".").trim_matches('.'))
@@ -51,16 +51,16 @@ impl<'a> Locator<'a> {
 
     pub(super) fn document(&mut self, document: &Document<'_>) -> Origin {
         let yaml = || Yaml { text: self.text[document.span.clone()].into(), outline: OnceCell::new() };
-        let yaml = (!self.holds(&document.json)).then(|| (Rc::new(yaml()), String::new()));
+        let yaml = (!self.holds(&document.json)).then(|| Box::new((Rc::new(yaml()), String::new())));
         Origin { yaml, ..self.at(document.span.start) }
     }
 
     /// Of an element of the list at `field`.
     pub(super) fn element(&mut self, list: &Origin, field: &str, index: usize, json: &str) -> Origin {
-        match &list.yaml {
+        match list.yaml.as_deref() {
             None => self.at(span_in(self.text, json).start),
             Some((yaml, path)) => {
-                Origin { yaml: Some((yaml.clone(), format!("{path}{field}[{index}]"))), ..list.clone() }
+                Origin { yaml: Some(Box::new((yaml.clone(), format!("{path}{field}[{index}]")))), ..list.clone() }
             }
         }
     }

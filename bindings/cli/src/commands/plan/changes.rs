@@ -1,7 +1,7 @@
 //! A plan's steps, regrouped as people read them: by reconciled object, and under it by the object written.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use reckon_core::api::{Step, WholePlan};
 use reckon_core::kube::{Json, Reference};
@@ -56,7 +56,8 @@ impl<'a> Changes<'a> {
     pub(super) fn of(plan: &'a WholePlan, manifests: &Manifests) -> Self {
         let mut groups = Vec::new();
         let (mut group_positions, mut change_positions) = (HashMap::new(), HashMap::new());
-        let mut histories = HashMap::new();
+        // A tree fits into the gaps that planning has left in the heap, where a large table would add to the peak.
+        let mut histories = BTreeMap::new();
         for step in &plan.steps {
             let position = *group_positions.entry(&step.object).or_insert_with(|| {
                 groups.push(Group { subject: &step.object, steps: Vec::new(), changes: Vec::new() });
