@@ -184,7 +184,7 @@ lint: $(JS_TOOLS)
 	npm run --silent --prefix $(JS) lint
 
 bench-policy: policy
-	$(call in_policy_host,run) --bin bench
+	$(call in_policy_host,run) --profile measured --bin bench
 
 # `make bench ONLY=worker` measures the rows whose name holds that text.
 bench: go-libraries
