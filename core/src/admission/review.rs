@@ -95,14 +95,14 @@ pub struct Reviewer<'a> {
 impl<'a> Reviewer<'a> {
     /// `load` gives the objects that a query finds, and nothing if it fails.
     pub fn new(settings: &'a Settings, now: Option<Time>, load: impl Fn(&Query) -> Vec<Json> + 'a) -> Result<Self> {
-        Self::among(Surroundings::new(&[], load), settings, now)
+        Self::among(Surroundings::loading(load), settings, now)
     }
 
     fn of(request: &'a ReviewRequest) -> Result<Self> {
         if request.objects.len() > limits::OBJECTS {
             return Err(Error::over_limit(limits::OBJECTS, "objects").at("objects"));
         }
-        Self::among(Surroundings::new(&request.objects, |_| Vec::new()), &request.settings, request.now)
+        Self::among(Surroundings::of(&request.objects), &request.settings, request.now)
     }
 
     fn among(surroundings: Surroundings<'a>, settings: &'a Settings, now: Option<Time>) -> Result<Self> {

@@ -1,12 +1,13 @@
-//! The indexed search for autoscalers that get in one another's way, against trying each pair.
+//! The search for autoscalers that get in one another's way, which many reviews share.
 
 use std::collections::BTreeMap;
 
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::sample::select;
-use reckon_core::admission::{Reviewer, Settings};
+use reckon_core::admission::{Review, Reviewer, Settings};
 use reckon_core::kube::Json;
+use reckon_core::plan::Query;
 use serde_json::{Value, json};
 
 type Labels = BTreeMap<&'static str, &'static str>;
@@ -52,6 +53,44 @@ fn autoscaler(number: usize, target: usize) -> Value {
     })
 }
 
+fn creation(reviewer: &Reviewer<'_>, object: &Value) -> Review {
+    let (group, _) = object["apiVersion"].as_str().unwrap().split_once('/').unwrap();
+    let request = json!({"operation": "CREATE", "kind": {"group": group, "kind": object["kind"]}, "object": object});
+    reviewer.review(&Json::from_value(&request).unwrap()).unwrap()
+}
+
+fn all(objects: &[Value]) -> Vec<Json> {
+    objects.iter().map(|object| Json::from_value(object).unwrap()).collect()
+}
+
+#[test]
+fn a_target_is_found_though_one_autoscaler_names_a_version_that_is_gone() {
+    let labels = Labels::from([("app", "web")]);
+    let workload = Workload { match_labels: labels.clone(), must_have: None, pod_labels: labels };
+    let mut outdated = autoscaler(1, 1);
+    outdated["spec"]["scaleTargetRef"]["apiVersion"] = "apps/v1beta2".into();
+    let cluster = all(&[workload.deployment(0), workload.deployment(1), outdated, autoscaler(2, 1)]);
+    let load = |query: &Query| if query.api_version == "apps/v1beta2" { Vec::new() } else { cluster.clone() };
+    let settings = Settings::default();
+    let reviewer = Reviewer::new(&settings, None, load).unwrap();
+    assert_eq!(creation(&reviewer, &autoscaler(0, 0)).denied, ["hpa.pods-shared"]);
+}
+
+#[test]
+fn a_review_does_not_see_what_an_earlier_one_loaded() {
+    let policy = |namespace: Option<&str>| {
+        let (metadata, spec) = (json!({"namespace": namespace, "name": "w0"}), json!({"targetUtilization": 50}));
+        json!({"apiVersion": "ottoscaler.io/v1alpha1", "kind": "Policy", "metadata": metadata, "spec": spec})
+    };
+    let mut misdirected = autoscaler(0, 0);
+    misdirected["spec"]["scaleTargetRef"] =
+        json!({"apiVersion": "ottoscaler.io/v1alpha1", "kind": "Policy", "name": "w0"});
+    let settings = Settings::default();
+    let reviewer = Reviewer::new(&settings, None, |query| all(&[policy(query.namespace.as_deref())])).unwrap();
+    creation(&reviewer, &misdirected);
+    assert_eq!(creation(&reviewer, &policy(None)).findings, []);
+}
+
 proptest! {
     #![proptest_config(reckon_tests::seeded(64))]
 
@@ -59,14 +98,12 @@ proptest! {
     fn one_reviewer_names_each_autoscalers_rivals(workloads in vec(workload(), 5), targets in vec(0..5usize, 1..8)) {
         let autoscalers: Vec<_> = targets.iter().enumerate().map(|(number, target)| autoscaler(number, *target)).collect();
         let deployments = workloads.iter().enumerate().map(|(number, workload)| workload.deployment(number));
-        let cluster: Vec<_> = deployments.chain(autoscalers.clone()).map(|it| Json::from_value(&it).unwrap()).collect();
+        let cluster = all(&Vec::from_iter(deployments.chain(autoscalers.clone())));
         let settings = Settings::default();
         let reviewer = Reviewer::new(&settings, None, |_| cluster.clone()).unwrap();
 
         for (ours, object) in autoscalers.iter().enumerate() {
-            let kind = json!({"group": "autoscaling", "kind": "HorizontalPodAutoscaler"});
-            let request = json!({"operation": "CREATE", "kind": kind, "object": object});
-            let review = reviewer.review(&Json::from_value(&request).unwrap()).unwrap();
+            let review = creation(&reviewer, object);
             let names = |rule, other| {
                 review.findings.iter().any(|it| it.rule == rule && it.message.contains(&format!("\"h{other}\"")))
             };
