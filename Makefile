@@ -1,4 +1,4 @@
-# `make demo` needs only Rust. `make test` also needs Go, Node and a C compiler, and fetches the rest into .tools.
+# `make demo` needs Rust and a C compiler. `make test` also needs Go and Node, and fetches the rest into .tools.
 
 export CARGO_TARGET_DIR := $(CURDIR)/target
 
