@@ -23,6 +23,8 @@ GO_MODULES := bindings/go bindings/go/reckontest tests/go
 # With these tags, one build of the Kubernetes libraries serves with cgo and without. -race would take another.
 KUBERNETES_MODULES := bindings/go/controller examples/controller
 KUBERNETES_TAGS := -tags netgo,osusergo
+# Unoptimised, and with a compiler that seldom collects garbage, that build takes a third less time.
+go_with_kubernetes = GOGC=400 go $(1) $(KUBERNETES_TAGS) -gcflags='k8s.io/...=-N -l -dwarf=false'
 GO_NATIVE := bindings/go/internal/native
 GO_WASM := bindings/go/internal/wasm/module
 JS := bindings/js
@@ -144,7 +146,7 @@ test-go: go-libraries
 
 # Go's cache of results does not see the example controller, which a test builds.
 test-controller: go-libraries
-	go test -C bindings/go/controller $(KUBERNETES_TAGS) -count=1 -timeout 20m ./...
+	$(call go_with_kubernetes,test -C bindings/go/controller) -count=1 -timeout 20m ./...
 
 test-js: js
 	npm test --silent --prefix $(JS)
@@ -179,7 +181,7 @@ lint: $(JS_TOOLS)
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	@unformatted=$$(gofmt -l bindings tests/go examples) && [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
 	$(call in_each,$(GO_MODULES),go vet ./...)
-	$(call in_each,$(KUBERNETES_MODULES),go vet $(KUBERNETES_TAGS) ./...)
+	$(call in_each,$(KUBERNETES_MODULES),$(call go_with_kubernetes,vet) ./...)
 	go vet -C bindings/go -tags reckon_wasm .
 	npm run --silent --prefix $(JS) lint
 

@@ -51,8 +51,8 @@ func TestTheExampleControllerRunsOnBothBackEnds(t *testing.T) {
 func ownFlags() (flags []string) {
 	info, _ := debug.ReadBuildInfo()
 	for _, setting := range info.Settings {
-		if setting.Key == "-tags" {
-			flags = append(flags, "-tags", setting.Value)
+		if setting.Key == "-tags" || setting.Key == "-gcflags" {
+			flags = append(flags, setting.Key, setting.Value)
 		}
 	}
 	return flags
