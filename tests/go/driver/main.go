@@ -10,7 +10,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"math"
+	"io"
 	"os"
 
 	"reckon"
@@ -24,11 +24,14 @@ func main() {
 }
 
 func serve() error {
-	lines := bufio.NewScanner(os.Stdin)
-	lines.Buffer(nil, math.MaxInt)
-	for lines.Scan() {
-		line := bytes.TrimSpace(lines.Bytes())
-		if len(line) == 0 {
+	// Not a Scanner, which searches a long line from its start after every read.
+	lines := bufio.NewReader(os.Stdin)
+	for atEnd := false; !atEnd; {
+		line, err := lines.ReadBytes('\n')
+		if atEnd = err == io.EOF; err != nil && !atEnd {
+			return err
+		}
+		if line = bytes.TrimSpace(line); len(line) == 0 {
 			continue
 		}
 		op, request := split(line)
@@ -40,7 +43,7 @@ func serve() error {
 			return err
 		}
 	}
-	return lines.Err()
+	return nil
 }
 
 func split(line []byte) (op string, request []byte) {
