@@ -162,7 +162,7 @@ test-install: dist
 
 # The limits that take minutes or gigabytes to reach, on every surface.
 test-limits: drivers
-	cargo test --locked --workspace --test limits -- --ignored
+	RECKON_EVERY_SURFACE=1 cargo test --locked --workspace --test limits
 
 fuzz:
 	tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)

@@ -7,7 +7,7 @@ mod cases;
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::Stdio;
-use std::thread;
+use std::{env, thread};
 
 use reckon_core::limits;
 use reckon_tests::program::{Cap, Program, line};
@@ -18,7 +18,7 @@ use crate::cases::{CASES, Case, NOW, Outcome, list};
 
 const CAP: Cap = Cap { mebibytes: 2048, cpu_seconds: 120 };
 
-/// These take too long for every run.
+/// These take minutes or gigabytes on some surfaces, and have tests of their own.
 const HEAVY: [&str; 2] = ["REQUEST_BYTES", "SIMULATION_STEPS"];
 
 #[test]
@@ -36,13 +36,13 @@ fn every_surface_refuses_and_goes_on() {
 
 #[test]
 fn a_simulation_ends() {
-    assert_refused(&[Program::COMMAND, Program::JAVASCRIPT], CAP, |case| case.limit == "SIMULATION_STEPS");
+    let programs = quick_or_all(&[Program::COMMAND, Program::JAVASCRIPT]);
+    assert_refused(programs, Cap { cpu_seconds: 600, ..CAP }, |case| case.limit == "SIMULATION_STEPS");
 }
 
 #[test]
-#[ignore = "takes minutes and gigabytes; `make test-limits` runs it"]
-fn every_surface_refuses_the_heaviest_too() {
-    assert_refused(&Program::ALL, Cap { mebibytes: 8192, cpu_seconds: 600 }, |case| HEAVY.contains(&case.limit));
+fn a_huge_request_is_refused() {
+    assert_refused(quick_or_all(&[Program::C]), Cap { mebibytes: 8192, ..CAP }, |case| case.limit == "REQUEST_BYTES");
 }
 
 #[test]
@@ -56,6 +56,11 @@ fn the_command_refuses_aliases() {
     let complaint = String::from_utf8_lossy(&output.stderr);
     assert!(complaint.contains(&format!("more than {limit} values")), "{complaint}");
     assert_eq!(output.status.code(), Some(2));
+}
+
+/// `make test-limits` asks for all.
+fn quick_or_all(quick: &[Program]) -> &[Program] {
+    if env::var_os("RECKON_EVERY_SURFACE").is_some() { &Program::ALL } else { quick }
 }
 
 /// One process of each program takes all the cases, each followed by an ordinary request.
