@@ -160,7 +160,7 @@ test-policy: policy-host policy
 test-install: dist
 	tests/install/run
 
-# The limits that take minutes or gigabytes to reach, on every surface.
+# Every limit on every surface, which takes minutes and gigabytes.
 test-limits: drivers
 	RECKON_EVERY_SURFACE=1 cargo test --locked --workspace --test limits
 
