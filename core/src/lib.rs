@@ -28,7 +28,9 @@
 pub mod admission;
 pub mod api;
 pub mod bootstrap;
+mod engine;
 pub mod hpa;
+mod jq;
 pub mod kube;
 pub mod latency;
 pub mod limits;

@@ -11,9 +11,9 @@ use crate::bootstrap::deployment::KUBELET;
 pub(super) use crate::bootstrap::deployment::MachineDeployment;
 use crate::bootstrap::objects::{Cluster, REQUEST, Seed};
 use crate::bootstrap::validation::{MAX_SKEW, minors_behind, suitable_releases};
+use crate::engine::Resource;
 use crate::kube::json::{Raw, Shape};
 use crate::kube::{Json, Metadata, Version, quoted};
-use crate::plan::Resource;
 
 /// How many minor versions Kubernetes lets a kubelet be behind.
 const KUBERNETES_SKEW: u64 = 3;

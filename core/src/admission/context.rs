@@ -5,14 +5,14 @@ use std::cell::OnceCell;
 
 use super::Settings;
 use super::catalogue::Rule;
-use super::surroundings::{Key, Surroundings, key};
-use super::views::{Narrow, view};
+use super::other_objects::{Key, OtherObjects, key};
+use super::views::{Masked, view};
 use crate::kube::{Json, Kind, Time};
 
 pub(super) struct Context<'a> {
     pub(super) now: Option<Time>,
     /// May hold another state of the subject, which the look-ups here leave out.
-    pub(super) surroundings: &'a Surroundings<'a>,
+    pub(super) other_objects: &'a OtherObjects<'a>,
     settings: &'a Settings,
     subject: Subject<'a>,
     namespace: OnceCell<Cow<'a, str>>,
@@ -28,11 +28,11 @@ pub(super) struct Subject<'a> {
 impl<'a> Context<'a> {
     pub(super) fn new(
         subject: Subject<'a>,
-        surroundings: &'a Surroundings<'a>,
+        other_objects: &'a OtherObjects<'a>,
         settings: &'a Settings,
         now: Option<Time>,
     ) -> Self {
-        Self { now, surroundings, settings, subject, namespace: OnceCell::new() }
+        Self { now, other_objects, settings, subject, namespace: OnceCell::new() }
     }
 
     /// The subject's, or the request's if it names none.
@@ -55,16 +55,16 @@ impl<'a> Context<'a> {
 
     /// Another object of the subject's namespace, or of a kind that has none.
     pub(super) fn get(&self, kind: Kind<'_>, name: &str) -> Option<Json> {
-        let found = self.surroundings.get(kind, self.namespace(), name);
+        let found = self.other_objects.get(kind, self.namespace(), name);
         found.filter(|_| key(kind, self.namespace(), name) != self.own_key())
     }
 
-    pub(super) fn read<T: Narrow>(&self, kind: Kind<'_>, name: &str) -> Option<T> {
+    pub(super) fn read<T: Masked>(&self, kind: Kind<'_>, name: &str) -> Option<T> {
         view(&self.get(kind, name)?).ok()
     }
 
     /// The other objects of a kind in all namespaces, in the order of their names.
-    pub(super) fn list<T: Narrow>(&self, kind: Kind<'_>) -> Vec<T> {
-        self.surroundings.list(kind, None, Some(&self.own_key()))
+    pub(super) fn list<T: Masked>(&self, kind: Kind<'_>) -> Vec<T> {
+        self.other_objects.list(kind, None, Some(&self.own_key()))
     }
 }

@@ -12,7 +12,7 @@ use crate::kube::{Json, in_words};
 pub(super) struct Fault {
     pub(super) rule: Rule,
     pub(super) default: Severity,
-    pub(super) standing: Standing,
+    pub(super) origin: FaultOrigin,
     pub(super) path: String,
     pool: Option<String>,
     pub(super) message: String,
@@ -20,7 +20,7 @@ pub(super) struct Fault {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Standing {
+pub(super) enum FaultOrigin {
     New,
     /// The object had it before the update.
     Old,
@@ -62,7 +62,7 @@ impl Faults {
 
     fn push(&mut self, rule: Rule, path: String, message: String, fix: String) -> &mut Fault {
         let default = rule.default_severity();
-        self.list.push_mut(Fault { rule, default, standing: Standing::New, path, pool: None, message, fix })
+        self.list.push_mut(Fault { rule, default, origin: FaultOrigin::New, path, pool: None, message, fix })
     }
 
     /// Runs rules whose paths count from `parent`.
@@ -89,8 +89,8 @@ impl Faults {
         self.list.is_empty()
     }
 
-    pub(super) fn mark_all(&mut self, standing: Standing) {
-        self.list.iter_mut().for_each(|fault| fault.standing = standing);
+    pub(super) fn mark_all(&mut self, origin: FaultOrigin) {
+        self.list.iter_mut().for_each(|fault| fault.origin = origin);
     }
 
     /// Marks those of `object`'s faults that are also among `before`, the faults of `old_object`.
@@ -99,7 +99,7 @@ impl Faults {
         let known: BTreeSet<_> = gathered(before.list.iter().map(|fault| fault.identity(&mut old_values)));
         let are_old: Vec<_> = self.list.iter().map(|fault| known.contains(&fault.identity(&mut values))).collect();
         for (fault, _) in self.list.iter_mut().zip(are_old).filter(|(_, is_old)| *is_old) {
-            fault.standing = Standing::Old;
+            fault.origin = FaultOrigin::Old;
         }
     }
 

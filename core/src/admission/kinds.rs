@@ -2,16 +2,16 @@
 
 use super::catalogue::Rule;
 use super::context::Context;
-use super::fault::{Fault, Faults, Standing};
+use super::fault::{Fault, FaultOrigin, Faults};
 use super::views::is_oversized;
 use super::{bootstrap, hpa, latency, upgrade, worker};
+use crate::engine::Resource;
 use crate::hpa::controllers::autoscaler::SCALED_OBJECT;
 use crate::hpa::controllers::policy::Policy;
-use crate::hpa::controllers::record::Record;
+use crate::hpa::controllers::recommendation::PolicyRecommendation;
 use crate::hpa::controllers::workload::ROLLOUT;
 use crate::kube::{Json, Kind};
 use crate::latency::objects::NodeConfig;
-use crate::plan::Resource;
 use crate::upgrade::drain::NodeForceDrain;
 use crate::upgrade::objects::{ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook};
 use crate::worker::objects::kinds::{SHOOT, WORKER};
@@ -73,7 +73,7 @@ const RULES: &[KindRules] = &[
     rules::<hpa::Hpa>(Kind::HPA),
     rules::<hpa::ScaledObject>(SCALED_OBJECT),
     rules::<Policy>(Policy::KIND),
-    rules::<Record>(Record::KIND),
+    rules::<PolicyRecommendation>(PolicyRecommendation::KIND),
     rules::<hpa::Workload>(Kind::DEPLOYMENT),
     rules::<hpa::Workload>(ROLLOUT),
 ];
@@ -105,11 +105,11 @@ fn run<T: Reviewed>(change: Change<'_>, context: &Context<'_>) -> Result<Vec<Fau
     match (change, object) {
         (Change::Create(_), _) => {}
         (Change::Update { old: old_json, new: new_json }, object) => match (read::<T>(old_json), object) {
-            (Err(_), _) => faults.mark_all(Standing::Old),
+            (Err(_), _) => faults.mark_all(FaultOrigin::Old),
             (Ok(_), None) => {}
             (Ok(old), Some(new)) => {
                 if new.is_untouched(&old) {
-                    faults.mark_all(Standing::Old);
+                    faults.mark_all(FaultOrigin::Old);
                 } else if !faults.is_empty() {
                     let mut before = Faults::default();
                     old.check(context, &mut before);
@@ -119,7 +119,7 @@ fn run<T: Reviewed>(change: Change<'_>, context: &Context<'_>) -> Result<Vec<Fau
             }
         },
         (Change::Delete(_), object) => {
-            faults.mark_all(Standing::Leaving);
+            faults.mark_all(FaultOrigin::Leaving);
             object.inspect(|object| object.check_deletion(context, &mut faults));
         }
     }

@@ -2,6 +2,13 @@
 //!
 //! A rule denies only what an original would refuse or what can never work. The rest warn, and a fault that the object
 //! already had never blocks. Rules call the areas' own checks, so that a policy and a controller cannot disagree.
+//!
+//! What is refused follows each area's original at the commit that the area names, and:
+//! - Gardener's `pkg/api/{core,extensions}/validation` and `plugin/pkg/shoot/validator`, and its providers'
+//!   `pkg/apis/*/validation`.
+//! - `kubermatic/machine-controller` at `f1068332ad56`: `pkg/admission`.
+//! - `openshift/kubernetes` at `78acd4d422b2`: the plugins `ValidateConfigNodeV1` and `DenyDeleteClusterConfiguration`.
+//! - `kedacore/keda` at `02c2bdce3a6e`: `apis/keda/v1alpha1/scaledobject_webhook.go`.
 
 mod bootstrap;
 mod catalogue;
@@ -10,9 +17,9 @@ mod fault;
 mod hpa;
 mod kinds;
 mod latency;
+mod other_objects;
 mod review;
 mod settings;
-mod surroundings;
 mod types;
 mod upgrade;
 mod views;

@@ -5,9 +5,9 @@ use std::fmt;
 use serde::Deserialize;
 
 use super::context::{Context, Subject};
-use super::fault::{Fault, Standing};
+use super::fault::{Fault, FaultOrigin};
 use super::kinds::{self, Change};
-use super::surroundings::Surroundings;
+use super::other_objects::OtherObjects;
 use super::{Finding, Review, ReviewReads, ReviewRequest, Settings, Severity};
 use crate::kube::error::At;
 use crate::kube::{Json, Time};
@@ -66,7 +66,7 @@ pub fn review(request: &ReviewRequest) -> Result<Review> {
 pub fn reads(request: &ReviewRequest) -> Result<ReviewReads> {
     let reviewer = Reviewer::of(request)?;
     reviewer.review(&request.request)?;
-    Ok(ReviewReads { queries: reviewer.surroundings.into_queries() })
+    Ok(ReviewReads { queries: reviewer.other_objects.into_queries() })
 }
 
 /// Reviews changes for a host that can run a query on the spot.
@@ -89,25 +89,25 @@ pub fn reads(request: &ReviewRequest) -> Result<ReviewReads> {
 pub struct Reviewer<'a> {
     settings: &'a Settings,
     now: Option<Time>,
-    surroundings: Surroundings<'a>,
+    other_objects: OtherObjects<'a>,
 }
 
 impl<'a> Reviewer<'a> {
     /// `load` gives the objects that a query finds, and nothing if it fails.
     pub fn new(settings: &'a Settings, now: Option<Time>, load: impl Fn(&Query) -> Vec<Json> + 'a) -> Result<Self> {
-        Self::among(Surroundings::loading(load), settings, now)
+        Self::among(OtherObjects::loading(load), settings, now)
     }
 
     fn of(request: &'a ReviewRequest) -> Result<Self> {
         if request.objects.len() > limits::OBJECTS {
             return Err(Error::over_limit(limits::OBJECTS, "objects").at("objects"));
         }
-        Self::among(Surroundings::of(&request.objects), &request.settings, request.now)
+        Self::among(OtherObjects::of(&request.objects), &request.settings, request.now)
     }
 
-    fn among(surroundings: Surroundings<'a>, settings: &'a Settings, now: Option<Time>) -> Result<Self> {
+    fn among(other_objects: OtherObjects<'a>, settings: &'a Settings, now: Option<Time>) -> Result<Self> {
         settings.check().at("settings")?;
-        Ok(Self { settings, now, surroundings })
+        Ok(Self { settings, now, other_objects })
     }
 
     /// As [`review`], for an `admission.k8s.io/v1` AdmissionRequest.
@@ -120,7 +120,7 @@ impl<'a> Reviewer<'a> {
             return Ok(Review::of(Vec::new()));
         };
         let subject = Subject { json: change.subject(), kind: rules.kind, request_namespace: &admission.namespace };
-        let context = Context::new(subject, &self.surroundings, self.settings, self.now);
+        let context = Context::new(subject, &self.other_objects, self.settings, self.now);
         let faults = (rules.run)(change, &context).at("request")?;
         Ok(Review::of(faults.into_iter().filter_map(|fault| judge(fault, self.settings)).collect()))
     }
@@ -146,10 +146,10 @@ impl AdmissionRequest {
 }
 
 fn judge(fault: Fault, settings: &Settings) -> Option<Finding> {
-    let Fault { rule, default, standing, path, message, fix, .. } = fault;
-    let severity = match (standing, settings.severity(rule, default)?) {
-        (Standing::New, severity) if !settings.warn_only => severity,
-        (Standing::Leaving, Severity::Warn) => return None,
+    let Fault { rule, default, origin, path, message, fix, .. } = fault;
+    let severity = match (origin, settings.severity(rule, default)?) {
+        (FaultOrigin::New, severity) if !settings.warn_only => severity,
+        (FaultOrigin::Leaving, Severity::Warn) => return None,
         _ => Severity::Warn,
     };
     Some(Finding { rule: rule.id().into(), severity, path, message, fix })

@@ -8,8 +8,8 @@ use serde::{Deserialize, Deserializer};
 use super::{hpa, latency, upgrade};
 use crate::bootstrap::objects::{Cluster, Seed};
 use crate::hpa::controllers::policy::Policy;
-use crate::hpa::controllers::record::Record;
-use crate::kube::json::Keep::{self, Whole, Within};
+use crate::hpa::controllers::recommendation::PolicyRecommendation;
+use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::json::Shape;
 use crate::kube::{Json, Metadata, Quantity};
 use crate::latency::objects::Operator;
@@ -17,12 +17,12 @@ use crate::upgrade::objects::ClusterVersion;
 use crate::worker::objects::Shoot;
 use crate::{Result, limits};
 
-pub(super) trait Narrow: DeserializeOwned {
-    const FIELDS: &'static [Keep];
+pub(super) trait Masked: DeserializeOwned {
+    const FIELDS: &'static [FieldMask];
 }
 
-pub(super) fn view<T: Narrow>(json: &Json) -> Result<T> {
-    json.narrowed(T::FIELDS).decode()
+pub(super) fn view<T: Masked>(json: &Json) -> Result<T> {
+    json.masked(T::FIELDS).decode()
 }
 
 /// A WASM module that runs out of memory traps, so what would be too large once decoded is not decoded.
@@ -46,22 +46,22 @@ impl<'de> Deserialize<'de> for Amount {
 
 macro_rules! views {
     ($($type:ty => $fields:expr,)*) => {
-        $(impl Narrow for $type {
-            const FIELDS: &'static [Keep] = &$fields;
+        $(impl Masked for $type {
+            const FIELDS: &'static [FieldMask] = &$fields;
         })*
     };
 }
 
-const NAME: Keep = Within("metadata", &[Whole("name")]);
-const ANNOTATIONS: Keep = Within("metadata", &[Whole("annotations")]);
-const CONDITIONS: Keep = Within("status", &[Within("conditions", &[Whole("type status")])]);
+const NAME: FieldMask = Within("metadata", &[Whole("name")]);
+const ANNOTATIONS: FieldMask = Within("metadata", &[Whole("annotations")]);
+const CONDITIONS: FieldMask = Within("status", &[Within("conditions", &[Whole("type status")])]);
 /// For a type that has only what the rules read of it.
-const SPEC: Keep = Whole("spec");
+const SPEC: FieldMask = Whole("spec");
 
-const AUTOSCALER: Keep = Whole("name namespace annotations deletionTimestamp");
-const ROTATION: Keep =
+const AUTOSCALER: FieldMask = Whole("name namespace annotations deletionTimestamp");
+const ROTATION: FieldMask =
     Within("certificateAuthorities serviceAccountKey", &[Whole("lastInitiationTime pendingWorkersRollouts")]);
-const VERSION_SPEC: Keep = Within("spec", &[Whole("clusterID"), Within("desiredUpdate", &[])]);
+const VERSION_SPEC: FieldMask = Within("spec", &[Whole("clusterID"), Within("desiredUpdate", &[])]);
 
 views! {
     Shoot => [
@@ -92,11 +92,11 @@ views! {
     hpa::ScaledObject => [Within("metadata", &[AUTOSCALER]), SPEC],
     hpa::Workload => [ANNOTATIONS, SPEC],
     Policy => [Within("metadata", &[Whole("name deletionTimestamp")]), SPEC],
-    Record => [NAME, Within("spec", &[Whole("targetHPAConfig currentHPAConfig"), Within("workload", &[Whole("kind name")])])],
+    PolicyRecommendation => [NAME, Within("spec", &[Whole("targetHPAConfig currentHPAConfig"), Within("workload", &[Whole("kind name")])])],
 }
 
 /// A Worker is read as several types.
-pub(super) const WORKER: &[Keep] = &[
+pub(super) const WORKER: &[FieldMask] = &[
     Within("metadata", &[Whole("namespace annotations deletionTimestamp")]),
     Within(
         "spec",
@@ -109,7 +109,7 @@ pub(super) const WORKER: &[Keep] = &[
     Within("status", &[Whole("providerStatus"), Within("lastOperation", &[Whole("type state")])]),
 ];
 
-const POOL: &[Keep] = &[
+const POOL: &[FieldMask] = &[
     Whole("name machineType machineImage architecture kubernetesVersion kubeletConfig nodeAgentSecretName"),
     Whole("volume dataVolumes providerConfig zones minimum maximum maxSurge maxUnavailable updateStrategy"),
 ];

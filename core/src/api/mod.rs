@@ -12,7 +12,9 @@ pub use reads::{Reads, ReadsRequest, metrics_reads, reads};
 pub use settings::Settings;
 pub use table::{Operation, Schemas, operations, schemas};
 pub use triggers::{Triggered, Triggers, TriggersRequest, WatchesRequest, trigger_reads, triggers, watches};
-pub use whole_plan::{PlanRequest, Step, WholePlan, plan, plan_with_progress};
+pub use whole_plan::{PlanRequest, plan, plan_with_progress};
+
+pub use crate::plan::{Step, WholePlan};
 
 /// The release of reckon.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -6,8 +6,9 @@ use serde_with::skip_serializing_none;
 
 use super::Settings;
 use crate::Result;
+use crate::engine::Store;
 use crate::kube::Json;
-use crate::plan::{Query, Snapshot, Target};
+use crate::plan::{Query, Target};
 use crate::upgrade::{self, MetricsRequest};
 
 /// Asks what one pass of a reconciler needs.
@@ -66,12 +67,12 @@ impl Reads {
 /// ```
 pub fn reads(request: &ReadsRequest) -> Result<Reads> {
     let settings = Settings::for_op(Some(&request.op), request.settings.as_ref())?;
-    let queries = settings.controller(&request.op)?.reads(&Snapshot::new(&request.objects)?, &request.target)?;
+    let queries = settings.controller(&request.op)?.reads(&Store::new(&request.objects)?, &request.target)?;
     Ok(Reads::of(queries))
 }
 
 /// Says which `objects` [`upgrade::metrics`] looks at. A host runs the queries and asks again until none is new.
 pub fn metrics_reads(request: &MetricsRequest) -> Result<Reads> {
-    let (outcome, reads) = Snapshot::new(&request.objects)?.traced(|world| upgrade::measure(world, &request.settings));
+    let (outcome, reads) = Store::new(&request.objects)?.traced(|world| upgrade::measure(world, &request.settings));
     outcome.map(|_| Reads::of(reads.into_iter().map(|read| read.query()).collect()))
 }

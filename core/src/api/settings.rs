@@ -1,13 +1,11 @@
 //! The settings of all areas, and their controllers with those settings bound.
 
-use std::sync::Arc;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::engine::{AnyController, Area, FieldDefault, Object, Store};
 use crate::kube::error::At;
-use crate::kube::{Json, Kind, Reference, quoted};
-use crate::plan::{Area, Change, Controller, Draft, FieldDefault, Object, Plan, Query, Snapshot, Target};
+use crate::kube::{Json, Kind, quoted};
 use crate::{Error, Result, bootstrap, hpa, latency, upgrade, worker};
 
 /// Settings keyed by area.
@@ -71,8 +69,8 @@ pub(super) trait AnyArea {
     fn controllers(&self) -> Vec<Box<dyn AnyController + '_>>;
     fn kinds(&self) -> &'static [Kind<'static>];
     fn defaults(&self) -> &'static [FieldDefault];
-    fn is_present(&self, world: &Snapshot) -> bool;
-    fn home(&self, kind: Kind<'_>, objects: &[Object]) -> Option<String>;
+    fn is_present(&self, world: &Store) -> bool;
+    fn default_namespace(&self, kind: Kind<'_>, objects: &[Object]) -> Option<String>;
 }
 
 impl<A: Area> AnyArea for A {
@@ -82,7 +80,7 @@ impl<A: Area> AnyArea for A {
     }
 
     fn controllers(&self) -> Vec<Box<dyn AnyController + '_>> {
-        A::CONTROLLERS.iter().map(|controller| Box::new(Bound { controller, settings: self }) as _).collect()
+        Area::controllers(self)
     }
 
     fn kinds(&self) -> &'static [Kind<'static>] {
@@ -93,57 +91,11 @@ impl<A: Area> AnyArea for A {
         A::DEFAULTS
     }
 
-    fn is_present(&self, world: &Snapshot) -> bool {
+    fn is_present(&self, world: &Store) -> bool {
         Area::is_present(self, world)
     }
 
-    fn home(&self, kind: Kind<'_>, objects: &[Object]) -> Option<String> {
-        Area::home(self, kind, objects)
-    }
-}
-
-/// A [`Controller`] together with its settings.
-pub(super) trait AnyController {
-    fn op(&self) -> &'static str;
-    fn reads(&self, world: &Snapshot, target: &Target) -> Result<Vec<Query>>;
-    fn watched(&self) -> Result<Vec<Query>>;
-    fn woken(&self, change: &Change, world: &Snapshot) -> Result<Vec<Target>>;
-    /// The objects that the whole plan runs it on.
-    fn targets(&self, world: &Snapshot) -> Vec<Arc<Reference>>;
-    fn pass(&self, draft: Draft<'_>, target: &Reference) -> Result<Plan>;
-}
-
-struct Bound<'a, A: 'static> {
-    controller: &'static Controller<A>,
-    settings: &'a A,
-}
-
-impl<A: Area> AnyController for Bound<'_, A> {
-    fn op(&self) -> &'static str {
-        self.controller.op
-    }
-
-    fn reads(&self, world: &Snapshot, target: &Target) -> Result<Vec<Query>> {
-        (self.controller.reads)(world, target, self.settings)
-    }
-
-    fn watched(&self) -> Result<Vec<Query>> {
-        (self.controller.watched)(self.settings)
-    }
-
-    fn woken(&self, change: &Change, world: &Snapshot) -> Result<Vec<Target>> {
-        (self.controller.woken)(change, world, self.settings)
-    }
-
-    fn targets(&self, world: &Snapshot) -> Vec<Arc<Reference>> {
-        let kinds = self.controller.planned.iter().flat_map(|planned| (planned.kinds)(self.settings));
-        kinds.flat_map(|kind| world.objects(kind, None)).map(Object::shared_reference).collect()
-    }
-
-    fn pass(&self, draft: Draft<'_>, target: &Reference) -> Result<Plan> {
-        let Some(planned) = &self.controller.planned else {
-            return Ok(Plan::default());
-        };
-        draft.run(A::STAMPS, |draft| (planned.pass)(draft, target, self.settings))
+    fn default_namespace(&self, kind: Kind<'_>, objects: &[Object]) -> Option<String> {
+        Area::default_namespace(self, kind, objects)
     }
 }

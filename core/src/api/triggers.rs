@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{Reads, Settings};
+use crate::engine::{Change, Object, Store};
 use crate::kube::Json;
 use crate::kube::error::At;
-use crate::plan::{Change, Object, Snapshot, Target};
+use crate::plan::Target;
 use crate::{Error, Result};
 
 /// One change of one object.
@@ -68,13 +69,13 @@ pub struct Triggered {
 /// # Ok::<(), reckon_core::Error>(())
 /// ```
 pub fn triggers(request: &TriggersRequest) -> Result<Triggers> {
-    woken(request, &Snapshot::new(&request.objects)?)
+    triggered(request, &Store::new(&request.objects)?)
 }
 
 /// Says which `objects` [`triggers`] looks at for this change. As with `reads`, a host runs the queries and asks
 /// again until none is new. Most changes need none.
 pub fn trigger_reads(request: &TriggersRequest) -> Result<Reads> {
-    let (outcome, reads) = Snapshot::new(&request.objects)?.traced(|world| woken(request, world));
+    let (outcome, reads) = Store::new(&request.objects)?.traced(|world| triggered(request, world));
     let mut queries: Vec<_> = reads.into_iter().map(|read| read.query()).collect();
     queries.dedup();
     outcome.map(|_| Reads::of(queries))
@@ -106,7 +107,7 @@ pub fn watches(request: &WatchesRequest) -> Result<Reads> {
     Ok(Reads::of(queries))
 }
 
-fn woken(request: &TriggersRequest, world: &Snapshot) -> Result<Triggers> {
+fn triggered(request: &TriggersRequest, world: &Store) -> Result<Triggers> {
     let settings = Settings::for_op(request.op.as_deref(), request.settings.as_ref())?;
     let controllers = match &request.op {
         Some(op) => vec![settings.controller(op)?],
@@ -115,7 +116,7 @@ fn woken(request: &TriggersRequest, world: &Snapshot) -> Result<Triggers> {
     let change = change(request)?;
     let mut reconcile = Vec::new();
     for controller in controllers {
-        let targets = controller.woken(&change, world)?;
+        let targets = controller.triggers(&change, world)?;
         reconcile.extend(targets.into_iter().map(|target| Triggered { op: controller.op().into(), target }));
     }
     reconcile.sort();

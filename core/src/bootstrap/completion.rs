@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::deployment::{KUBELET, MachineDeployment};
 use super::objects::{Cluster, SshKey};
+use super::provider_context::{ProviderContext, Section};
 use super::shape::Type::{Any, List, Object, Optional, Str};
 use super::shape::{Reading, Type};
-use super::site::{Section, Site};
 use super::value::Value;
 use super::{Settings, providers, rules};
 use crate::kube::error::At;
@@ -152,17 +152,17 @@ impl Completion<'_> {
         let mut spec = Object(provider.fields).read(given.raw(), Reading::Strict).at(PROVIDER_SPEC)?;
 
         let clouds = Section::new(self.cluster.spec.cloud.as_ref().map(Json::raw), "cluster.spec.cloud");
-        let site = Site {
+        let context = ProviderContext {
             cluster: self.cluster,
             cloud: clouds.member(provider.section)?,
             datacenter: datacenter.member(provider.section)?,
             operating_system: value.get("operatingSystem").text(),
         };
-        if !site.cloud.is_present() {
-            return Err(site.cloud.blame("is required, since the deployment names that provider"));
+        if !context.cloud.is_present() {
+            return Err(context.cloud.locate_error("is required, since the deployment names that provider"));
         }
-        site.cloud.expect_object()?;
-        rules::apply(provider.rules, &mut spec, &site)?;
+        context.cloud.expect_object()?;
+        rules::apply(provider.rules, &mut spec, &context)?;
 
         value.field("cloudProviderSpec").set(spec);
         value.field("sshPublicKeys").set(Value::from_iter(self.public_keys.iter().copied()));

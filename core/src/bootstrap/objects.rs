@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::Settings;
+use crate::engine::Resource;
 use crate::kube::{Json, Kind, ObjectMeta, Time};
-use crate::plan::Resource;
 
 /// The annotation of a Cluster that holds its first MachineDeployment, as JSON.
 pub(crate) const REQUEST: &str = "kubermatic.io/initial-machinedeployment-request";

@@ -5,14 +5,13 @@ use super::deployment::MachineDeployment;
 use super::objects::{Cluster, ClusterCondition, REQUEST, Seed, SshKey, Webhook};
 use super::{Settings, validation};
 use crate::Result;
+use crate::engine::{self, Draft, Flow, Object, Resource, Stop, Store, View, Why, why};
 use crate::kube::{Json, quoted};
-use crate::plan::{
-    self, Draft, EventType, Flow, Object, Plan, ReconcileRequest, Resource, Snapshot, Stop, View, Why, why,
-};
+use crate::plan::{EventType, Plan, ReconcileRequest};
 
 /// One pass over a Cluster: once it is healthy, creates the MachineDeployment that its annotation asks for.
 pub fn reconcile(request: &ReconcileRequest<Settings>) -> Result<Plan> {
-    plan::reconcile::<Settings>(&request.objects, request.now, |draft| {
+    engine::reconcile::<Settings>(&request.objects, request.now, |draft| {
         pass(draft, &request.target.name, &request.settings, UserClusters::One)
     })
 }
@@ -63,7 +62,7 @@ fn await_health(cluster: &Cluster) -> Flow {
     }
 }
 
-fn await_webhook(world: &Snapshot, cluster: &Cluster) -> Flow {
+fn await_webhook(world: &Store, cluster: &Cluster) -> Flow {
     let namespace = &cluster.status.namespace_name;
     let awaited = match world.get::<Webhook>(namespace, Webhook::NAME)?.map(|webhook| webhook.progress()) {
         Some(None) => return Ok(()),
@@ -73,7 +72,7 @@ fn await_webhook(world: &Snapshot, cluster: &Cluster) -> Flow {
     Err(Stop::wait("WebhookNotReady", format!("Deployment {namespace}/{} to {awaited}", Webhook::NAME)))
 }
 
-fn datacenter_of(world: &Snapshot, cluster: &Cluster, settings: &Settings) -> Flow<Json> {
+fn datacenter_of(world: &Store, cluster: &Cluster, settings: &Settings) -> Flow<Json> {
     let Settings { seed_namespace, seed_name, .. } = settings;
     let seed = world.object(Seed::KIND, seed_namespace, seed_name).ok_or_else(|| {
         let advice = "the settings seedNamespace and seedName say which one is read";
@@ -87,7 +86,7 @@ fn datacenter_of(world: &Snapshot, cluster: &Cluster, settings: &Settings) -> Fl
 }
 
 fn fill_in(
-    world: &Snapshot,
+    world: &Store,
     cluster: &Cluster,
     datacenter: &Json,
     settings: &Settings,
@@ -105,7 +104,7 @@ fn fill_in(
         .map_err(|error| Stop::fail("CompletionFailed", format!("the request cannot be completed: {error}")))
 }
 
-/// Creates the deployment unless it is there, and gives the grounds for removing the request.
+/// Creates the deployment unless it is there, and says why the request is removed.
 fn create(
     draft: &mut Draft<'_>,
     cluster: &View<Cluster>,
@@ -117,8 +116,8 @@ fn create(
     if namesake.is_some_and(|found| held == UserClusters::One || !belongs_elsewhere(found, cluster)) {
         return Ok(why("RequestFulfilled", format!("remove the request, since MachineDeployment {name} exists")));
     }
-    let grounds = why("InitialMachineDeployment", format!("the first workers, with kubelet {}", deployment.kubelet()));
-    draft.create_as(MachineDeployment::KIND, deployment, grounds)?;
+    let message = format!("the first workers, with kubelet {}", deployment.kubelet());
+    draft.create_as(MachineDeployment::KIND, deployment, why("InitialMachineDeployment", message))?;
     let created = why("MachineDeploymentCreated", format!("created the initial MachineDeployment {name}"));
     draft.event(EventType::Normal, cluster.object(), created);
     Ok(why("RequestFulfilled", "remove the request, which is fulfilled"))
@@ -135,7 +134,7 @@ fn remove_request(draft: &mut Draft<'_>, cluster: &mut View<Cluster>, why: Why) 
 
 /// Waiting counts as success. The condition never has a reason or a message.
 fn report(draft: &mut Draft<'_>, cluster: &mut View<Cluster>, succeeded: bool, settings: &Settings) -> Result<()> {
-    let (status, grounds) = match succeeded {
+    let (status, why) = match succeeded {
         true => ("True", why("ReconcileSucceeded", "record that the pass met no error")),
         false => ("False", why("ReconcileFailed", "record that the pass failed")),
     };
@@ -156,5 +155,5 @@ fn report(draft: &mut Draft<'_>, cluster: &mut View<Cluster>, succeeded: bool, s
         last_transition_time: old.and_then(|old| if old.status == status { old.last_transition_time } else { now }),
         ..ClusterCondition::default()
     };
-    draft.edit(cluster, grounds, |cluster| cluster.status.conditions.reconciled = Some(condition)).map(drop)
+    draft.edit(cluster, why, |cluster| cluster.status.conditions.reconciled = Some(condition)).map(drop)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::objects::Cluster;
-use super::site::Site;
+use super::provider_context::ProviderContext;
 use super::value::Value;
 use crate::Result;
 use crate::kube::json::Raw;
@@ -23,9 +23,9 @@ pub(super) enum Rule {
     /// Adds to a list, and sorts it without repeats. Entries with a reference go last, in their order.
     TagList(&'static str, &'static [&'static str]),
     /// Takes these steps only if the test passes.
-    When(fn(&Value, &Site<'_>) -> Result<bool>, &'static [Self]),
+    When(fn(&Value, &ProviderContext<'_>) -> Result<bool>, &'static [Self]),
     /// What only one provider does.
-    Custom(fn(&mut Value, &Site<'_>) -> Result<()>),
+    Custom(fn(&mut Value, &ProviderContext<'_>) -> Result<()>),
 }
 
 /// Where a default comes from. It is asked only if the default is needed, and may have nothing to give.
@@ -48,7 +48,7 @@ pub(super) enum Source {
     FirstZoneOf(&'static str),
     /// A list of one entry.
     ListOf(&'static Self),
-    Computed(fn(&Site<'_>) -> Result<Option<Value>>),
+    Computed(fn(&ProviderContext<'_>) -> Result<Option<Value>>),
 }
 
 /// What a datacenter must have for an operating system.
@@ -59,31 +59,31 @@ pub(super) enum Need {
     Value,
 }
 
-pub(super) fn apply(rules: &[Rule], spec: &mut Value, site: &Site<'_>) -> Result<()> {
+pub(super) fn apply(rules: &[Rule], spec: &mut Value, context: &ProviderContext<'_>) -> Result<()> {
     for rule in rules {
         match *rule {
-            Rule::Fill(path, source) if spec.get(path).is_empty() => source.write(path, spec, site)?,
-            Rule::FillAbsent(path, source) if spec.get(path).is_absent() => source.write(path, spec, site)?,
-            Rule::When(test, rules) if test(spec, site)? => apply(rules, spec, site)?,
+            Rule::Fill(path, source) if spec.get(path).is_empty() => source.write(path, spec, context)?,
+            Rule::FillAbsent(path, source) if spec.get(path).is_absent() => source.write(path, spec, context)?,
+            Rule::When(test, rules) if test(spec, context)? => apply(rules, spec, context)?,
             Rule::Fill(..) | Rule::FillAbsent(..) | Rule::When(..) => {}
-            Rule::TagMap(path, tags) => tag_map(spec.field(path), tags, site.cluster),
-            Rule::TagList(path, tags) => tag_list(spec.field(path), tags, site.cluster),
-            Rule::Custom(step) => step(spec, site)?,
+            Rule::TagMap(path, tags) => tag_map(spec.field(path), tags, context.cluster),
+            Rule::TagList(path, tags) => tag_list(spec.field(path), tags, context.cluster),
+            Rule::Custom(step) => step(spec, context)?,
         }
     }
     Ok(())
 }
 
 impl Source {
-    fn write(self, path: &'static str, spec: &mut Value, site: &Site<'_>) -> Result<()> {
-        if let Some(value) = self.value(spec, site)? {
+    fn write(self, path: &'static str, spec: &mut Value, context: &ProviderContext<'_>) -> Result<()> {
+        if let Some(value) = self.value(spec, context)? {
             spec.field(path).set(value);
         }
         Ok(())
     }
 
-    fn value(self, spec: &Value, site: &Site<'_>) -> Result<Option<Value>> {
-        let Site { cloud, datacenter, .. } = site;
+    fn value(self, spec: &Value, context: &ProviderContext<'_>) -> Result<Option<Value>> {
+        let ProviderContext { cloud, datacenter, .. } = context;
         Ok(match self {
             Self::Word(word) => Some(word.into()),
             Self::Number(number) => Some(Value::Number(number.into())),
@@ -95,13 +95,13 @@ impl Source {
             Self::DatacenterFlagOrFalse(path) => {
                 datacenter.get(path)?.or(datacenter.is_present().then_some(false)).map(Value::Bool)
             }
-            Self::Image(path, need) => image(path, need, site)?.map(Value::from),
+            Self::Image(path, need) => image(path, need, context)?.map(Value::from),
             Self::FirstZoneOf(path) => {
                 let region = spec.get(path).text();
                 (!region.is_empty()).then(|| format!("{region}a").into())
             }
-            Self::ListOf(source) => source.value(spec, site)?.map(|entry| Value::from_iter([entry])),
-            Self::Computed(compute) => compute(site)?,
+            Self::ListOf(source) => source.value(spec, context)?.map(|entry| Value::from_iter([entry])),
+            Self::Computed(compute) => compute(context)?,
         })
     }
 }
@@ -110,16 +110,16 @@ pub(super) fn unless_empty(value: impl Into<Value>) -> Option<Value> {
     Some(value.into()).filter(|value| !value.is_empty())
 }
 
-fn image(path: &str, need: Need, site: &Site<'_>) -> Result<Option<String>> {
-    if site.operating_system.is_empty() || !site.datacenter.is_present() {
+fn image(path: &str, need: Need, context: &ProviderContext<'_>) -> Result<Option<String>> {
+    if context.operating_system.is_empty() || !context.datacenter.is_present() {
         return Ok(None);
     }
-    let images = site.datacenter.at(path)?;
-    let image: Option<String> = images.member(site.operating_system)?.read(Raw::decode)?;
+    let images = context.datacenter.at(path)?;
+    let image: Option<String> = images.member(context.operating_system)?.read(Raw::decode)?;
     match (need, image.as_deref()) {
-        (Need::Key | Need::Value, None) | (Need::Value, Some("")) => Err(images.blame(format!(
+        (Need::Key | Need::Value, None) | (Need::Value, Some("")) => Err(images.locate_error(format!(
             "has no image for the operating system {}; add one there, or name one in the request",
-            quoted(site.operating_system)
+            quoted(context.operating_system)
         ))),
         _ => Ok(image),
     }

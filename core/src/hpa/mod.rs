@@ -1,4 +1,10 @@
 //! Horizontal autoscaling: Ottoscalr's recommendations and controllers, and Kubernetes' own decision.
+//!
+//! It follows:
+//! - `flipkart-incubator/ottoscalr` at `2dbac4b4aaa8`:
+//!   `pkg/{controller,reco,policy,trigger,transformer,autoscaler,registry,metrics}`.
+//! - `kubernetes/kubernetes` at `df11db1c0f08` (v1.34.3): `pkg/controller/podautoscaler`, and the defaults in
+//!   `pkg/apis/autoscaling/v2`.
 
 pub(crate) mod controllers;
 pub(crate) mod kubernetes;
@@ -8,18 +14,21 @@ mod search;
 mod series;
 mod settings;
 mod simulate;
+mod usage;
 
 pub use controllers::{
     BreachRequest, RecommendationRunRequest, Tick, check_breach, reconcile_enforcement, reconcile_policy,
     reconcile_recommendation, reconcile_registration, reconcile_workload,
 };
 pub use kubernetes::{
-    Advice, AdviseRequest, DeadBand, DecideRequest, Decision, DecisionCondition, DecisionGates, DecisionSettings,
-    FindUsageRequest, FoundUsage, MetricItems, MetricWorking, PodCensus, Replay, ReplayRequest, ReplayTimeline,
-    ScaleHistory, ScaleLimit, ScaleRecord, ScalingWorking, SeriesIdentity, UsagePart, UsageWarning, WorkloadUsage,
-    advise, decide, find_usage, replay,
+    DeadBand, DecideRequest, Decision, DecisionCondition, DecisionGates, DecisionSettings, MetricItems, MetricWorking,
+    PodCensus, ScaleHistory, ScaleLimit, ScaleRecord, ScalingWorking, decide,
 };
 pub use recommend::{Fallback, FallbackReason, RecommendRequest, Recommendation, recommend};
 pub use series::{Exclusion, Series};
 pub use settings::{AutoscalerApi, Search, Settings};
 pub use simulate::{SimulateRequest, Simulation, simulate};
+pub use usage::{
+    Advice, AdviseRequest, FindUsageRequest, FoundUsage, Replay, ReplayRequest, ReplayTimeline, SeriesIdentity,
+    UsagePart, UsageWarning, WorkloadUsage, advise, find_usage, replay,
+};

@@ -10,8 +10,8 @@ use super::arguments::values_in;
 use super::profiles::{Profiles, named};
 use super::revisions::{Obstacle, arguments_in, is_day_zero};
 use crate::Result;
+use crate::engine::Store;
 use crate::kube::{in_words, quoted};
-use crate::plan::Snapshot;
 
 /// Whether all revisions have the arguments of a profile.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -42,14 +42,14 @@ pub enum MatchReason {
 
 /// Says whether every revision has the arguments of the profile, and if not, which ones lag.
 pub fn match_revisions(request: &RevisionsRequest) -> Result<RevisionMatch> {
-    let (profiles, world) = (Profiles::of(&request.settings)?, Snapshot::new(&request.objects)?);
+    let (profiles, world) = (Profiles::of(&request.settings)?, Store::new(&request.objects)?);
     Ok(compare(&request.revisions, &request.profile, &world, &profiles)?)
 }
 
 pub(super) fn compare(
     revisions: &[i32],
     profile: &str,
-    world: &Snapshot,
+    world: &Store,
     profiles: &Profiles<'_>,
 ) -> Result<RevisionMatch, Obstacle> {
     let lags = |revision| -> Result<bool, Obstacle> {

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::Resource;
 use crate::kube::{Conditions, Kind};
-use crate::plan::Resource;
 
 /// The name of the node config and of each operator object.
 pub(crate) const CLUSTER: &str = "cluster";

@@ -12,9 +12,10 @@ use super::objects::{CLUSTER, NodeConfig, OperatorStatus};
 use super::profiles::Profiles;
 use super::rejection::refused_from;
 use super::revisions::{arguments_in, is_day_zero};
+use crate::engine::Store;
 use crate::kube::Json;
 use crate::kube::json::{Raw, Shape, patch};
-use crate::plan::{Failure, Snapshot};
+use crate::plan::Failure;
 use crate::{Error, Result};
 
 /// What the observer of one operator sees.
@@ -92,7 +93,7 @@ struct Configs {
 /// ```
 pub fn observe(request: &ObserveRequest) -> Result<Observation> {
     let profiles = Profiles::of(&request.settings)?;
-    let (kind, world) = (profiles.operator_kind()?, Snapshot::new(&request.objects)?);
+    let (kind, world) = (profiles.operator_kind()?, Store::new(&request.objects)?);
     let operator = world.get_as::<ConfiguredOperator>(kind, "", CLUSTER)?;
     let operator =
         operator.ok_or_else(|| Error::invalid(format!("must hold the {} named {CLUSTER}", kind.name)).at("objects"))?;
@@ -116,7 +117,7 @@ fn suppressor(
     operator: &ConfiguredOperator,
     existing: &Arguments,
     profile: &str,
-    world: &Snapshot,
+    world: &Store,
     profiles: &Profiles<'_>,
 ) -> Result<Option<Suppressor>, Box<Failure>> {
     let revisions = operator.status.active_revisions();

@@ -7,15 +7,16 @@ use super::rejection::{explain, refused_from_newest};
 use super::revisions::Obstacle;
 use super::{RevisionMatch, Settings};
 use crate::Result;
+use crate::engine::{self, Draft, Flow, Stop, Store, Why, why};
 use crate::kube::Condition;
-use crate::plan::{self, Draft, Failure, Flow, Plan, ReconcileRequest, Snapshot, Stop, Table, Why, why};
+use crate::plan::{Failure, Plan, ReconcileRequest, Table};
 
 const PROHIBITED: &str = "ProfileUpdateProhibited";
 const TRIGGERED: &str = "ProfileUpdateTriggered";
 
 /// One pass over the operator object named `cluster`: its three `WorkerLatencyProfile` conditions.
 pub fn reconcile(request: &ReconcileRequest<Settings>) -> Result<Plan> {
-    plan::reconcile::<Settings>(&request.objects, request.now, |draft| {
+    engine::reconcile::<Settings>(&request.objects, request.now, |draft| {
         pass(draft, &request.target.name, &request.settings)
     })
 }
@@ -62,7 +63,7 @@ pub(super) fn pass(draft: &mut Draft<'_>, name: &str, settings: &Settings) -> Fl
     }
 }
 
-fn assess(profile: &str, revisions: &[i32], world: &Snapshot, profiles: &Profiles<'_>) -> Result<Rollout, Obstacle> {
+fn assess(profile: &str, revisions: &[i32], world: &Store, profiles: &Profiles<'_>) -> Result<Rollout, Obstacle> {
     if profiles.refuses_anything()
         && let Some(from) = refused_from_newest(revisions, profile, world, profiles)?
     {

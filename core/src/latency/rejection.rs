@@ -9,7 +9,7 @@ use super::arguments::Arguments;
 use super::profiles::{Profiles, named};
 use super::revisions::{Obstacle, arguments_in, is_day_zero};
 use crate::Result;
-use crate::plan::Snapshot;
+use crate::engine::Store;
 
 /// Whether a change of profile is refused.
 #[skip_serializing_none]
@@ -41,7 +41,7 @@ pub struct ProfileRejection {
 /// # Ok::<(), reckon_core::Error>(())
 /// ```
 pub fn check_rejection(request: &RevisionsRequest) -> Result<ProfileRejection> {
-    let (profiles, world) = (Profiles::of(&request.settings)?, Snapshot::new(&request.objects)?);
+    let (profiles, world) = (Profiles::of(&request.settings)?, Store::new(&request.objects)?);
     Ok(match refused_from_newest(&request.revisions, &request.profile, &world, &profiles)? {
         None => ProfileRejection::default(),
         Some(from) => ProfileRejection {
@@ -56,7 +56,7 @@ pub fn check_rejection(request: &RevisionsRequest) -> Result<ProfileRejection> {
 pub(super) fn refused_from_newest<'a>(
     revisions: &[i32],
     to: &str,
-    world: &Snapshot,
+    world: &Store,
     profiles: &Profiles<'a>,
 ) -> Result<Option<&'a str>, Obstacle> {
     match revisions.iter().max() {

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::Settings;
 use super::arguments::Arguments;
 use super::profiles::Profiles;
+use crate::engine::Store;
 use crate::kube::json::Shape;
 use crate::kube::{Json, Kind};
-use crate::plan::{Failure, Snapshot};
+use crate::plan::Failure;
 use crate::{Error, Result};
 
 /// A profile, and the revisions to hold it against.
@@ -81,7 +82,7 @@ struct Files {
 }
 
 /// The profile's arguments as they stand in one revision.
-pub(super) fn arguments_in(revision: i32, world: &Snapshot, profiles: &Profiles<'_>) -> Result<Arguments, Obstacle> {
+pub(super) fn arguments_in(revision: i32, world: &Store, profiles: &Profiles<'_>) -> Result<Arguments, Obstacle> {
     let (namespace, name) = (profiles.namespace, config_map_name(revision));
     let unreadable = |cause: &str| {
         Obstacle::RevisionUnreadable(format!("cannot read revision {revision}: ConfigMap {namespace}/{name} {cause}"))

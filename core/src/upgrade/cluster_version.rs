@@ -5,18 +5,16 @@ use super::objects::{
     Capabilities, ClusterVersion, ManagedClusterVersion, ManagedStatus, OverlayPreview, Release, SpecHolder,
     VersionSpec,
 };
+use crate::engine::{self, Change, Controller, Draft, Flow, Object, Planned, Resource, Stop, Store, why};
 use crate::kube::{Json, Time, is_zero, or_zero_time};
-use crate::plan::{
-    self, Change, Controller, Draft, Flow, Object, Plan, Planned, Query, ReconcileRequest, Resource, Snapshot, Stop,
-    Target, why,
-};
+use crate::plan::{Plan, Query, ReconcileRequest, Target};
 use crate::{Error, Result, limits};
 
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileClusterVersion",
     reads,
     watched: |_| Ok(Query::all_of([ManagedClusterVersion::KIND, ClusterVersion::KIND])),
-    woken,
+    triggers,
     planned: Some(Planned {
         kinds: |_| vec![ManagedClusterVersion::KIND],
         pass: |draft, managed, settings| pass(draft, &managed.into(), settings),
@@ -26,7 +24,9 @@ pub(super) const CONTROLLER: Controller<Settings> = Controller {
 /// One pass over APPUiO's ClusterVersion: writes its template, with the overlay in force, to OpenShift's.
 /// `spec.desiredUpdate` is left to the upgrade jobs.
 pub fn reconcile_cluster_version(request: &ReconcileRequest<Settings>) -> Result<Plan> {
-    plan::reconcile::<Settings>(&request.objects, request.now, |draft| pass(draft, &request.target, &request.settings))
+    engine::reconcile::<Settings>(&request.objects, request.now, |draft| {
+        pass(draft, &request.target, &request.settings)
+    })
 }
 
 fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
@@ -36,7 +36,7 @@ fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
     let managed = draft.get::<ManagedClusterVersion>(&target.namespace, &target.name)?;
     let mut managed = managed.filter(|managed| !managed.metadata.is_deleting()).ok_or(Stop::Done)?;
     let mut upstream = settings.upstream(draft)?;
-    check_size(&managed).map_err(|error| managed.object().blame(error))?;
+    check_size(&managed).map_err(|error| managed.object().locate_error(error))?;
 
     let status = status_at(&managed, draft.now());
     let source = match status.overlay_applied {
@@ -46,8 +46,8 @@ fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
     draft.edit(&mut upstream, why("SpecSynced", format!("follow {source}")), |upstream| {
         upstream.spec = VersionSpec { desired_update: upstream.spec.desired_update.take(), ..status.current.clone() };
     })?;
-    let grounds = why("StatusUpdated", format!("{source} is in force"));
-    draft.edit(&mut managed, grounds, |managed| managed.status = status)?;
+    let why = why("StatusUpdated", format!("{source} is in force"));
+    draft.edit(&mut managed, why, |managed| managed.status = status)?;
     for from in managed.spec.overlays.iter().filter_map(|overlay| overlay.from) {
         draft.requeue_at(from);
     }
@@ -119,11 +119,11 @@ fn nested<T>(base: &Option<T>, over: &Option<T>, merge: impl FnOnce(&T, &T) -> T
     Some(merge(either, over.as_ref().unwrap_or(either)))
 }
 
-fn reads(_: &Snapshot, target: &Target, settings: &Settings) -> Result<Vec<Query>> {
+fn reads(_: &Store, target: &Target, settings: &Settings) -> Result<Vec<Query>> {
     Ok(vec![Query::get(ManagedClusterVersion::KIND, &target.namespace, &target.name), settings.upstream_query()])
 }
 
-fn woken(change: &Change, _: &Snapshot, settings: &Settings) -> Result<Vec<Target>> {
+fn triggers(change: &Change, _: &Store, settings: &Settings) -> Result<Vec<Target>> {
     let managed = settings.managed_target();
     let is_watched = |object: &Object| {
         (object.is(ManagedClusterVersion::KIND) && object.target() == managed)

@@ -2,6 +2,9 @@
 //!
 //! An UpgradeConfig creates an UpgradeJob for each run of its schedule, and the job takes the cluster
 //! through one upgrade. [`calendar`] looks ahead at both.
+//!
+//! It follows `appuio/openshift-upgrade-controller` at `14bc5dfc3dff`: `controllers`, `api/v1beta1` and
+//! `pkg/{schedule,clusterversion,healthcheck}`, with the schedules of `robfig/cron` v3.0.1.
 
 mod calendar;
 mod cluster_version;
@@ -9,13 +12,12 @@ mod config;
 pub(crate) mod drain;
 mod hooks;
 mod job;
-pub(crate) mod jq;
 mod metrics;
 pub(crate) mod objects;
+mod registry;
 pub(crate) mod schedule;
 mod settings;
 mod suspension_window;
-mod wiring;
 
 pub use calendar::{Calendar, CalendarNotice, CalendarRequest, NoticeKind, UpgradeWindow, WindowOutcome, calendar};
 pub use cluster_version::reconcile_cluster_version;

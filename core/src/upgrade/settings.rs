@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::objects::ClusterVersion;
 use crate::Result;
+use crate::engine::{Flow, Resource, Stop, Store, View};
 use crate::kube::{Duration, quoted};
-use crate::plan::{Flow, Query, Resource, Snapshot, Stop, Target, View};
+use crate::plan::{Query, Target};
 
 /// The flags of the upgrade controller, with its defaults.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -47,12 +48,12 @@ impl Settings {
         Query::get(ClusterVersion::KIND, "", &self.managed_upstream_cluster_version_name)
     }
 
-    pub(super) fn find_upstream(&self, world: &Snapshot) -> Result<Option<View<ClusterVersion>>> {
+    pub(super) fn find_upstream(&self, world: &Store) -> Result<Option<View<ClusterVersion>>> {
         world.get("", &self.managed_upstream_cluster_version_name)
     }
 
     /// OpenShift's ClusterVersion, for a step that cannot do without it.
-    pub(super) fn upstream(&self, world: &Snapshot) -> Flow<View<ClusterVersion>> {
+    pub(super) fn upstream(&self, world: &Store) -> Flow<View<ClusterVersion>> {
         self.find_upstream(world)?.ok_or_else(|| {
             let name = quoted(&self.managed_upstream_cluster_version_name);
             Stop::fail("ClusterVersionMissing", format!("there is no config.openshift.io ClusterVersion named {name}"))

@@ -3,17 +3,15 @@
 use super::Settings;
 use super::objects::{Named, SuspensionWindow, UpgradeConfig, UpgradeJob};
 use crate::Result;
+use crate::engine::{self, Controller, Draft, Flow, Object, Planned, Resource, Stop, Store, View, why};
 use crate::kube::{LabelSelector, Selector};
-use crate::plan::{
-    self, Controller, Draft, Flow, Object, Plan, Planned, Query, ReconcileRequest, Resource, Snapshot, Stop, Target,
-    View, why,
-};
+use crate::plan::{Plan, Query, ReconcileRequest, Target};
 
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileSuspensionWindow",
     reads,
     watched: |_| Ok(Query::all_of([SuspensionWindow::KIND])),
-    woken: |change, _, _| Ok(change.itself(SuspensionWindow::KIND)),
+    triggers: |change, _, _| Ok(change.itself(SuspensionWindow::KIND)),
     planned: Some(Planned {
         kinds: |_| vec![SuspensionWindow::KIND],
         pass: |draft, window, _| pass(draft, &window.into()),
@@ -22,7 +20,7 @@ pub(super) const CONTROLLER: Controller<Settings> = Controller {
 
 /// One pass over an UpgradeSuspensionWindow: lists the configs and jobs that it matches in its status.
 pub fn reconcile_suspension_window(request: &ReconcileRequest<Settings>) -> Result<Plan> {
-    plan::reconcile::<Settings>(&request.objects, request.now, |draft| pass(draft, &request.target))
+    engine::reconcile::<Settings>(&request.objects, request.now, |draft| pass(draft, &request.target))
 }
 
 fn pass(draft: &mut Draft<'_>, target: &Target) -> Flow {
@@ -46,7 +44,7 @@ fn checked<'a>(window: &Object, selector: &'a Option<LabelSelector>, field: &str
     checked.map_err(|error| Stop::at_fault("InvalidSelector", window, error.at(field)))
 }
 
-fn matching_configs(world: &Snapshot, selector: Selector<'_>) -> Result<Vec<String>> {
+fn matching_configs(world: &Store, selector: Selector<'_>) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for config in world.objects(UpgradeConfig::KIND, None) {
         if selector.matches(&config.metadata()?.labels) {
@@ -56,7 +54,7 @@ fn matching_configs(world: &Snapshot, selector: Selector<'_>) -> Result<Vec<Stri
     Ok(names)
 }
 
-fn matching_jobs(world: &Snapshot, selector: Selector<'_>, window: &SuspensionWindow) -> Result<Vec<String>> {
+fn matching_jobs(world: &Store, selector: Selector<'_>, window: &SuspensionWindow) -> Result<Vec<String>> {
     let jobs: Vec<View<UpgradeJob>> = world.list_where(UpgradeJob::KIND, None, |job| selector.matches(&job.labels))?;
     Ok(jobs.iter().filter(|job| window.covers(job.start_after())).map(|job| job.name().into()).collect())
 }
@@ -66,7 +64,7 @@ fn sorted(mut names: Vec<String>) -> Vec<Named> {
     names.into_iter().map(|name| Named { name }).collect()
 }
 
-fn reads(_: &Snapshot, target: &Target, _: &Settings) -> Result<Vec<Query>> {
+fn reads(_: &Store, target: &Target, _: &Settings) -> Result<Vec<Query>> {
     Ok(vec![
         Query::get(SuspensionWindow::KIND, &target.namespace, &target.name),
         Query::list(UpgradeConfig::KIND, None),

@@ -10,9 +10,10 @@ use super::image::ImageFinder;
 use super::objects::{AutoscalerOptions, Blueprint, Cluster, ManagerOptions, Pool, Profile, Shoot};
 use super::provider::{Cloud, Placement, Provider};
 use super::{HashScheme, MachineConfiguration, Settings, UpdateBudget, UpdateStrategy, WantedDeployment};
+use crate::engine::{Flow, Stop};
 use crate::kube::error::At;
 use crate::kube::{Duration, Json, Labels};
-use crate::plan::{Failure, Flow, Stop};
+use crate::plan::Failure;
 use crate::{Error, Result};
 
 /// A Worker and what it refers to.
@@ -64,8 +65,8 @@ pub struct PoolImage {
 /// Works out the machine deployments of a Worker, as its provider's controller does.
 pub fn machine_deployments(request: &MachineDeploymentsRequest) -> Result<MachineDeployments> {
     let (worker, cluster) = (request.worker.decode().at("worker")?, request.cluster.decode().at("cluster")?);
-    let blame = Blame { worker: &|error| error.at("worker"), cluster: &|error| error.at("cluster") };
-    match Generator::new(&worker, &cluster, &request.settings, blame)?.all() {
+    let locate_error = Blame { worker: &|error| error.at("worker"), cluster: &|error| error.at("cluster") };
+    match Generator::new(&worker, &cluster, &request.settings, locate_error)?.all() {
         Ok((deployments, images)) => Ok(MachineDeployments {
             machine_deployments: Some(deployments),
             machine_images: Some(images),
@@ -91,7 +92,7 @@ pub(super) struct Generator<'a> {
     cloud: Cloud,
     hasher: Hasher<'a>,
     settings: &'a Settings,
-    blame: Blame<'a>,
+    locate_error: Blame<'a>,
 }
 
 impl<'a> Generator<'a> {
@@ -99,22 +100,22 @@ impl<'a> Generator<'a> {
         worker: &'a Blueprint,
         cluster: &'a Cluster,
         settings: &'a Settings,
-        blame: Blame<'a>,
+        locate_error: Blame<'a>,
     ) -> Result<Self> {
-        let shoot = cluster.spec.shoot.as_ref().ok_or_else(|| (blame.cluster)(Error::required("spec.shoot")))?;
-        let cloud = Cloud::of(worker).map_err(blame.worker)?;
+        let shoot = cluster.spec.shoot.as_ref().ok_or_else(|| (locate_error.cluster)(Error::required("spec.shoot")))?;
+        let cloud = Cloud::of(worker).map_err(locate_error.worker)?;
         let profile = match cloud.provider {
             Provider::Generic => None,
             _ if worker.spec.infrastructure_provider_status.is_absent() => {
-                return Err((blame.worker)(Error::required("spec.infrastructureProviderStatus")));
+                return Err((locate_error.worker)(Error::required("spec.infrastructureProviderStatus")));
             }
             _ => {
                 let profile =
                     cluster.spec.cloud_profile.get().and_then(|found| found.ok_or_else(|| Error::required("")));
-                Some(profile.at("spec.cloudProfile").map_err(blame.cluster)?)
+                Some(profile.at("spec.cloudProfile").map_err(locate_error.cluster)?)
             }
         };
-        Ok(Self { worker, shoot, profile, cloud, hasher: Hasher::new(shoot), settings, blame })
+        Ok(Self { worker, shoot, profile, cloud, hasher: Hasher::new(shoot), settings, locate_error })
     }
 
     /// The first pool that fails decides.
@@ -143,12 +144,12 @@ impl<'a> Generator<'a> {
     fn image(&self, finder: Option<&ImageFinder<'_>>, pool: &Pool) -> Flow<Option<PoolImage>> {
         let image = finder.map(|finder| finder.find(pool)).transpose();
         let image =
-            image.map_err(|stop| stop.map_error(|error| (self.blame.cluster)(error.at("spec.cloudProfile"))))?;
+            image.map_err(|stop| stop.map_error(|error| (self.locate_error.cluster)(error.at("spec.cloudProfile"))))?;
         Ok(image.map(|image| PoolImage { pool_name: pool.name.clone(), image }))
     }
 
     fn deployments(&self, index: usize, pool: &Pool) -> Flow<Vec<WantedDeployment>> {
-        let in_pool = |error: Error| (self.blame.worker)(error.at(format_args!("spec.pools[{index}]")));
+        let in_pool = |error: Error| (self.locate_error.worker)(error.at(format_args!("spec.pools[{index}]")));
         let deployments = self.spread(pool).map_err(in_pool)?;
         self.cloud.require_for(pool).map_err(|stop| stop.map_error(in_pool))?;
         Ok(deployments)

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use super::objects::{Capabilities, Definition, ImageEntry, Pool, ProfileSpec};
 use super::provider::{Cloud, Provider};
 use crate::Result;
+use crate::engine::{Flow, Stop};
 use crate::kube::error::At;
 use crate::kube::quoted;
-use crate::plan::{Flow, Stop};
 
 const ARCHITECTURE: &str = "architecture";
 const DEFAULT_ARCHITECTURE: &str = "amd64";

@@ -3,6 +3,16 @@
 //! A pool is spread over its zones ([`distribute`]), one deployment a zone ([`machine_deployments`]). Each
 //! deployment's class name ends in a hash ([`pool_hash`]), and a new hash replaces the pool's machines.
 //! [`reconcile`] brings the cluster's MachineDeployments in line with that list.
+//!
+//! It follows:
+//! - `gardener/gardener` at `b312835d1784`: `extensions/pkg/controller/worker`, `extensions/pkg/predicate`,
+//!   `pkg/component/extensions/{worker,operatingsystemconfig}`, `pkg/utils/gardener/{shoot.go,machines.go,shootstate}`.
+//!   The hash schemes `v1` and `legacy` are those of `machines.go` at `1cccf4563118` and `5c5a88c05ac3`.
+//! - `gardener/gardener-extension-provider-{aws,gcp,openstack,azure}` at `2ff8d81837dd`, `2286e4a542d4`, `97400dd075b8`
+//!   and `c0ad61496197`: `pkg/controller/worker`.
+//! - For [`impact()`], also Gardener's `pkg/apis/core/v1beta1/defaults_shoot.go`, `pkg/apiserver/registry/core/shoot` and
+//!   `plugin/pkg/shoot/{mutator,resourcereservation}`, and `gardener/machine-controller-manager` at `54caf546e0f4`:
+//!   `pkg/controller/deployment_util.go`.
 
 mod deployments;
 pub(crate) mod disk_size;
@@ -13,11 +23,11 @@ pub(crate) mod impact;
 mod lifecycle;
 pub(crate) mod objects;
 pub(crate) mod provider;
+mod registry;
 mod settings;
 mod state;
 mod triggers;
 mod wanted;
-mod wiring;
 
 pub use deployments::{MachineDeployments, MachineDeploymentsRequest, PoolImage, machine_deployments};
 pub use disk_size::{DiskSize, DiskSizeRequest, disk_size};

@@ -5,16 +5,17 @@ use serde::Deserialize;
 use super::Settings;
 use super::objects::{CANDIDATE, Cluster, Machine, MachineDeployment, WORKER_LABEL, Worker, kinds};
 use crate::Result;
+use crate::engine::{Change, Object, Store};
 use crate::kube::json::patch;
 use crate::kube::{Json, Kind};
-use crate::plan::{Change, Object, Query, Snapshot, Target};
+use crate::plan::{Query, Target};
 
 pub(super) fn watched(settings: &Settings) -> Result<Vec<Query>> {
     let cluster = settings.ignore_operation_annotation.then_some(kinds::CLUSTER);
     Ok(Query::all_of([kinds::WORKER, kinds::MACHINE].into_iter().chain(cluster)))
 }
 
-pub(super) fn woken(change: &Change, world: &Snapshot, settings: &Settings) -> Result<Vec<Target>> {
+pub(super) fn triggers(change: &Change, world: &Store, settings: &Settings) -> Result<Vec<Target>> {
     let mut targets = Vec::new();
     for worker in candidates(change, world, settings)? {
         if is_ours(&worker.decode()?, settings) && is_shoot_alive(worker.namespace(), world)? {
@@ -29,7 +30,7 @@ pub(super) fn is_ours(worker: &Worker, settings: &Settings) -> bool {
 }
 
 /// Only a shoot's namespace has a Cluster to ask.
-fn is_shoot_alive(namespace: &str, world: &Snapshot) -> Result<bool> {
+fn is_shoot_alive(namespace: &str, world: &Store) -> Result<bool> {
     let metadata = world.object(Kind::NAMESPACE, "", namespace).map(Object::metadata).transpose()?;
     if metadata.is_none_or(|metadata| metadata.label("gardener.cloud/role") != Some("shoot")) {
         return Ok(true);
@@ -37,7 +38,7 @@ fn is_shoot_alive(namespace: &str, world: &Snapshot) -> Result<bool> {
     Ok(world.get::<Cluster>("", namespace)?.is_some_and(|cluster| !cluster.has_failed_shoot()))
 }
 
-fn candidates<'a>(change: &'a Change, world: &'a Snapshot, settings: &Settings) -> Result<Vec<&'a Object>> {
+fn candidates<'a>(change: &'a Change, world: &'a Store, settings: &Settings) -> Result<Vec<&'a Object>> {
     let changed = change.object();
     if change.is(kinds::WORKER) && needs_a_pass(change, settings)? {
         return Ok(vec![changed]);
@@ -85,7 +86,7 @@ fn has_same_status(old: &Object, new: &Object) -> Result<bool> {
     Ok(status(old)? == status(new)?)
 }
 
-fn moves_a_manual_update(change: &Change, world: &Snapshot) -> Result<bool> {
+fn moves_a_manual_update(change: &Change, world: &Store) -> Result<bool> {
     let machine: Machine = change.object().decode()?;
     let has_moved = match change {
         Change::Created(_) => true,
@@ -101,7 +102,7 @@ fn moves_a_manual_update(change: &Change, world: &Snapshot) -> Result<bool> {
     Ok(deployment.is_some_and(|deployment| deployment.spec.strategy.is_manual()))
 }
 
-pub(super) fn state_woken(change: &Change, world: &Snapshot, settings: &Settings) -> Result<Vec<Target>> {
+pub(super) fn state_woken(change: &Change, world: &Store, settings: &Settings) -> Result<Vec<Target>> {
     if !changes_the_state(change)? {
         return Ok(Vec::new());
     }

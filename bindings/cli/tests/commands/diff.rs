@@ -1,11 +1,11 @@
 use insta::assert_snapshot;
 
-use crate::desk::Desk;
+use crate::test_dir::TestDir;
 
-fn edited(replacements: &[(&str, &str)]) -> Desk {
-    let desk = Desk::with("worker");
-    desk.edit("shoot.yaml", "new/shoot.yaml", replacements);
-    desk
+fn edited(replacements: &[(&str, &str)]) -> TestDir {
+    let dir = TestDir::with("worker");
+    dir.edit("shoot.yaml", "new/shoot.yaml", replacements);
+    dir
 }
 
 #[test]
@@ -30,22 +30,22 @@ fn harmless_refused_and_bad_edits() {
 
 #[test]
 fn two_folders_are_paired_by_name() {
-    let desk = Desk::with("worker");
+    let dir = TestDir::with("worker");
     for (file, name, size) in
         [("old/a", "a", "50Gi"), ("old/b", "b", "50Gi"), ("new/1", "b", "60Gi"), ("new/2", "c", "50Gi")]
     {
-        desk.edit("shoot.yaml", &format!("{file}.yaml"), &[("name: prod", &format!("name: {name}")), ("50Gi", size)]);
+        dir.edit("shoot.yaml", &format!("{file}.yaml"), &[("name: prod", &format!("name: {name}")), ("50Gi", size)]);
     }
-    assert_snapshot!(desk.transcript(&["diff old new", "diff cluster.yaml shoot.yaml"]));
+    assert_snapshot!(dir.transcript(&["diff old new", "diff cluster.yaml shoot.yaml"]));
 }
 
 #[test]
 fn a_shoot_and_its_worker_are_counted_once_whichever_is_edited() {
     let verdict = |size, key| {
-        let desk = edited(&[("50Gi", size)]);
-        desk.edit("worker.yaml", "new/worker.yaml", &[("web-1eab", key)]);
-        ["shoot.yaml", "worker.yaml"].iter().for_each(|file| desk.write(&format!("old/{file}"), desk.read(file)));
-        desk.output("diff old new -o markdown").lines().next().unwrap().to_owned()
+        let dir = edited(&[("50Gi", size)]);
+        dir.edit("worker.yaml", "new/worker.yaml", &[("web-1eab", key)]);
+        ["shoot.yaml", "worker.yaml"].iter().for_each(|file| dir.write(&format!("old/{file}"), dir.read(file)));
+        dir.output("diff old new -o markdown").lines().next().unwrap().to_owned()
     };
     assert_eq!(verdict("50Gi", "web-1eab"), "**No running machine is affected (1 pool compared).**");
     for (size, key) in [("60Gi", "web-1eab"), ("50Gi", "web-2eab"), ("60Gi", "web-2eab")] {
@@ -55,8 +55,8 @@ fn a_shoot_and_its_worker_are_counted_once_whichever_is_edited() {
 
 #[test]
 fn a_fault_in_a_new_object_has_its_line() {
-    let desk = edited(&[("name: prod", "name: dev"), ("maximum: 11", "maximum: 2")]);
-    let errors = String::from_utf8(desk.run("diff shoot.yaml new").stderr).unwrap();
+    let dir = edited(&[("name: prod", "name: dev"), ("maximum: 11", "maximum: 2")]);
+    let errors = String::from_utf8(dir.run("diff shoot.yaml new").stderr).unwrap();
     assert!(errors.starts_with("error: new/shoot.yaml:31: Shoot garden-shop/dev: after.spec."), "{errors}");
 }
 

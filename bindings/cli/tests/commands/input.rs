@@ -3,8 +3,8 @@
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::desk::Desk;
 use crate::plan::PLAN;
+use crate::test_dir::TestDir;
 
 const FILES: [&str; 3] = ["cluster.yaml", "worker.yaml", "machinedeployments.yaml"];
 
@@ -14,10 +14,10 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 
 #[test]
 fn every_form_of_a_dump_gives_the_same_plan() {
-    let desk = Desk::with("worker");
-    let expected = desk.output(&format!("{PLAN} -f ."));
-    let yaml = FILES.map(|file| desk.read(file)).join("---\n");
-    let values = FILES.map(|file| serde_saphyr::from_str::<Value>(&desk.read(file)).unwrap());
+    let dir = TestDir::with("worker");
+    let expected = dir.output(&format!("{PLAN} -f ."));
+    let yaml = FILES.map(|file| dir.read(file)).join("---\n");
+    let values = FILES.map(|file| serde_saphyr::from_str::<Value>(&dir.read(file)).unwrap());
     let list = json!({"apiVersion": "v1", "kind": "List", "items": values});
     let mut served = values.clone();
     served[2] = json!({"apiVersion": "machine.sapcloud.io/v1alpha1", "kind": "MachineDeploymentList", "items": values[2]["items"]});
@@ -33,10 +33,7 @@ fn every_form_of_a_dump_gives_the_same_plan() {
         ("a mark and CRLF", windows.clone().into()),
         ("UTF-16 LE", utf16(&windows, u16::to_le_bytes)),
         ("UTF-16 BE without a mark", utf16(&yaml, u16::to_be_bytes)),
-        (
-            "files joined with their marks",
-            FILES.map(|file| format!("\u{feff}---\n{}", desk.read(file))).concat().into(),
-        ),
+        ("files joined with their marks", FILES.map(|file| format!("\u{feff}---\n{}", dir.read(file))).concat().into()),
         ("anchors", yaml.replace("      minimum: 4\n", "      x: &bounds {minimum: 4}\n      <<: *bounds\n").into()),
         (
             "nulls for lists",
@@ -50,28 +47,28 @@ fn every_form_of_a_dump_gives_the_same_plan() {
         ("a stream of JSON with a list of one kind", served.map(|value| value.to_string()).join("\n").into()),
     ];
     for (form, bytes) in forms {
-        assert_eq!(Desk::empty().piping(bytes).output(&format!("{PLAN} -f -")), expected, "{form}");
+        assert_eq!(TestDir::empty().piping(bytes).output(&format!("{PLAN} -f -")), expected, "{form}");
     }
 }
 
 #[test]
 fn a_folder_may_hold_other_things() {
-    let desk = Desk::with("worker");
-    let expected = desk.output(&format!("{PLAN} -f ."));
-    desk.write("chart/values.yaml", "replicas: 3\n");
-    desk.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\n");
-    desk.write("kind.yaml", "apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster\n");
-    desk.write("job.yaml", "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: migrate-}\n");
-    desk.write("notes.txt", "{{ not YAML");
-    desk.write(".github/broken.yaml", "{{ not YAML");
-    assert_eq!(desk.output(&format!("{PLAN} -f .")), expected);
+    let dir = TestDir::with("worker");
+    let expected = dir.output(&format!("{PLAN} -f ."));
+    dir.write("chart/values.yaml", "replicas: 3\n");
+    dir.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\n");
+    dir.write("kind.yaml", "apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster\n");
+    dir.write("job.yaml", "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: migrate-}\n");
+    dir.write("notes.txt", "{{ not YAML");
+    dir.write(".github/broken.yaml", "{{ not YAML");
+    assert_eq!(dir.output(&format!("{PLAN} -f .")), expected);
 }
 
 #[test]
 fn one_bad_document_does_not_stop_the_others() {
-    let desk = Desk::with("worker");
-    desk.write("worker.yaml", format!("kind: Secret\ndata: {{key: \"hunter2\n---\n{}", desk.read("worker.yaml")));
-    let transcript = desk.transcript(&[&format!("{PLAN} -f .")]);
+    let dir = TestDir::with("worker");
+    dir.write("worker.yaml", format!("kind: Secret\ndata: {{key: \"hunter2\n---\n{}", dir.read("worker.yaml")));
+    let transcript = dir.transcript(&[&format!("{PLAN} -f .")]);
     assert!(
         transcript.contains("Plan: 1 to create, 2 to change") && transcript.contains("The plan is incomplete"),
         "{transcript}"
@@ -86,27 +83,27 @@ fn one_bad_document_does_not_stop_the_others() {
 
 #[test]
 fn errors_name_file_line_object_and_field() {
-    let desk = Desk::with("worker");
-    desk.edit("worker.yaml", "number.yaml", &[("kubernetesVersion: 1.33.5", "kubernetesVersion: 1.30")]);
-    desk.edit("machinedeployments.yaml", "list.yaml", &[("replicas: 3", "replicas: three")]);
-    desk.write("list.json", format!("{:#}", serde_saphyr::from_str::<Value>(&desk.read("list.yaml")).unwrap()));
-    desk.edit("cluster.yaml", "copy.yaml", &[("1.33.5", "1.34.0")]);
-    desk.write("kindless.yaml", "# a comment\napiVersion: v1\nmetadata: {name: a}\n");
-    desk.write("twice.yaml", "kind: A\nkind: B\n");
-    desk.write("cut.json", "{\n  \"kind\": \"List\",\n  \"items\": [");
-    desk.write("latin.yaml", b"kind: A\n# caf\xe9\n");
-    desk.write("empty.yaml", "");
-    desk.write("near.yaml", "apiVersion: v1\nkind: pod\n---\napiVersion: Apps/v1\nkind: Deployment\n");
-    desk.edit("worker.yaml", "shouted.yaml", &[("kind: Worker", "kind: WORKER")]);
-    desk.edit("shoot.yaml", "nameless.yaml", &[("  name: prod\n", "")]);
-    desk.edit("worker.yaml", "norway.yaml", &[("region: eu-north-1", "region: no")]);
-    desk.write("pasted.yaml", "kind:\u{a0}Pod\napiVersion: v1\n---\nkind: Pod\nspec:\n\u{a0}\u{a0}nodeName: a\n");
-    desk.write("commented.json", "// a comment\n{\n  \"kind\": \"List\"\n}");
-    desk.write("settings.yaml", "worker:\n  providerType: aws\n  deleteEmptySets: true\n");
+    let dir = TestDir::with("worker");
+    dir.edit("worker.yaml", "number.yaml", &[("kubernetesVersion: 1.33.5", "kubernetesVersion: 1.30")]);
+    dir.edit("machinedeployments.yaml", "list.yaml", &[("replicas: 3", "replicas: three")]);
+    dir.write("list.json", format!("{:#}", serde_saphyr::from_str::<Value>(&dir.read("list.yaml")).unwrap()));
+    dir.edit("cluster.yaml", "copy.yaml", &[("1.33.5", "1.34.0")]);
+    dir.write("kindless.yaml", "# a comment\napiVersion: v1\nmetadata: {name: a}\n");
+    dir.write("twice.yaml", "kind: A\nkind: B\n");
+    dir.write("cut.json", "{\n  \"kind\": \"List\",\n  \"items\": [");
+    dir.write("latin.yaml", b"kind: A\n# caf\xe9\n");
+    dir.write("empty.yaml", "");
+    dir.write("near.yaml", "apiVersion: v1\nkind: pod\n---\napiVersion: Apps/v1\nkind: Deployment\n");
+    dir.edit("worker.yaml", "shouted.yaml", &[("kind: Worker", "kind: WORKER")]);
+    dir.edit("shoot.yaml", "nameless.yaml", &[("  name: prod\n", "")]);
+    dir.edit("worker.yaml", "norway.yaml", &[("region: eu-north-1", "region: no")]);
+    dir.write("pasted.yaml", "kind:\u{a0}Pod\napiVersion: v1\n---\nkind: Pod\nspec:\n\u{a0}\u{a0}nodeName: a\n");
+    dir.write("commented.json", "// a comment\n{\n  \"kind\": \"List\"\n}");
+    dir.write("settings.yaml", "worker:\n  providerType: aws\n  deleteEmptySets: true\n");
     let levels =
         (1..12).map(|level| format!("l{level}: &l{level} [{}]\n", vec![format!("*l{}", level - 1); 9].join(",")));
-    desk.write("bomb.yaml", format!("l0: &l0 x\n{}", levels.collect::<String>()));
-    desk.write("deep.yaml", format!("a: {}{}", "[".repeat(5000), "]".repeat(5000)));
+    dir.write("bomb.yaml", format!("l0: &l0 x\n{}", levels.collect::<String>()));
+    dir.write("deep.yaml", format!("a: {}{}", "[".repeat(5000), "]".repeat(5000)));
     let runs = [
         "-f cluster.yaml -f number.yaml",
         "-f cluster.yaml -f worker.yaml -f list.yaml",
@@ -122,5 +119,5 @@ fn errors_name_file_line_object_and_field() {
         "-f worker.yaml --settings settings.yaml",
     ];
     let runs = runs.map(|arguments| format!("{PLAN} {arguments}"));
-    assert_snapshot!(desk.transcript(&runs.each_ref().map(String::as_str)));
+    assert_snapshot!(dir.transcript(&runs.each_ref().map(String::as_str)));
 }

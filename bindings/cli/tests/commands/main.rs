@@ -2,9 +2,9 @@
 
 mod call;
 mod check;
-mod desk;
 mod diff;
 mod hpa;
 mod input;
 mod plan;
+mod test_dir;
 mod upgrade;

@@ -1,40 +1,40 @@
 use insta::assert_snapshot;
 use serde_json::Value;
 
-use crate::desk::{Desk, EXAMPLES};
+use crate::test_dir::{EXAMPLES, TestDir};
 
 pub const PLAN: &str = "plan --now 2027-01-05T21:00:00Z";
 
 #[test]
 fn the_demo() {
-    assert_snapshot!(Desk::with("worker").transcript(&[&format!("{PLAN} -f .")]));
+    assert_snapshot!(TestDir::with("worker").transcript(&[&format!("{PLAN} -f .")]));
 }
 
 #[test]
 fn verbose_unfolds_the_bookkeeping() {
-    assert_snapshot!(Desk::with("worker").transcript(&[&format!("{PLAN} -f . -v")]));
+    assert_snapshot!(TestDir::with("worker").transcript(&[&format!("{PLAN} -f . -v")]));
 }
 
 #[test]
 fn all_five_systems_give_one_plan() {
-    assert_snapshot!(Desk::empty().output(&format!("{PLAN} -f {EXAMPLES}")));
+    assert_snapshot!(TestDir::empty().output(&format!("{PLAN} -f {EXAMPLES}")));
 }
 
 #[test]
 fn json_and_yaml_say_the_same() {
-    let desk = Desk::with("worker");
-    let json: Value = serde_json::from_str(&desk.output(&format!("{PLAN} -f . -o json"))).unwrap();
+    let dir = TestDir::with("worker");
+    let json: Value = serde_json::from_str(&dir.output(&format!("{PLAN} -f . -o json"))).unwrap();
     assert_eq!(json["steps"][0]["op"], "worker.reconcile");
-    assert_eq!(serde_saphyr::from_str::<Value>(&desk.output(&format!("{PLAN} -f . -o yaml"))).unwrap(), json);
+    assert_eq!(serde_saphyr::from_str::<Value>(&dir.output(&format!("{PLAN} -f . -o yaml"))).unwrap(), json);
 }
 
 #[test]
 fn the_exit_status_tells_changes_from_failures_from_bad_input() {
-    let desk = Desk::with("worker");
-    desk.write("other/settings.yaml", "worker:\n  providerType: gcp\n");
-    desk.edit("worker.yaml", "other/failing.yaml", &[("m7i.xlarge", "m7i.huge")]);
-    desk.edit("worker.yaml", "other/malformed.yaml", &[("minimum: 4", "minimum: four")]);
-    let status = |arguments| desk.status(&format!("{PLAN} -f cluster.yaml {arguments}"));
+    let dir = TestDir::with("worker");
+    dir.write("other/settings.yaml", "worker:\n  providerType: gcp\n");
+    dir.edit("worker.yaml", "other/failing.yaml", &[("m7i.xlarge", "m7i.huge")]);
+    dir.edit("worker.yaml", "other/malformed.yaml", &[("minimum: 4", "minimum: four")]);
+    let status = |arguments| dir.status(&format!("{PLAN} -f cluster.yaml {arguments}"));
     assert_eq!(status("-f worker.yaml"), 0);
     assert_eq!(status("-f worker.yaml --exit-code"), 1);
     assert_eq!(status("-f worker.yaml --exit-code --settings other/settings.yaml"), 0);
@@ -44,18 +44,18 @@ fn the_exit_status_tells_changes_from_failures_from_bad_input() {
 
 #[test]
 fn an_outdated_worker_is_told_all_that_it_lacks() {
-    let desk = Desk::with("worker");
-    desk.edit("worker.yaml", "worker.yaml", &[("nodeAgentSecretName", "userData")]);
-    desk.edit("cluster.yaml", "cluster.yaml", &[("machineTypes", "volumeTypes"), ("technicalID", "uid")]);
-    assert_snapshot!(desk.transcript(&[&format!("{PLAN} -f .")]));
+    let dir = TestDir::with("worker");
+    dir.edit("worker.yaml", "worker.yaml", &[("nodeAgentSecretName", "userData")]);
+    dir.edit("cluster.yaml", "cluster.yaml", &[("machineTypes", "volumeTypes"), ("technicalID", "uid")]);
+    assert_snapshot!(dir.transcript(&[&format!("{PLAN} -f .")]));
 }
 
 #[test]
 fn users_text_cannot_steer_the_terminal_and_credentials_are_not_shown() {
-    let desk = Desk::with("worker");
+    let dir = TestDir::with("worker");
     let extra = "- name: \"w\\e[2J\\u202eb\"\n      annotations: {api-token: hunter2, note: '{\"key\": \"hunter2\"}'}";
-    desk.edit("worker.yaml", "worker.yaml", &[("- name: web", extra)]);
-    let printed = desk.output(&format!("{PLAN} -f . -v"));
+    dir.edit("worker.yaml", "worker.yaml", &[("- name: web", extra)]);
+    let printed = dir.output(&format!("{PLAN} -f . -v"));
     assert!(printed.contains(r"w\u{1b}[2J\u{202e}b") && printed.contains("api-token: (hidden)"), "{printed}");
     assert!(!printed.contains(['\u{1b}', '\u{202e}']) && !printed.contains("hunter2"), "{printed}");
 }
@@ -70,52 +70,52 @@ fn upgrade_job(name: &str, rest: &str) -> String {
 
 #[test]
 fn an_outcome_without_a_change_is_noted() {
-    let desk = Desk::with("upgrade");
-    desk.write("jobs.yaml", upgrade_job("production", "config: {}"));
-    desk.write("idle.yaml", upgrade_job("idle", "config: {}"));
-    assert_snapshot!(desk.transcript(&[
+    let dir = TestDir::with("upgrade");
+    dir.write("jobs.yaml", upgrade_job("production", "config: {}"));
+    dir.write("idle.yaml", upgrade_job("idle", "config: {}"));
+    assert_snapshot!(dir.transcript(&[
         "plan -f schedule.yaml -f cluster.yaml --now 2027-02-02T17:30:00Z",
         "plan -f idle.yaml -f cluster.yaml --now 2027-02-02T17:30:00Z",
         "plan -f idle.yaml -f cluster.yaml --now 2027-02-02T18:30:00Z",
     ]));
-    let frozen = desk.output("plan -f schedule.yaml -f cluster.yaml -f jobs.yaml --now 2027-02-02T17:30:00Z");
+    let frozen = dir.output("plan -f schedule.yaml -f cluster.yaml -f jobs.yaml --now 2027-02-02T17:30:00Z");
     assert!(frozen.contains("note: the job is skipped because of the suspension window annual-audit"), "{frozen}");
 }
 
 #[test]
 fn standing_back_from_a_users_autoscaler_is_noted_once() {
-    let desk = Desk::with("hpa");
-    desk.edit("transcoder.yaml", "transcoder.yaml", &[("created-by", "team")]);
-    let printed = desk.output(&format!("{PLAN} -f ."));
+    let dir = TestDir::with("hpa");
+    dir.edit("transcoder.yaml", "transcoder.yaml", &[("created-by", "team")]);
+    let printed = dir.output(&format!("{PLAN} -f ."));
     let note = "note: the config of 6 to 40 replicas at 30% CPU is not enforced: the workload has an autoscaler";
     assert_eq!(printed.matches(note).count(), 1, "{printed}");
 }
 
 #[test]
 fn a_warning_does_not_repeat_the_failure() {
-    let printed = Desk::with("bootstrap").transcript(&[&format!("{PLAN} -f storefront.yaml")]);
+    let printed = TestDir::with("bootstrap").transcript(&[&format!("{PLAN} -f storefront.yaml")]);
     assert_eq!(printed.matches("Seed kubermatic/kubermatic is missing").count(), 1, "{printed}");
     assert!(printed.contains("failed:"), "{printed}");
 }
 
 #[test]
 fn a_default_is_filled_in_only_where_its_parent_is() {
-    let desk = Desk::with("upgrade");
-    desk.edit(
+    let dir = TestDir::with("upgrade");
+    dir.edit(
         "cluster.yaml",
         "cluster.yaml",
         &[("  history:", "  conditions: [{type: Degraded, status: 'True'}]\n  history:")],
     );
     let plan = |rest| {
-        desk.write("job.yaml", upgrade_job("manual", rest));
-        desk.output("plan -f job.yaml -f cluster.yaml --now 2027-02-02T17:30:00Z")
+        dir.write("job.yaml", upgrade_job("manual", rest));
+        dir.output("plan -f job.yaml -f cluster.yaml --now 2027-02-02T17:30:00Z")
     };
     assert!(plan("config: {preUpgradeHealthChecks: {}}").contains("(until 2027-02-02T18:30:00Z)"));
     assert!(plan("config: {upgradeTimeout: null}").contains("(until 2027-02-02T17:30:00Z)"));
     assert!(plan("config: {upgradeTimeout: 1m}").contains("upgradeTimeout of 1m"));
     assert!(plan("config: null").contains("upgradeTimeout of 0s"));
 
-    desk.edit("schedule.yaml", "schedule.yaml", &[("        upgradeTimeout: 12h\n", "")]);
-    let created = desk.output(&format!("{PLAN} -f schedule.yaml -f cluster.yaml -v"));
+    dir.edit("schedule.yaml", "schedule.yaml", &[("        upgradeTimeout: 12h\n", "")]);
+    let created = dir.output(&format!("{PLAN} -f schedule.yaml -f cluster.yaml -v"));
     assert!(created.contains(r#"upgradeTimeout: "12h""#), "{created}");
 }

@@ -33,10 +33,10 @@ struct Targets {
 
 impl Neighbours {
     pub(super) fn of(context: &Context<'_>) -> Rc<Self> {
-        let (surroundings, namespace) = (context.surroundings, context.namespace());
-        surroundings.summary(namespace, || {
-            let hpas = surroundings.list(Kind::HPA, Some(namespace), None);
-            let scaled_objects = surroundings.list(SCALED_OBJECT, Some(namespace), None);
+        let (other_objects, namespace) = (context.other_objects, context.namespace());
+        other_objects.summary(namespace, || {
+            let hpas = other_objects.list(Kind::HPA, Some(namespace), None);
+            let scaled_objects = other_objects.list(SCALED_OBJECT, Some(namespace), None);
             Self::new(hpas.iter().map(Scaler::of_hpa).chain(scaled_objects.iter().map(Scaler::of_keda)).collect())
         })
     }
@@ -99,6 +99,6 @@ fn target_key(target: &ObjectRef) -> TargetKey {
 }
 
 fn pods(Scaler { target, .. }: &Scaler, context: &Context<'_>) -> Option<Pods> {
-    let read = || context.surroundings.read_among::<Workload>(target.kind(), context.namespace(), &target.name);
+    let read = || context.other_objects.read_among::<Workload>(target.kind(), context.namespace(), &target.name);
     is_scalable(target).then(read)?.map(|workload| workload.pods())
 }

@@ -6,11 +6,11 @@ use crate::admission::context::Context;
 use crate::admission::fault::{Faults, listed};
 use crate::admission::kinds::Reviewed;
 use crate::admission::views::view;
+use crate::engine::Resource;
 use crate::hpa::controllers::policy::{Policy, PolicySpec};
-use crate::hpa::controllers::record::Record;
+use crate::hpa::controllers::recommendation::PolicyRecommendation;
 use crate::hpa::controllers::workload::ROLLOUT;
 use crate::kube::{Json, Kind, quoted};
-use crate::plan::Resource;
 
 impl Reviewed for Policy {
     fn read(json: &Json) -> Result<Self> {
@@ -68,7 +68,7 @@ fn steps_back(lower: &PolicySpec, upper: &PolicySpec) -> bool {
             || upper.target_utilization < lower.target_utilization)
 }
 
-impl Reviewed for Record {
+impl Reviewed for PolicyRecommendation {
     fn read(json: &Json) -> Result<Self> {
         view(json)
     }

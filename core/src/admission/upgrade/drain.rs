@@ -8,8 +8,8 @@ use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
 use crate::admission::views::view;
+use crate::jq::check_syntax;
 use crate::kube::{Duration, Json, LabelSelector, quoted};
-use crate::upgrade::jq::check_syntax;
 use crate::{ErrorCode, Result};
 
 const PROGRAM: &str = "spec.podJQSelector";

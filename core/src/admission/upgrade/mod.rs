@@ -20,8 +20,8 @@ pub(super) use window::Window;
 use super::catalogue::Rule;
 use super::context::Context;
 use super::fault::Faults;
+use crate::engine::Resource;
 use crate::kube::{Duration, LabelSelector, ObjectMeta, quoted};
-use crate::plan::Resource;
 use crate::upgrade::objects::ClusterVersion;
 
 /// The longest label value. The names of jobs and hooks become such values.

@@ -29,7 +29,7 @@ pub(crate) struct Worker {
 
 impl Reviewed for Worker {
     fn read(json: &Json) -> Result<Self> {
-        let read = json.narrowed(views::WORKER);
+        let read = json.masked(views::WORKER);
         let Blueprint { spec, .. } = read.decode()?;
         for (index, pool) in spec.pools.iter().enumerate() {
             check_reserved(pool.kubelet_config.as_ref()).at(format_args!("{POOLS}[{index}].kubeletConfig"))?;

@@ -2,13 +2,13 @@
 
 use super::Provider;
 use crate::bootstrap::completion::PROVIDER_SPEC;
+use crate::bootstrap::provider_context::ProviderContext;
 use crate::bootstrap::rules::Need;
 use crate::bootstrap::rules::Rule::{Custom, Fill, TagList, TagMap};
 use crate::bootstrap::rules::Source::{
     Cloud, CloudFlag, Computed, Datacenter, FirstZoneOf, Image, ListOf, Number, Switch, Word,
 };
 use crate::bootstrap::shape::Type::{Bool, Flag, I32, I64, List, Map, Object, Optional, Str, Text};
-use crate::bootstrap::site::Site;
 use crate::bootstrap::value::Value;
 use crate::{Error, Result};
 
@@ -42,7 +42,7 @@ pub(super) const ANEXIA: Provider = Provider {
     rules: &[Fill("locationID", Datacenter("locationID")), Custom(anexia_disks)],
 };
 
-fn anexia_disks(spec: &mut Value, _: &Site<'_>) -> Result<()> {
+fn anexia_disks(spec: &mut Value, _: &ProviderContext<'_>) -> Result<()> {
     if spec.get("diskSize").is_positive() && !spec.get("disks").is_empty() {
         return Err(Error::invalid("has both diskSize and disks; keep one of them").at(PROVIDER_SPEC));
     }
@@ -81,10 +81,10 @@ pub(super) const AWS: Provider = Provider {
     ],
 };
 
-fn aws_security_groups(spec: &mut Value, site: &Site<'_>) -> Result<()> {
+fn aws_security_groups(spec: &mut Value, context: &ProviderContext<'_>) -> Result<()> {
     let groups = spec.field("securityGroupIDs");
     if groups.items().iter().all(|group| group.is_empty() && !group.has_reference()) {
-        *groups = Value::from_iter([site.cloud.text("securityGroupID")?]);
+        *groups = Value::from_iter([context.cloud.text("securityGroupID")?]);
     }
     Ok(())
 }
@@ -127,7 +127,7 @@ pub(super) const AZURE: Provider = Provider {
 };
 
 /// A standard load balancer takes only machines whose addresses are standard too.
-fn azure_public_ip(spec: &mut Value, _: &Site<'_>) -> Result<()> {
+fn azure_public_ip(spec: &mut Value, _: &ProviderContext<'_>) -> Result<()> {
     if spec.get("assignPublicIP").is_true() && spec.get("loadBalancerSku").text() == "standard" {
         spec.field("publicIPSKU").set("standard");
     }
@@ -171,14 +171,14 @@ pub(super) const GCE: Provider = Provider {
     ],
 };
 
-fn gce_zone(Site { datacenter, .. }: &Site<'_>) -> Result<Option<Value>> {
+fn gce_zone(ProviderContext { datacenter, .. }: &ProviderContext<'_>) -> Result<Option<Value>> {
     if !datacenter.is_present() {
         return Ok(None);
     }
     let region = datacenter.text("region")?;
     match datacenter.texts("zoneSuffixes")?.first() {
         Some(suffix) if !region.is_empty() => Ok(Some(format!("{region}-{suffix}").into())),
-        _ => Err(datacenter.blame("needs a region and zoneSuffixes, unless the request names a zone")),
+        _ => Err(datacenter.locate_error("needs a region and zoneSuffixes, unless the request names a zone")),
     }
 }
 

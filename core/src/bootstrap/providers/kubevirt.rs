@@ -2,11 +2,11 @@
 
 use super::Provider;
 use crate::Result;
+use crate::bootstrap::provider_context::ProviderContext;
 use crate::bootstrap::rules::Rule::{Custom, Fill, FillAbsent, When};
 use crate::bootstrap::rules::Source::{Computed, Datacenter};
 use crate::bootstrap::shape::Type::{Flag, I64, List, Object, Optional, Str, Text};
 use crate::bootstrap::shape::{Reading, Type};
-use crate::bootstrap::site::Site;
 use crate::bootstrap::value::Value;
 
 pub(super) const KUBEVIRT: Provider = Provider {
@@ -79,25 +79,25 @@ const TEMPLATE: Type = Object(&[
     (List(&Object(&[DISK])), "secondaryDisks"),
 ]);
 
-fn dns_config(site: &Site<'_>) -> Result<Option<Value>> {
-    site.datacenter.member("dnsConfig")?.read(|raw| DNS_CONFIG.read(raw, Reading::Lenient))
+fn dns_config(context: &ProviderContext<'_>) -> Result<Option<Value>> {
+    context.datacenter.member("dnsConfig")?.read(|raw| DNS_CONFIG.read(raw, Reading::Lenient))
 }
 
 /// A reference goes too: the name is not the user's to choose.
-fn cluster_name(spec: &mut Value, site: &Site<'_>) -> Result<()> {
-    *spec.field("clusterName") = site.cluster.name().into();
+fn cluster_name(spec: &mut Value, context: &ProviderContext<'_>) -> Result<()> {
+    *spec.field("clusterName") = context.cluster.name().into();
     Ok(())
 }
 
 /// An image that is only a name is a volume in the namespace of the cluster's machines.
-fn image_namespace(spec: &mut Value, site: &Site<'_>) -> Result<()> {
+fn image_namespace(spec: &mut Value, context: &ProviderContext<'_>) -> Result<()> {
     let image = spec.field("virtualMachine.template.primaryDisk.osImage");
     if image.text().contains('/') || is_request_uri(image.text()) {
         return Ok(());
     }
-    let namespace = match site.datacenter.get("namespacedMode.enabled")? {
-        Some(true) => site.datacenter.text("namespacedMode.name")?,
-        _ => site.cluster.status.namespace_name.clone(),
+    let namespace = match context.datacenter.get("namespacedMode.enabled")? {
+        Some(true) => context.datacenter.text("namespacedMode.name")?,
+        _ => context.cluster.status.namespace_name.clone(),
     };
     image.set(format!("{namespace}/{}", image.text()));
     Ok(())

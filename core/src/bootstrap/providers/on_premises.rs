@@ -2,13 +2,13 @@
 
 use super::Provider;
 use crate::Result;
+use crate::bootstrap::provider_context::ProviderContext;
 use crate::bootstrap::rules::Rule::{Custom, Fill, FillAbsent, TagMap, When};
 use crate::bootstrap::rules::Source::{
     Cloud, Computed, Datacenter, DatacenterFlag, DatacenterFlagOrFalse, Image, ListOf,
 };
 use crate::bootstrap::rules::{Need, unless_empty};
 use crate::bootstrap::shape::Type::{Any, Bool, Flag, I32, I64, List, Map, Object, Optional, Str, Text, U64};
-use crate::bootstrap::site::Site;
 use crate::bootstrap::value::Value;
 
 pub(super) const BAREMETAL: Provider = Provider {
@@ -18,8 +18,8 @@ pub(super) const BAREMETAL: Provider = Provider {
     rules: &[Custom(baremetal_driver)],
 };
 
-fn baremetal_driver(spec: &mut Value, site: &Site<'_>) -> Result<()> {
-    if site.cloud.member("tinkerbell")?.is_present() {
+fn baremetal_driver(spec: &mut Value, context: &ProviderContext<'_>) -> Result<()> {
+    if context.cloud.member("tinkerbell")?.is_present() {
         spec.field("driver").set("tinkerbell");
     }
     Ok(())
@@ -39,7 +39,10 @@ pub(super) const NUTANIX: Provider = Provider {
         (Map, "categories"),
     ],
     rules: &[
-        When(|_, site| Ok(site.cloud.text("projectName")? != "default"), &[Fill("projectName", Cloud("projectName"))]),
+        When(
+            |_, context| Ok(context.cloud.text("projectName")? != "default"),
+            &[Fill("projectName", Cloud("projectName"))],
+        ),
         TagMap("categories", &[("KKPCluster", "kubernetes-{cluster}"), ("KKPProject", "{project}")]),
         Fill("allowInsecure", DatacenterFlagOrFalse("allowInsecure")),
         Fill("imageName", Image("images", Need::Key)),
@@ -97,7 +100,7 @@ pub(super) const VMWARE_CLOUD_DIRECTOR: Provider = Provider {
     ],
 };
 
-fn cloud_director_network(Site { cloud, .. }: &Site<'_>) -> Result<Option<Value>> {
+fn cloud_director_network(ProviderContext { cloud, .. }: &ProviderContext<'_>) -> Result<Option<Value>> {
     match cloud.texts("ovdcNetworks")?.into_iter().next() {
         Some(first) => Ok(Some(first.into())),
         None => cloud.text("ovdcNetwork").map(unless_empty),
@@ -119,7 +122,7 @@ pub(super) const VSPHERE: Provider = Provider {
     ],
     rules: &[
         When(
-            |_, site| Ok(site.cloud.text("datastoreCluster")?.is_empty()),
+            |_, context| Ok(context.cloud.text("datastoreCluster")?.is_empty()),
             &[Fill("datastore", Cloud("datastore")), Fill("datastore", Datacenter("datastore"))],
         ),
         Fill("datacenter", Datacenter("datacenter")),
@@ -138,18 +141,18 @@ pub(super) const VSPHERE: Provider = Provider {
     ],
 };
 
-fn vsphere_networks(site: &Site<'_>) -> Result<Option<Value>> {
-    site.cloud.texts("networks").map(Value::from_iter).map(unless_empty)
+fn vsphere_networks(context: &ProviderContext<'_>) -> Result<Option<Value>> {
+    context.cloud.texts("networks").map(Value::from_iter).map(unless_empty)
 }
 
-fn vsphere_folder(site: &Site<'_>) -> Result<Option<Value>> {
-    let root = site.datacenter.text("rootPath")?;
-    Ok(site.datacenter.is_present().then(|| format!("{root}/{}", site.cluster.name()).into()))
+fn vsphere_folder(context: &ProviderContext<'_>) -> Result<Option<Value>> {
+    let root = context.datacenter.text("rootPath")?;
+    Ok(context.datacenter.is_present().then(|| format!("{root}/{}", context.cluster.name()).into()))
 }
 
-fn vsphere_tag_categories(spec: &mut Value, site: &Site<'_>) -> Result<()> {
+fn vsphere_tag_categories(spec: &mut Value, context: &ProviderContext<'_>) -> Result<()> {
     if let Value::List(tags) = spec.field("tags") {
-        let category = site.cloud.text("tags.categoryID")?;
+        let category = context.cloud.text("tags.categoryID")?;
         let blank = tags.iter_mut().map(|tag| tag.field("categoryID")).filter(|id| id.is_empty());
         blank.for_each(|id| id.set(&*category));
     }

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::record::{Config, WorkloadRef};
+use super::recommendation::{Config, WorkloadRef};
 use crate::Result;
+use crate::engine::{Store, View};
 use crate::hpa::{AutoscalerApi, Settings};
 use crate::kube::{Json, Kind, ObjectMeta};
-use crate::plan::{Snapshot, View};
 
 const HPA_V1: Kind<'static> = Kind::namespaced("autoscaling/v1", "HorizontalPodAutoscaler");
 pub(crate) const SCALED_OBJECT: Kind<'static> = Kind::namespaced("keda.sh/v1alpha1", "ScaledObject");
@@ -30,7 +30,7 @@ impl AutoscalerApi {
     }
 
     /// The autoscalers that point at this name, whatever the kind, in name order.
-    pub(super) fn of_workload(self, world: &Snapshot, namespace: &str, name: &str) -> Result<Vec<View<Autoscaler>>> {
+    pub(super) fn of_workload(self, world: &Store, namespace: &str, name: &str) -> Result<Vec<View<Autoscaler>>> {
         world.list_by(self.kind(), namespace, &["spec", "scaleTargetRef", "name"], name)
     }
 }

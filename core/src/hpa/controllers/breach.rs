@@ -4,12 +4,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::record::{BREACHED, Record};
+use super::recommendation::{BREACHED, PolicyRecommendation};
 use crate::Result;
+use crate::engine::{self, Draft, Flow, View, why};
 use crate::hpa::{Series, Settings};
 use crate::kube::error::At;
 use crate::kube::{Condition, Json, Time};
-use crate::plan::{self, Draft, EventType, Flow, Plan, Target, View, why};
+use crate::plan::{EventType, Plan, Target};
 
 /// One firing of one of a workload's timers.
 #[skip_serializing_none]
@@ -57,38 +58,40 @@ pub enum Tick {
 pub fn check_breach(request: &BreachRequest) -> Result<Plan> {
     let BreachRequest { target, now, objects, settings, breaches, tick } = request;
     breaches.iter().try_for_each(Series::check).at("breaches")?;
-    plan::reconcile::<Settings>(objects, *now, |draft| {
-        let mut record = Record::targeted(draft, target)?;
+    engine::reconcile::<Settings>(objects, *now, |draft| {
+        let mut recommendation = PolicyRecommendation::targeted(draft, target)?;
         if *tick == Tick::Periodic {
             draft.requeue_after(settings.periodic_interval);
-            draft.edit(&mut record, why("RunDue", "queued by the periodic timer"), |record| record.queue(*now))?;
+            draft.edit(&mut recommendation, why("RunDue", "queued by the periodic timer"), |recommendation| {
+                recommendation.queue(*now)
+            })?;
             return Ok(());
         }
         draft.requeue_after(settings.breach_interval);
         match breaches.as_ref().is_some_and(|breaches| breaches.has_sample(*now - settings.breach_interval, *now)) {
-            true => raise(draft, &mut record),
-            false => clear(draft, &mut record),
+            true => raise(draft, &mut recommendation),
+            false => clear(draft, &mut recommendation),
         }
     })
 }
 
-fn raise(draft: &mut Draft<'_>, record: &mut View<Record>) -> Flow {
+fn raise(draft: &mut Draft<'_>, recommendation: &mut View<PolicyRecommendation>) -> Flow {
     let (now, reason, message) = (draft.now(), "BreachDetected", "CPU usage went over the red line");
-    draft.event(EventType::Warning, record.object(), why(reason, message));
-    draft.edit(record, why(reason, format!("queued, as {message}")), |record| {
-        if !record.status.conditions.is_true(BREACHED) {
-            record.set(Condition::new(BREACHED, true, reason).saying(message), now);
+    draft.event(EventType::Warning, recommendation.object(), why(reason, message));
+    draft.edit(recommendation, why(reason, format!("queued, as {message}")), |recommendation| {
+        if !recommendation.status.conditions.is_true(BREACHED) {
+            recommendation.set(Condition::new(BREACHED, true, reason).saying(message), now);
         }
-        record.queue(now);
+        recommendation.queue(now);
     })?;
     Ok(())
 }
 
-fn clear(draft: &mut Draft<'_>, record: &mut View<Record>) -> Flow {
+fn clear(draft: &mut Draft<'_>, recommendation: &mut View<PolicyRecommendation>) -> Flow {
     let (now, reason, message) = (draft.now(), "NoBreachDetected", "CPU usage is back under the red line");
-    if record.status.conditions.is_true(BREACHED) {
+    if recommendation.status.conditions.is_true(BREACHED) {
         let calm = Condition::new(BREACHED, false, reason).saying(message);
-        draft.edit(record, why(reason, message), |record| record.set(calm, now))?;
+        draft.edit(recommendation, why(reason, message), |recommendation| recommendation.set(calm, now))?;
     }
     Ok(())
 }

@@ -1,18 +1,17 @@
 //! `hpa.reconcileEnforcement`: the current config becomes an autoscaler.
 
 use super::autoscaler::{Autoscaler, CREATED_BY, Manifest, OTTOSCALR, spec_for};
-use super::record::{Config, ENFORCED, GENERATED, INITIALIZED, PROGRESS, Record};
+use super::recommendation::{Config, ENFORCED, GENERATED, INITIALIZED, PROGRESS, PolicyRecommendation};
 use super::workload::{OPT_IN, OPT_OUT, Workload};
 use crate::Result;
+use crate::engine::{self, Deletion, Draft, Flow, Stop, View, why};
 use crate::hpa::{AutoscalerApi, Settings};
 use crate::kube::{Condition, ObjectMeta, is_true};
-use crate::plan::{
-    self, Deletion, Draft, EventType, Flow, Plan, Propagation, ReconcileRequest, Stop, Target, View, why,
-};
+use crate::plan::{EventType, Plan, Propagation, ReconcileRequest, Target};
 
 /// Writes a recommendation's current config to an HPA or a ScaledObject, or withdraws the one that it wrote before.
 pub fn reconcile_enforcement(request: &ReconcileRequest<Settings>) -> Result<Plan> {
-    plan::reconcile::<Settings>(&request.objects, request.now, |draft| {
+    engine::reconcile::<Settings>(&request.objects, request.now, |draft| {
         enforce(draft, &request.target, &request.settings)
     })
 }
@@ -33,7 +32,7 @@ struct Enforcement<'a, 'd> {
     draft: &'a mut Draft<'d>,
     settings: &'a Settings,
     api: AutoscalerApi,
-    record: View<Record>,
+    recommendation: View<PolicyRecommendation>,
     config: Config,
     workload: View<Workload>,
     autoscalers: Vec<View<Autoscaler>>,
@@ -41,17 +40,17 @@ struct Enforcement<'a, 'd> {
 
 impl<'a, 'd> Enforcement<'a, 'd> {
     fn begin(draft: &'a mut Draft<'d>, target: &Target, settings: &'a Settings) -> Flow<Self> {
-        let record = Record::targeted(draft, target)?;
-        let conditions = &record.status.conditions;
+        let recommendation = PolicyRecommendation::targeted(draft, target)?;
+        let conditions = &recommendation.status.conditions;
         if !conditions.is_true(INITIALIZED) || conditions.get(PROGRESS).is_none_or(|it| it.reason() != GENERATED) {
             return Err(Stop::wait("NoRecommendationYet", "a run to succeed, before a config is enforced"));
         }
-        let (api, named) = (settings.autoscaler, &record.spec.workload);
+        let (api, named) = (settings.autoscaler, &recommendation.spec.workload);
         let workload = draft.get_as(settings.kind_of(named)?, &target.namespace, &named.name)?;
         let workload = workload.ok_or_else(|| Stop::fail("WorkloadMissing", named.absence()))?;
         let autoscalers = api.of_workload(draft, &target.namespace, &named.name)?;
-        let config = record.spec.current_config.unwrap_or_default();
-        Ok(Self { draft, settings, api, record, config, workload, autoscalers })
+        let config = recommendation.spec.current_config.unwrap_or_default();
+        Ok(Self { draft, settings, api, recommendation, config, workload, autoscalers })
     }
 
     fn yield_to_users(&mut self) -> Flow {
@@ -94,7 +93,7 @@ impl<'a, 'd> Enforcement<'a, 'd> {
         let (kind, noun) = (self.api.kind(), self.api.noun());
         let (namespace, name) = (self.workload.namespace(), self.workload.name());
         let spec = Some(spec_for(self.workload.to_ref(), self.config, self.settings));
-        let message = format!("{} under policy {}", self.config, self.record.spec.policy);
+        let message = format!("{} under policy {}", self.config, self.recommendation.spec.policy);
         if let Some(mut existing) = self.draft.get_as::<Manifest>(kind, namespace, name)? {
             self.draft.edit(&mut existing, why("ConfigEnforced", &message), |existing| existing.spec = spec)?;
         } else {
@@ -103,7 +102,7 @@ impl<'a, 'd> Enforcement<'a, 'd> {
             metadata.owner_references.extend((self.api == AutoscalerApi::Keda).then(|| self.workload.as_owner()));
             self.draft.create_as(kind, &Manifest { metadata, spec }, why("ConfigEnforced", &message))?;
         }
-        self.draft.event(EventType::Normal, self.record.object(), why(format!("{noun}Created"), message));
+        self.draft.event(EventType::Normal, self.recommendation.object(), why(format!("{noun}Created"), message));
         self.conclude(true, &format!("{noun}IsCreated"), &format!("the {noun} has the current config"))
     }
 
@@ -119,7 +118,7 @@ impl<'a, 'd> Enforcement<'a, 'd> {
     /// Deletes our autoscalers, and leaves the workload at their maximum.
     fn withdraw(&mut self, reason: &str, cause: &str) -> Flow {
         // A deletion speaks for itself, and most workloads never opt in, so this is said only when it is news.
-        let is_news = self.record.status.conditions.get(ENFORCED).is_none_or(|old| old.reason() != reason);
+        let is_news = self.recommendation.status.conditions.get(ENFORCED).is_none_or(|old| old.reason() != reason);
         if is_news && !self.autoscalers.iter().any(|autoscaler| autoscaler.is_ours()) {
             self.note_unenforced(cause);
         }
@@ -139,7 +138,7 @@ impl<'a, 'd> Enforcement<'a, 'd> {
             let deleted = format!("{} is withdrawn: {cause}", autoscaler.object().reference());
             self.draft.event(
                 EventType::Normal,
-                self.record.object(),
+                self.recommendation.object(),
                 why(format!("{}Deleted", self.api.noun()), deleted),
             );
         }
@@ -149,7 +148,8 @@ impl<'a, 'd> Enforcement<'a, 'd> {
     /// Sets `HPAEnforced`, which ends the pass.
     fn conclude(&mut self, is_enforced: bool, reason: &str, message: &str) -> Flow {
         let (now, enforced) = (self.draft.now(), Condition::new(ENFORCED, is_enforced, reason).saying(message));
-        self.draft.edit(&mut self.record, why(reason, message), |record| record.set(enforced, now))?;
+        self.draft
+            .edit(&mut self.recommendation, why(reason, message), |recommendation| recommendation.set(enforced, now))?;
         Err(Stop::Done)
     }
 }

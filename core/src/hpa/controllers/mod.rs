@@ -9,12 +9,12 @@ mod breach;
 mod enforcement;
 pub(crate) mod policy;
 mod reads;
-pub(crate) mod record;
+pub(crate) mod recommendation;
 mod registration;
+mod registry;
 mod run;
 mod triggers;
 mod watchers;
-mod wiring;
 pub(crate) mod workload;
 
 pub use breach::{BreachRequest, Tick, check_breach};

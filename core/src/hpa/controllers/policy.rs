@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::record::Config;
+use super::recommendation::Config;
 use crate::Result;
+use crate::engine::{Flow, Resource, Stop, Store, View};
 use crate::kube::{Kind, ObjectMeta};
-use crate::plan::{Flow, Resource, Snapshot, Stop, View};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -53,7 +53,7 @@ impl Policy {
 pub(super) struct Ladder(Vec<View<Policy>>);
 
 impl Ladder {
-    pub(super) fn of(world: &Snapshot) -> Result<Self> {
+    pub(super) fn of(world: &Store) -> Result<Self> {
         let mut policies = world.list::<Policy>(None)?;
         policies.sort_by(|a, b| a.rank().cmp(&b.rank()));
         Ok(Self(policies))

@@ -1,49 +1,57 @@
 //! `hpa.reconcileRegistration`: every workload gets a PolicyRecommendation.
 
 use super::policy::Ladder;
-use super::record::{Config, INITIALIZED, Record};
+use super::recommendation::{Config, INITIALIZED, PolicyRecommendation};
 use super::workload::Workload;
 use crate::Result;
+use crate::engine::{self, Draft, Flow, Resource, View, why};
 use crate::hpa::Settings;
 use crate::kube::{Condition, ObjectMeta};
-use crate::plan::{self, Draft, Flow, Plan, ReconcileRequest, Resource, Target, View, why};
+use crate::plan::{Plan, ReconcileRequest, Target};
 
 /// Creates the PolicyRecommendation of a workload that has none: on the safest policy, and queued for its first run.
 pub fn reconcile_registration(request: &ReconcileRequest<Settings>) -> Result<Plan> {
-    plan::reconcile::<Settings>(&request.objects, request.now, |draft| {
+    engine::reconcile::<Settings>(&request.objects, request.now, |draft| {
         register(draft, &request.target, &request.settings)
     })
 }
 
 pub(super) fn register(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
-    if draft.object(Record::KIND, &target.namespace, &target.name).is_some() {
+    if draft.object(PolicyRecommendation::KIND, &target.namespace, &target.name).is_some() {
         return if settings.finish_registration { finish(draft, target) } else { Ok(()) };
     }
     let workload = Workload::targeted(draft, target, settings)?;
     let policy = Ladder::of(draft)?.safest()?.metadata.name.clone();
     let (now, message) = (draft.now(), format!("{} starts on policy {policy}", workload.object().reference()));
 
-    let mut record = Record { metadata: ObjectMeta::named(&target.namespace, &target.name), ..Record::default() };
-    record.metadata.owner_references.push(workload.as_owner());
-    record.spec.workload = workload.to_ref();
-    record.spec.policy = policy;
-    record.spec.target_config = Some(Config::default());
-    record.spec.current_config = Some(Config::default());
-    record.spec.transitioned_at = Some(now);
-    record.flag(now);
-    let mut record = draft.create(&record, why("WorkloadRegistered", message))?;
-    initialize(draft, &mut record)
+    let mut recommendation = PolicyRecommendation {
+        metadata: ObjectMeta::named(&target.namespace, &target.name),
+        ..PolicyRecommendation::default()
+    };
+    recommendation.metadata.owner_references.push(workload.as_owner());
+    recommendation.spec.workload = workload.to_ref();
+    recommendation.spec.policy = policy;
+    recommendation.spec.target_config = Some(Config::default());
+    recommendation.spec.current_config = Some(Config::default());
+    recommendation.spec.transitioned_at = Some(now);
+    recommendation.flag(now);
+    let mut recommendation = draft.create(&recommendation, why("WorkloadRegistered", message))?;
+    initialize(draft, &mut recommendation)
 }
 
 /// Registration takes two writes, and without the second nothing is ever enforced.
 fn finish(draft: &mut Draft<'_>, target: &Target) -> Flow {
-    let mut record = Record::targeted(draft, target)?;
-    if record.status.conditions.get(INITIALIZED).is_some() { Ok(()) } else { initialize(draft, &mut record) }
+    let mut recommendation = PolicyRecommendation::targeted(draft, target)?;
+    if recommendation.status.conditions.get(INITIALIZED).is_some() {
+        Ok(())
+    } else {
+        initialize(draft, &mut recommendation)
+    }
 }
 
-fn initialize(draft: &mut Draft<'_>, record: &mut View<Record>) -> Flow {
+fn initialize(draft: &mut Draft<'_>, recommendation: &mut View<PolicyRecommendation>) -> Flow {
     let (now, reason, message) = (draft.now(), "PolicyRecommendationCreated", "the workload is registered");
     let initialized = Condition::new(INITIALIZED, true, reason).saying(message);
-    draft.edit(record, why(reason, message), |record| record.set(initialized, now))?;
+    draft.edit(recommendation, why(reason, message), |recommendation| recommendation.set(initialized, now))?;
     Ok(())
 }

@@ -5,13 +5,14 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::policy::{Ladder, Policy};
-use super::record::{ACHIEVED, Config, GENERATED, PROGRESS, QUEUED, Record, WorkloadRef};
+use super::recommendation::{ACHIEVED, Config, GENERATED, PROGRESS, PolicyRecommendation, QUEUED, WorkloadRef};
 use super::workload::{MAX_PODS, Workload, max_pods};
+use crate::engine::{self, Draft, Flow, Stop, Store, View, why};
 use crate::hpa::recommend::{History, Pod};
 use crate::hpa::{Exclusion, Fallback, Recommendation, Series, Settings};
 use crate::kube::error::At;
 use crate::kube::{Condition, Duration, Json, Time, quoted};
-use crate::plan::{self, Draft, EventType, Failure, Flow, Plan, Snapshot, Stop, Target, View, why};
+use crate::plan::{EventType, Failure, Plan, Target};
 use crate::{Error, Result};
 
 /// One run for one PolicyRecommendation, with the metrics of its workload.
@@ -52,12 +53,12 @@ impl RecommendationRunRequest {
 /// Makes one run, whether or not the recommendation is queued. Apply the plan once: a second run may move another rung.
 pub fn reconcile_recommendation(request: &RecommendationRunRequest) -> Result<Plan> {
     request.breaches.iter().try_for_each(Series::check).at("breaches")?;
-    plan::reconcile::<Settings>(&request.objects, request.now, |draft| {
-        let mut record = Record::targeted(draft, &request.target)?;
-        draft.event(EventType::Normal, record.object(), why("HPARecoQueuedForExecution", "a run has begun"));
-        match (Run { world: draft, request, workload: &record.spec.workload }).decide() {
-            Ok(outcome) => write(draft, &mut record, outcome),
-            Err(Stop::Fail(failure)) => report(draft, &mut record, *failure),
+    engine::reconcile::<Settings>(&request.objects, request.now, |draft| {
+        let mut recommendation = PolicyRecommendation::targeted(draft, &request.target)?;
+        draft.event(EventType::Normal, recommendation.object(), why("HPARecoQueuedForExecution", "a run has begun"));
+        match (Run { world: draft, request, workload: &recommendation.spec.workload }).decide() {
+            Ok(outcome) => write(draft, &mut recommendation, outcome),
+            Err(Stop::Fail(failure)) => report(draft, &mut recommendation, *failure),
             Err(stop) => Err(stop),
         }
     })
@@ -65,14 +66,14 @@ pub fn reconcile_recommendation(request: &RecommendationRunRequest) -> Result<Pl
 
 /// The whole plan has no metrics, so all that it can do is to say that a run is due.
 pub(super) fn await_metrics(draft: &mut Draft<'_>, target: &Target) -> Flow {
-    match Record::targeted(draft, target)?.is_queued() {
+    match PolicyRecommendation::targeted(draft, target)?.is_queued() {
         true => Err(Stop::wait("MetricsNeeded", "the workload's CPU metrics, which the queued run needs")),
         false => Ok(()),
     }
 }
 
 struct Run<'a> {
-    world: &'a Snapshot,
+    world: &'a Store,
     request: &'a RecommendationRunRequest,
     workload: &'a WorkloadRef,
 }
@@ -133,7 +134,7 @@ impl Run<'_> {
     }
 
     /// Ottoscalr reads a workload's past from the recommendation of the workload's name, which is normally the target.
-    fn past(&self) -> Flow<View<Record>> {
+    fn past(&self) -> Flow<View<PolicyRecommendation>> {
         self.world.get(self.namespace(), &self.workload.name)?.ok_or_else(|| {
             let name = quoted(&self.workload.name);
             Stop::fail("RecommendationMisnamed", format!("no PolicyRecommendation has the workload's name, {name}"))
@@ -141,7 +142,7 @@ impl Run<'_> {
     }
 
     /// The safest of three votes: the default policy, a step up with age, and a step down after a breach.
-    fn vote<'l>(&self, ladder: &'l Ladder, past: &Record) -> Flow<&'l Policy> {
+    fn vote<'l>(&self, ladder: &'l Ladder, past: &PolicyRecommendation) -> Flow<&'l Policy> {
         let RecommendationRunRequest { now, settings, breaches, .. } = self.request;
         let Some(current) = ladder.named(&past.spec.policy) else {
             return ladder.safest();
@@ -156,7 +157,7 @@ impl Run<'_> {
     }
 }
 
-fn write(draft: &mut Draft<'_>, record: &mut View<Record>, outcome: Outcome) -> Flow {
+fn write(draft: &mut Draft<'_>, recommendation: &mut View<PolicyRecommendation>, outcome: Outcome) -> Flow {
     let (now, Outcome { goal, current, policy, fallback }) = (draft.now(), outcome);
     let (achieved, mut message) = if current == goal {
         let achieved = Condition::new(ACHIEVED, true, "PolicyRecommendationAtTargetReco");
@@ -168,24 +169,26 @@ fn write(draft: &mut Draft<'_>, record: &mut View<Record>, outcome: Outcome) -> 
     };
     message.extend(fallback.map(|fallback| format!(" (a fallback: {})", fallback.message)));
     let why = why("HPARecommendationGenerated", message);
-    draft.edit(record, why.clone(), |record| {
-        let spec = &mut record.spec;
+    draft.edit(recommendation, why.clone(), |recommendation| {
+        let spec = &mut recommendation.spec;
         if spec.current_config.unwrap_or_default() != current || spec.transitioned_at.is_none() {
             spec.transitioned_at = Some(now);
         }
         (spec.target_config, spec.current_config, spec.policy) = (Some(goal), Some(current), policy);
         (spec.generated_at, spec.queued_for_execution) = (Some(now), Some(false));
-        record.set(Condition::new(PROGRESS, false, GENERATED).saying("the last run succeeded"), now);
-        record.set(Condition::new(QUEUED, false, "RecoTaskExecutionDone").saying("no run is queued"), now);
-        record.set(achieved, now);
+        recommendation.set(Condition::new(PROGRESS, false, GENERATED).saying("the last run succeeded"), now);
+        recommendation.set(Condition::new(QUEUED, false, "RecoTaskExecutionDone").saying("no run is queued"), now);
+        recommendation.set(achieved, now);
     })?;
-    draft.event(EventType::Normal, record.object(), why);
+    draft.event(EventType::Normal, recommendation.object(), why);
     Ok(())
 }
 
-fn report(draft: &mut Draft<'_>, record: &mut View<Record>, failure: Failure) -> Flow {
+fn report(draft: &mut Draft<'_>, recommendation: &mut View<PolicyRecommendation>, failure: Failure) -> Flow {
     let (now, reason) = (draft.now(), "RecoTaskErrored");
     let errored = Condition::new(PROGRESS, false, reason).saying(&failure.message);
-    draft.edit(record, why(reason, &failure.message), |record| record.status.conditions.stamp(errored, now))?;
+    draft.edit(recommendation, why(reason, &failure.message), |recommendation| {
+        recommendation.status.conditions.stamp(errored, now)
+    })?;
     Err(failure.into())
 }

@@ -3,29 +3,30 @@
 use serde::Deserialize;
 
 use super::policy::Policy;
-use super::record::Record;
+use super::recommendation::PolicyRecommendation;
 use super::workload::{MAX_PODS, Workload};
 use crate::Result;
+use crate::engine::{self, Draft, Flow, Resource, Stop, View, Why, why};
 use crate::hpa::Settings;
-use crate::plan::{self, Draft, Flow, Plan, ReconcileRequest, Resource, Stop, View, Why, why};
+use crate::plan::{Plan, ReconcileRequest};
 
 const FINALIZER: &str = "finalizer.ottoscaler.io";
 
 /// Queues the recommendation of a workload whose `ottoscalr.io/max-pods` has changed.
 pub fn reconcile_workload(request: &ReconcileRequest<Settings>) -> Result<Plan> {
     let ReconcileRequest { target, now, objects, settings } = request;
-    plan::reconcile::<Settings>(objects, *now, |draft| {
+    engine::reconcile::<Settings>(objects, *now, |draft| {
         Workload::targeted(draft, target, settings)?;
-        let mut record = Record::targeted(draft, target)?;
+        let mut recommendation = PolicyRecommendation::targeted(draft, target)?;
         let why = why("WorkloadChanged", format!("queued, as the workload's {MAX_PODS} may have changed"));
-        draft.edit(&mut record, why, |record| record.flag(*now))?;
+        draft.edit(&mut recommendation, why, |recommendation| recommendation.flag(*now))?;
         Ok(())
     })
 }
 
 /// Queues the recommendations that a Policy bears on, keeps its finalizer, and lets a default unseat the others.
 pub fn reconcile_policy(request: &ReconcileRequest<Settings>) -> Result<Plan> {
-    plan::reconcile::<Settings>(&request.objects, request.now, |draft| {
+    engine::reconcile::<Settings>(&request.objects, request.now, |draft| {
         policy_changed(draft, &request.target.name, Queue::All)
     })
 }
@@ -70,21 +71,31 @@ fn unseat_other_defaults(draft: &mut Draft<'_>, name: &str) -> Flow {
 
 impl Queue {
     fn everyone(self, draft: &mut Draft<'_>, default: &str) -> Flow {
-        let records = draft.list(None)?;
-        self.these(draft, records, &why("DefaultPolicyChanged", format!("queued, as the default is policy {default}")))
+        let recommendations = draft.list(None)?;
+        self.these(
+            draft,
+            recommendations,
+            &why("DefaultPolicyChanged", format!("queued, as the default is policy {default}")),
+        )
     }
 
     fn users_of(self, draft: &mut Draft<'_>, policy: &str) -> Flow {
         // Of the others only this field is read, so one that is malformed holds up no policy but its own.
-        let users = draft.list_as::<User>(Record::KIND, None)?.into_iter().filter(|user| user.spec.policy == policy);
-        let records = users.map(|user| Record::targeted(draft, &user.object().target())).collect::<Flow<_>>()?;
-        self.these(draft, records, &why("PolicyChanged", format!("queued, as it is on policy {policy}")))
+        let users = draft
+            .list_as::<User>(PolicyRecommendation::KIND, None)?
+            .into_iter()
+            .filter(|user| user.spec.policy == policy);
+        let recommendations =
+            users.map(|user| PolicyRecommendation::targeted(draft, &user.object().target())).collect::<Flow<_>>()?;
+        self.these(draft, recommendations, &why("PolicyChanged", format!("queued, as it is on policy {policy}")))
     }
 
-    fn these(self, draft: &mut Draft<'_>, records: Vec<View<Record>>, why: &Why) -> Flow {
+    fn these(self, draft: &mut Draft<'_>, recommendations: Vec<View<PolicyRecommendation>>, why: &Why) -> Flow {
         let now = draft.now();
-        for mut record in records.into_iter().filter(|record| self == Self::All || !record.is_queued()) {
-            draft.edit(&mut record, why.clone(), |record| record.queue(now))?;
+        for mut recommendation in
+            recommendations.into_iter().filter(|recommendation| self == Self::All || !recommendation.is_queued())
+        {
+            draft.edit(&mut recommendation, why.clone(), |recommendation| recommendation.queue(now))?;
         }
         Ok(())
     }

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::record::WorkloadRef;
+use super::recommendation::WorkloadRef;
+use crate::engine::{Flow, Stop, Store, View};
 use crate::hpa::Settings;
 use crate::kube::{Kind, Labels, Metadata, ObjectMeta, OwnerReference, Quantity, quoted};
-use crate::plan::{Flow, Snapshot, Stop, Target, View};
+use crate::plan::Target;
 use crate::{Error, Result};
 
 pub(crate) const ROLLOUT: Kind<'static> = Kind::namespaced("argoproj.io/v1alpha1", "Rollout");
@@ -60,7 +61,7 @@ impl WorkloadRef {
 
 impl Workload {
     /// A Deployment goes before a Rollout of the same name. Without either there is nothing to do.
-    pub(super) fn targeted(world: &Snapshot, target: &Target, settings: &Settings) -> Flow<View<Self>> {
+    pub(super) fn targeted(world: &Store, target: &Target, settings: &Settings) -> Flow<View<Self>> {
         let mut found = settings.workload_kinds().map(|kind| world.get_as(kind, &target.namespace, &target.name));
         Ok(found.find_map(Result::transpose).ok_or(Stop::Done)??)
     }
@@ -86,7 +87,7 @@ impl View<Workload> {
     }
 
     /// The CPU limit, in cores, of the first pod that has all labels of the template.
-    pub(super) fn pod_cpu(&self, world: &Snapshot) -> Result<f64> {
+    pub(super) fn pod_cpu(&self, world: &Store) -> Result<f64> {
         let (wanted, workload) = (self.pod_labels(), self.object().reference());
         if wanted.is_empty() {
             return Err(Error::invalid(format!("{workload} has no template labels to find its pods by")));

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::ratio::Goal;
+use crate::engine::{Resource, Store, View};
 use crate::kube::error::At;
 use crate::kube::{Conditions, Kind, LabelSelector, Quantity};
-use crate::plan::{Resource, Snapshot, Target, View};
+use crate::plan::Target;
 use crate::{Error, Result, limits};
 
 pub(crate) const CPU: &str = "cpu";
@@ -19,9 +20,9 @@ pub(crate) const LONGEST_PERIOD: i32 = 1800;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Autoscaler {
-    pub(super) spec: Spec,
-    pub(super) status: Status,
+pub(in crate::hpa) struct Autoscaler {
+    pub(in crate::hpa) spec: Spec,
+    pub(in crate::hpa) status: Status,
 }
 
 impl Resource for Autoscaler {
@@ -30,21 +31,21 @@ impl Resource for Autoscaler {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Spec {
-    pub(super) scale_target_ref: ObjectRef,
-    pub(super) min_replicas: Option<i32>,
-    pub(super) max_replicas: i32,
-    pub(super) metrics: Vec<Metric>,
-    pub(super) behavior: Option<Behavior>,
+pub(in crate::hpa) struct Spec {
+    pub(in crate::hpa) scale_target_ref: ObjectRef,
+    pub(in crate::hpa) min_replicas: Option<i32>,
+    pub(in crate::hpa) max_replicas: i32,
+    pub(in crate::hpa) metrics: Vec<Metric>,
+    pub(in crate::hpa) behavior: Option<Behavior>,
     /// What `autoscaling/v1` has in place of `metrics`.
     #[serde(rename = "targetCPUUtilizationPercentage")]
-    pub(super) cpu_utilization: Option<i32>,
+    pub(in crate::hpa) cpu_utilization: Option<i32>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Status {
-    pub(super) conditions: Conditions,
+pub(in crate::hpa) struct Status {
+    pub(in crate::hpa) conditions: Conditions,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -63,8 +64,8 @@ impl ObjectRef {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Metric {
-    pub(super) r#type: String,
+pub(in crate::hpa) struct Metric {
+    pub(in crate::hpa) r#type: String,
     resource: Source,
     container_resource: Source,
     pods: Source,
@@ -84,48 +85,48 @@ pub(crate) enum SourceType {
 /// The fields of all five types of source. Each type reads its own.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Source {
-    pub(super) name: String,
-    pub(super) container: String,
-    pub(super) metric: MetricName,
-    pub(super) described_object: ObjectRef,
-    pub(super) target: MetricTarget,
+pub(in crate::hpa) struct Source {
+    pub(in crate::hpa) name: String,
+    pub(in crate::hpa) container: String,
+    pub(in crate::hpa) metric: MetricName,
+    pub(in crate::hpa) described_object: ObjectRef,
+    pub(in crate::hpa) target: MetricTarget,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub(super) struct MetricName {
-    pub(super) name: String,
-    pub(super) selector: LabelSelector,
+pub(in crate::hpa) struct MetricName {
+    pub(in crate::hpa) name: String,
+    pub(in crate::hpa) selector: LabelSelector,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct MetricTarget {
-    pub(super) r#type: String,
-    pub(super) value: Option<Quantity>,
-    pub(super) average_value: Option<Quantity>,
-    pub(super) average_utilization: Option<i32>,
+pub(in crate::hpa) struct MetricTarget {
+    pub(in crate::hpa) r#type: String,
+    pub(in crate::hpa) value: Option<Quantity>,
+    pub(in crate::hpa) average_value: Option<Quantity>,
+    pub(in crate::hpa) average_utilization: Option<i32>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Behavior {
-    pub(super) scale_up: ScalingRules,
-    pub(super) scale_down: ScalingRules,
+pub(in crate::hpa) struct Behavior {
+    pub(in crate::hpa) scale_up: ScalingRules,
+    pub(in crate::hpa) scale_down: ScalingRules,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct ScalingRules {
-    pub(super) stabilization_window_seconds: Option<i32>,
-    pub(super) select_policy: Select,
-    pub(super) policies: Option<Vec<Policy>>,
-    pub(super) tolerance: Option<Quantity>,
+pub(in crate::hpa) struct ScalingRules {
+    pub(in crate::hpa) stabilization_window_seconds: Option<i32>,
+    pub(in crate::hpa) select_policy: Select,
+    pub(in crate::hpa) policies: Option<Vec<Policy>>,
+    pub(in crate::hpa) tolerance: Option<Quantity>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-pub(super) enum Select {
+pub(in crate::hpa) enum Select {
     #[default]
     Max,
     Min,
@@ -134,34 +135,34 @@ pub(super) enum Select {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Policy {
-    pub(super) r#type: PolicyType,
+pub(in crate::hpa) struct Policy {
+    pub(in crate::hpa) r#type: PolicyType,
     #[serde(default)]
-    pub(super) value: i32,
+    pub(in crate::hpa) value: i32,
     #[serde(default)]
-    pub(super) period_seconds: i32,
+    pub(in crate::hpa) period_seconds: i32,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-pub(super) enum PolicyType {
+pub(in crate::hpa) enum PolicyType {
     Pods,
     Percent,
 }
 
 impl Autoscaler {
     /// The autoscaler that a request is about.
-    pub(super) fn find(world: &Snapshot, target: &Target) -> Result<View<Self>> {
+    pub(in crate::hpa) fn find(world: &Store, target: &Target) -> Result<View<Self>> {
         let Target { namespace, name } = target;
         let autoscaler = world.get::<Self>(namespace, name)?.ok_or_else(|| {
             Error::invalid(format!("no HorizontalPodAutoscaler {namespace}/{name} is among the objects")).at("target")
         })?;
-        autoscaler.spec.check().map_err(|error| autoscaler.object().blame(error.at("spec")))?;
+        autoscaler.spec.check().map_err(|error| autoscaler.object().locate_error(error.at("spec")))?;
         Ok(autoscaler)
     }
 }
 
 impl Spec {
-    pub(super) fn metrics(&self) -> Cow<'_, [Metric]> {
+    pub(in crate::hpa) fn metrics(&self) -> Cow<'_, [Metric]> {
         if !self.metrics.is_empty() {
             return Cow::Borrowed(&self.metrics);
         }
@@ -186,7 +187,7 @@ impl Spec {
     }
 
     /// That and what else an API server refuses, for a manifest that has not been through one.
-    pub(super) fn check_manifest(&self) -> Result<()> {
+    pub(in crate::hpa) fn check_manifest(&self) -> Result<()> {
         self.check()?;
         let min = self.min_replicas.unwrap_or(1);
         between(min, 0, i32::MAX).at("minReplicas")?;
@@ -204,14 +205,14 @@ impl Spec {
         Ok(())
     }
 
-    pub(super) fn directions(&self) -> impl Iterator<Item = (&'static str, &ScalingRules)> {
+    pub(in crate::hpa) fn directions(&self) -> impl Iterator<Item = (&'static str, &ScalingRules)> {
         self.behavior.iter().flat_map(|it| [("behavior.scaleUp", &it.scale_up), ("behavior.scaleDown", &it.scale_down)])
     }
 }
 
 impl Metric {
     /// `None` for a type that Kubernetes does not know.
-    pub(super) fn source(&self) -> Option<(SourceType, &Source)> {
+    pub(in crate::hpa) fn source(&self) -> Option<(SourceType, &Source)> {
         let r#type = SourceType::named(&self.r#type)?;
         Some((
             r#type,
@@ -220,7 +221,7 @@ impl Metric {
     }
 
     /// The goal of a metric on CPU, and its container if it is not on the whole pod.
-    pub(super) fn on_cpu(&self) -> Option<(Option<&str>, Goal)> {
+    pub(in crate::hpa) fn on_cpu(&self) -> Option<(Option<&str>, Goal)> {
         let (r#type, source) = self.source().filter(|(_, source)| source.name == CPU)?;
         let container = match r#type {
             SourceType::Resource => None,
@@ -231,7 +232,7 @@ impl Metric {
     }
 
     /// What to call it in a sentence.
-    pub(super) fn title(&self) -> String {
+    pub(in crate::hpa) fn title(&self) -> String {
         let Some((r#type, Source { name, container, metric, described_object: object, .. })) = self.source() else {
             return format!("metric of type {}", self.r#type);
         };

@@ -17,8 +17,9 @@ use super::rules::{Recent, Rules, Scaled};
 use super::scale::Scale;
 use super::settings::DecisionSettings;
 use crate::Result;
+use crate::engine::{Resource, Store, View};
 use crate::kube::{Condition, Conditions, Json, Kind, LabelSelector, Time};
-use crate::plan::{Resource, Snapshot, Target, View};
+use crate::plan::Target;
 
 const ABLE: &str = "AbleToScale";
 const ACTIVE: &str = "ScalingActive";
@@ -76,7 +77,7 @@ impl DecideRequest {
 /// # Ok::<(), reckon_core::Error>(())
 /// ```
 pub fn decide(request: &DecideRequest) -> Result<Decision> {
-    let world = Snapshot::new(&request.objects)?;
+    let world = Store::new(&request.objects)?;
     let autoscaler = Autoscaler::find(&world, &request.target)?;
     let pass = Pass {
         request,
@@ -109,7 +110,7 @@ struct RivalSpec {
 
 struct Pass<'a> {
     request: &'a DecideRequest,
-    world: &'a Snapshot,
+    world: &'a Store,
     autoscaler: &'a View<Autoscaler>,
     rules: Rules<'a>,
     conditions: Conditions,

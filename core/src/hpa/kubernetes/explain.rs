@@ -4,7 +4,7 @@ use super::decision::{MetricWorking, PodCensus, ScaleLimit, ScalingWorking};
 use super::ratio::{Basis, DeadBand, Goal, Proposal};
 use super::rules::Rules;
 
-pub(super) fn metric(
+pub(in crate::hpa) fn metric(
     metric: String,
     outcome: Result<(Goal, Proposal), String>,
     pods: Option<PodCensus>,
@@ -66,14 +66,14 @@ fn census(pods: &PodCensus) -> String {
     format!("{} counted{others}", count(pods.counted.len() as i64, "pod"))
 }
 
-pub(super) fn stabilization(working: &ScalingWorking, rules: &Rules<'_>) -> Option<String> {
+pub(in crate::hpa) fn stabilization(working: &ScalingWorking, rules: &Rules<'_>) -> Option<String> {
     let ScalingWorking { proposal, stabilized, .. } = *working;
     let (side, window) = if stabilized > proposal { ("higher", rules.down_window) } else { ("lower", rules.up_window) };
     (stabilized != proposal)
         .then(|| format!("a {side} recommendation within the last {window} turns {proposal} into {stabilized}"))
 }
 
-pub(super) fn limit(limit: ScaleLimit, desired: i32, rules: &Rules<'_>) -> String {
+pub(in crate::hpa) fn limit(limit: ScaleLimit, desired: i32, rules: &Rules<'_>) -> String {
     let cause = match limit {
         ScaleLimit::ScaleUpLimit if rules.has_behavior() => "behavior.scaleUp allows no more than",
         ScaleLimit::ScaleUpLimit => "without behavior, one pass may double the count or reach 4: no more than",
@@ -84,11 +84,11 @@ pub(super) fn limit(limit: ScaleLimit, desired: i32, rules: &Rules<'_>) -> Strin
     format!("{cause} {desired}")
 }
 
-pub(super) fn count(number: i64, noun: &str) -> String {
+pub(in crate::hpa) fn count(number: i64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// To three decimals.
-pub(super) fn rounded(number: f64) -> f64 {
+pub(in crate::hpa) fn rounded(number: f64) -> f64 {
     (number * 1000.0).round() / 1000.0
 }

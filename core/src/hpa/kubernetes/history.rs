@@ -40,20 +40,20 @@ impl ScaleRecord {
 
 impl ScaleHistory {
     /// Replicas added, less those removed, during the last `period`.
-    pub(super) fn net_change(&self, now: Time, period: Duration) -> i64 {
+    pub(in crate::hpa) fn net_change(&self, now: Time, period: Duration) -> i64 {
         let total = |events| inside(events, now, period).map(i64::from).sum::<i64>();
         total(&self.scale_up_events) - total(&self.scale_down_events)
     }
 }
 
 /// The counts of the entries that are younger than `length`.
-pub(super) fn inside(records: &[ScaleRecord], now: Time, length: Duration) -> impl Iterator<Item = i32> {
+pub(in crate::hpa) fn inside(records: &[ScaleRecord], now: Time, length: Duration) -> impl Iterator<Item = i32> {
     let edge = now - length;
     records.iter().filter(move |record| record.time > edge).map(|record| record.replicas)
 }
 
 /// Which entry is overwritten matters: a longer policy of the other direction would still have counted it.
-pub(super) fn store(records: &mut Vec<ScaleRecord>, new: ScaleRecord, lifetime: Duration) {
+pub(in crate::hpa) fn store(records: &mut Vec<ScaleRecord>, new: ScaleRecord, lifetime: Duration) {
     let edge = new.time - lifetime;
     match records.iter_mut().rfind(|record| record.time <= edge) {
         Some(expired) => *expired = new,

@@ -1,18 +1,17 @@
-//! The decision of Kubernetes' own HorizontalPodAutoscaler, for one pass and over a history of usage.
+//! The decision of Kubernetes' own HorizontalPodAutoscaler.
 
 pub(crate) mod autoscaler;
 mod decide;
 mod decision;
-mod explain;
+pub(super) mod explain;
 mod history;
 mod metrics;
-mod pods;
-mod ratio;
+pub(super) mod pods;
+pub(super) mod ratio;
 mod readings;
-mod rules;
+pub(super) mod rules;
 mod scale;
 mod settings;
-mod usage;
 
 pub use decide::{DecideRequest, decide};
 pub use decision::{Decision, DecisionCondition, MetricWorking, PodCensus, ScaleLimit, ScalingWorking};
@@ -20,7 +19,3 @@ pub use history::{ScaleHistory, ScaleRecord};
 pub use ratio::DeadBand;
 pub use readings::MetricItems;
 pub use settings::{DecisionGates, DecisionSettings};
-pub use usage::{
-    Advice, AdviseRequest, FindUsageRequest, FoundUsage, Replay, ReplayRequest, ReplayTimeline, SeriesIdentity,
-    UsagePart, UsageWarning, WorkloadUsage, advise, find_usage, replay,
-};

@@ -7,21 +7,21 @@ use serde::de::DeserializeOwned;
 
 use super::settings::DecisionSettings;
 use crate::Result;
+use crate::engine::Object;
 use crate::kube::{Conditions, Duration, Kind, Labels, Quantity, Selector, Time};
-use crate::plan::Object;
 
-pub(super) const POD_METRICS: Kind<'static> = Kind::namespaced("metrics.k8s.io/v1beta1", "PodMetrics");
+pub(in crate::hpa) const POD_METRICS: Kind<'static> = Kind::namespaced("metrics.k8s.io/v1beta1", "PodMetrics");
 
 /// A Pod or a PodMetrics that the workload's selector matches.
-pub(super) struct Selected<'w, T> {
-    pub(super) name: &'w str,
-    pub(super) labels: Labels,
+pub(in crate::hpa) struct Selected<'w, T> {
+    pub(in crate::hpa) name: &'w str,
+    pub(in crate::hpa) labels: Labels,
     is_deleting: bool,
-    pub(super) body: T,
+    pub(in crate::hpa) body: T,
 }
 
 /// Pods are most of a request, so of their metadata only two fields are read, and only once.
-pub(super) fn selected<'w, T: DeserializeOwned>(
+pub(in crate::hpa) fn selected<'w, T: DeserializeOwned>(
     objects: impl Iterator<Item = &'w Object>,
     selector: Selector<'_>,
 ) -> Result<Vec<Selected<'w, T>>> {
@@ -55,31 +55,31 @@ fn amount(amounts: &Amounts, resource: &str) -> Option<i128> {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Pod {
-    pub(super) spec: PodSpec,
+pub(in crate::hpa) struct Pod {
+    pub(in crate::hpa) spec: PodSpec,
     status: PodStatus,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct PodSpec {
-    pub(super) containers: Vec<Container>,
+pub(in crate::hpa) struct PodSpec {
+    pub(in crate::hpa) containers: Vec<Container>,
     init_containers: Vec<Container>,
-    pub(super) resources: Resources,
+    pub(in crate::hpa) resources: Resources,
     overhead: Amounts,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Container {
-    pub(super) name: String,
-    pub(super) resources: Resources,
+pub(in crate::hpa) struct Container {
+    pub(in crate::hpa) name: String,
+    pub(in crate::hpa) resources: Resources,
     restart_policy: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Resources {
+pub(in crate::hpa) struct Resources {
     requests: Amounts,
     limits: Amounts,
 }
@@ -94,7 +94,7 @@ struct PodStatus {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct PodMetrics {
+pub(in crate::hpa) struct PodMetrics {
     timestamp: Option<Time>,
     window: Duration,
     containers: Vec<ContainerMetrics>,
@@ -108,15 +108,15 @@ struct ContainerMetrics {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Sample {
-    pub(super) value: i128,
-    pub(super) taken: Option<Time>,
-    pub(super) window: Duration,
+pub(in crate::hpa) struct Sample {
+    pub(in crate::hpa) value: i128,
+    pub(in crate::hpa) taken: Option<Time>,
+    pub(in crate::hpa) window: Duration,
 }
 
 impl PodMetrics {
     /// The usage of one container, or with `None` of all.
-    pub(super) fn sample(&self, resource: &str, container: Option<&str>) -> Option<Sample> {
+    pub(in crate::hpa) fn sample(&self, resource: &str, container: Option<&str>) -> Option<Sample> {
         let usage = |container: &ContainerMetrics| amount(&container.usage, resource);
         let value = match container {
             Some(name) => usage(self.containers.iter().find(|container| container.name == name)?)?,
@@ -128,22 +128,22 @@ impl PodMetrics {
 }
 
 impl Selected<'_, Pod> {
-    pub(super) fn is_ignored(&self) -> bool {
+    pub(in crate::hpa) fn is_ignored(&self) -> bool {
         self.is_deleting || self.body.status.phase == "Failed"
     }
 }
 
 impl Pod {
-    pub(super) fn is_pending(&self) -> bool {
+    pub(in crate::hpa) fn is_pending(&self) -> bool {
         self.status.phase == "Pending"
     }
 
-    pub(super) fn is_running_and_ready(&self) -> bool {
+    pub(in crate::hpa) fn is_running_and_ready(&self) -> bool {
         self.status.phase == "Running" && self.status.conditions.is_true("Ready")
     }
 
     /// Whether a CPU sample may show the work of starting up, and not load.
-    pub(super) fn is_warming_up(&self, sample: &Sample, now: Time, settings: &DecisionSettings) -> bool {
+    pub(in crate::hpa) fn is_warming_up(&self, sample: &Sample, now: Time, settings: &DecisionSettings) -> bool {
         let (Some(ready), Some(started)) = (self.status.conditions.get("Ready"), self.status.start_time) else {
             return true;
         };
@@ -163,18 +163,18 @@ impl Container {
 }
 
 impl Resources {
-    pub(super) fn request(&self, resource: &str) -> Option<i128> {
+    pub(in crate::hpa) fn request(&self, resource: &str) -> Option<i128> {
         amount(&self.requests, resource)
     }
 
-    pub(super) fn limit(&self, resource: &str) -> Option<i128> {
+    pub(in crate::hpa) fn limit(&self, resource: &str) -> Option<i128> {
         amount(&self.limits, resource)
     }
 }
 
 impl PodSpec {
     /// A template as its pods will be: an API server copies a container's limit to the request that it lacks.
-    pub(super) fn with_default_requests(mut self) -> Self {
+    pub(in crate::hpa) fn with_default_requests(mut self) -> Self {
         for Container { resources, .. } in self.containers.iter_mut().chain(&mut self.init_containers) {
             for (resource, limit) in &resources.limits {
                 resources.requests.entry(resource.clone()).or_insert_with(|| limit.clone());
@@ -184,13 +184,13 @@ impl PodSpec {
     }
 
     /// The containers and sidecars, or only the one called `only`.
-    pub(super) fn running<'a>(&'a self, only: Option<&'a str>) -> impl Iterator<Item = &'a Container> {
+    pub(in crate::hpa) fn running<'a>(&'a self, only: Option<&'a str>) -> impl Iterator<Item = &'a Container> {
         let all = self.containers.iter().chain(self.init_containers.iter().filter(|init| init.is_sidecar()));
         all.filter(move |container| only.is_none_or(|name| container.name == name))
     }
 
     /// The request that utilization is a share of. The error says who lacks one.
-    pub(super) fn request(
+    pub(in crate::hpa) fn request(
         &self,
         resource: &str,
         container: Option<&str>,

@@ -16,18 +16,18 @@ pub struct DeadBand {
 }
 
 impl DeadBand {
-    pub(super) fn new(down: f64, up: f64) -> Self {
+    pub(in crate::hpa) fn new(down: f64, up: f64) -> Self {
         Self { low: 1.0 - down, high: 1.0 + up }
     }
 
-    pub(super) fn holds(self, ratio: f64) -> bool {
+    pub(in crate::hpa) fn holds(self, ratio: f64) -> bool {
         self.low <= ratio && ratio <= self.high
     }
 }
 
 /// What a per-pod metric aims at.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Goal {
+pub(in crate::hpa) enum Goal {
     /// Percent of the pods' requests.
     Utilization(i32),
     Average(i64),
@@ -35,12 +35,12 @@ pub(super) enum Goal {
 
 impl Goal {
     /// `averageValue` wins, whatever the target's `type` says.
-    pub(super) fn of(target: &MetricTarget) -> Option<Self> {
+    pub(in crate::hpa) fn of(target: &MetricTarget) -> Option<Self> {
         let average = target.average_value.as_ref().map(|value| Self::Average(value.milli()));
         average.or(target.average_utilization.map(Self::Utilization))
     }
 
-    pub(super) fn amount(self) -> i128 {
+    pub(in crate::hpa) fn amount(self) -> i128 {
         match self {
             Self::Utilization(percent) => percent.into(),
             Self::Average(amount) => amount.into(),
@@ -48,7 +48,7 @@ impl Goal {
     }
 
     /// What a pod without a sample is taken to use before a scale-down.
-    pub(super) fn assumed_usage(self, request: i128) -> i128 {
+    pub(in crate::hpa) fn assumed_usage(self, request: i128) -> i128 {
         match self {
             Self::Utilization(percent) => request.saturating_mul(percent.max(100).into()) / 100,
             Self::Average(amount) => amount.into(),
@@ -58,19 +58,19 @@ impl Goal {
 
 /// Some pods, added up.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Group {
-    pub(super) pods: u32,
-    pub(super) usage: i128,
-    pub(super) requests: i128,
+pub(in crate::hpa) struct Group {
+    pub(in crate::hpa) pods: u32,
+    pub(in crate::hpa) usage: i128,
+    pub(in crate::hpa) requests: i128,
 }
 
 impl Group {
     /// So many pods that each use and request the same.
-    pub(super) fn of(pods: u32, usage: i128, request: i128) -> Self {
+    pub(in crate::hpa) fn of(pods: u32, usage: i128, request: i128) -> Self {
         Self { pods, usage: usage.saturating_mul(pods.into()), requests: request.saturating_mul(pods.into()) }
     }
 
-    pub(super) fn and(self, other: Self) -> Self {
+    pub(in crate::hpa) fn and(self, other: Self) -> Self {
         Self {
             pods: self.pods.saturating_add(other.pods),
             usage: self.usage.saturating_add(other.usage),
@@ -81,30 +81,30 @@ impl Group {
 
 /// All that the arithmetic needs to know of a workload's pods.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tally {
-    pub(super) ready: Group,
+pub(in crate::hpa) struct Tally {
+    pub(in crate::hpa) ready: Group,
     /// With no usage.
-    pub(super) unready: Group,
+    pub(in crate::hpa) unready: Group,
     /// With [`Goal::assumed_usage`].
-    pub(super) missing: Group,
+    pub(in crate::hpa) missing: Group,
     /// Samples that name no selected pod.
-    pub(super) strays: Group,
+    pub(in crate::hpa) strays: Group,
 }
 
 /// A proposed count, and how it came about.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Proposal {
+pub(in crate::hpa) struct Proposal {
     /// The metric's value, in the unit of its target.
-    pub(super) level: i128,
-    pub(super) ratio: f64,
+    pub(in crate::hpa) level: i128,
+    pub(in crate::hpa) ratio: f64,
     /// The ratio once the pods without a usable sample are filled in.
-    pub(super) adjusted: Option<f64>,
-    pub(super) basis: Basis,
-    pub(super) replicas: i32,
+    pub(in crate::hpa) adjusted: Option<f64>,
+    pub(in crate::hpa) basis: Basis,
+    pub(in crate::hpa) replicas: i32,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Basis {
+pub(in crate::hpa) enum Basis {
     InDeadBand,
     /// The ratio times so many pods.
     Times(u32),
@@ -116,7 +116,7 @@ pub(super) enum Basis {
 
 impl Tally {
     /// `None` if there is nothing to divide by: no samples, or no requests.
-    pub(super) fn propose(&self, goal: Goal, current: i32, dead_band: DeadBand) -> Option<Proposal> {
+    pub(in crate::hpa) fn propose(&self, goal: Goal, current: i32, dead_band: DeadBand) -> Option<Proposal> {
         let ratio_of = |level: i128| level as f64 / goal.amount() as f64;
         let level = self.level(self.ready, goal)?;
         let ratio = ratio_of(level);
@@ -155,7 +155,7 @@ impl Tally {
 
 impl Proposal {
     /// Scales `pods` by the ratio. The cast saturates, where Kubernetes' wraps.
-    pub(super) fn times(self, pods: u32) -> Self {
+    pub(in crate::hpa) fn times(self, pods: u32) -> Self {
         let replicas = (self.adjusted.unwrap_or(self.ratio) * f64::from(pods)).ceil() as i32;
         Self { basis: Basis::Times(pods), replicas, ..self }
     }

@@ -13,12 +13,12 @@ const DEFAULT_UP: &[Policy] = &[Policy { r#type: PolicyType::Pods, value: 4, per
 const DEFAULT_DOWN: &[Policy] = &[DOUBLING];
 
 /// An autoscaler's spec with every default filled in.
-pub(super) struct Rules<'a> {
-    pub(super) min: i32,
-    pub(super) max: i32,
-    pub(super) dead_band: DeadBand,
-    pub(super) up_window: Duration,
-    pub(super) down_window: Duration,
+pub(in crate::hpa) struct Rules<'a> {
+    pub(in crate::hpa) min: i32,
+    pub(in crate::hpa) max: i32,
+    pub(in crate::hpa) dead_band: DeadBand,
+    pub(in crate::hpa) up_window: Duration,
+    pub(in crate::hpa) down_window: Duration,
     /// Absent without `behavior`, which selects another algorithm and not just other numbers.
     rates: Option<Rates<'a>>,
 }
@@ -35,20 +35,20 @@ struct Rate<'a> {
 
 /// The least recommendation of the up window and the greatest of the down window, the new proposal included.
 #[derive(Clone, Copy)]
-pub(super) struct Recent {
-    pub(super) lowest: i32,
-    pub(super) highest: i32,
+pub(in crate::hpa) struct Recent {
+    pub(in crate::hpa) lowest: i32,
+    pub(in crate::hpa) highest: i32,
 }
 
-pub(super) struct Scaled {
-    pub(super) stabilized: i32,
+pub(in crate::hpa) struct Scaled {
+    pub(in crate::hpa) stabilized: i32,
     /// How far the rate allows this pass to go, in the direction that it wants to go.
-    pub(super) rate_limit: Option<i32>,
-    pub(super) desired: i32,
+    pub(in crate::hpa) rate_limit: Option<i32>,
+    pub(in crate::hpa) desired: i32,
 }
 
 impl<'a> Rules<'a> {
-    pub(super) fn new(spec: &'a Spec, settings: &DecisionSettings) -> Self {
+    pub(in crate::hpa) fn new(spec: &'a Spec, settings: &DecisionSettings) -> Self {
         let plain = Self {
             min: spec.min_replicas.unwrap_or(1),
             max: spec.max_replicas,
@@ -77,11 +77,11 @@ impl<'a> Rules<'a> {
         }
     }
 
-    pub(super) fn has_behavior(&self) -> bool {
+    pub(in crate::hpa) fn has_behavior(&self) -> bool {
         self.rates.is_some()
     }
 
-    pub(super) fn scale(&self, current: i32, recent: Recent, history: &ScaleHistory, now: Time) -> Scaled {
+    pub(in crate::hpa) fn scale(&self, current: i32, recent: Recent, history: &ScaleHistory, now: Time) -> Scaled {
         let Some(rates) = &self.rates else {
             // Not capped at `current`: an old peak keeps driving a scale-up.
             let (stabilized, limit) = (recent.highest, current.saturating_mul(2).max(4));
@@ -105,7 +105,7 @@ impl<'a> Rules<'a> {
     }
 
     /// Stores a change of scale, for the policies of later passes.
-    pub(super) fn remember(&self, from: i32, to: i32, history: &mut ScaleHistory, now: Time) {
+    pub(in crate::hpa) fn remember(&self, from: i32, to: i32, history: &mut ScaleHistory, now: Time) {
         let (rate, events, change) = match (&self.rates, to.cmp(&from)) {
             (None, _) | (_, Ordering::Equal) => return,
             (Some(rates), Ordering::Greater) => (&rates.up, &mut history.scale_up_events, to.saturating_sub(from)),

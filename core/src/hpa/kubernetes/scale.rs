@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use super::autoscaler::ObjectRef;
 use crate::Result;
+use crate::engine::{Store, View};
 use crate::kube::{Json, LabelSelector};
-use crate::plan::{Snapshot, View};
 
 /// What the scale subresource shows of any workload.
 #[derive(Default, Deserialize)]
@@ -24,7 +24,7 @@ pub(super) struct Replicas {
 }
 
 impl Scale {
-    pub(super) fn find(world: &Snapshot, namespace: &str, target: &ObjectRef) -> Result<Option<View<Self>>> {
+    pub(super) fn find(world: &Store, namespace: &str, target: &ObjectRef) -> Result<Option<View<Self>>> {
         world.get_as(target.kind(), namespace, &target.name)
     }
 

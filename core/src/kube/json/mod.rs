@@ -7,7 +7,7 @@ mod check;
 mod decode;
 mod deferred;
 mod encode;
-mod narrow;
+mod mask;
 pub(crate) mod patch;
 mod raw;
 mod skim;
@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize, Serializer};
 pub(crate) use check::check;
 pub(crate) use deferred::Deferred;
 pub(crate) use encode::encode;
-pub(crate) use narrow::Keep;
+pub(crate) use mask::FieldMask;
 pub(crate) use raw::{Raw, Shape};
 
 use crate::{Error, Result};

@@ -14,8 +14,8 @@ use self::stepping::Stepper;
 use super::config::scheduling::newest_first;
 use super::objects::{SuspensionWindow, UpgradeConfig, UpgradeJob, condition};
 use super::schedule::Zone;
+use crate::engine::{Object, Resource, Store, View};
 use crate::kube::{Duration, Labels, ObjectMeta, Time};
-use crate::plan::{Object, Resource, Snapshot, View};
 use crate::{Error, Result, limits};
 
 /// The upgrade windows of a span of time, what becomes of each, and the traps in their schedules.
@@ -62,16 +62,17 @@ fn span_of(request: &CalendarRequest) -> Result<Range<Time>> {
 }
 
 /// A freeze holds only in its own namespace, so every object gets the one that applying it would give.
-fn world_of(request: &CalendarRequest) -> Result<Snapshot> {
-    let home = request.namespace.as_deref().filter(|namespace| !namespace.is_empty()).unwrap_or("default");
+fn world_of(request: &CalendarRequest) -> Result<Store> {
+    let namespace = request.namespace.as_deref().filter(|namespace| !namespace.is_empty()).unwrap_or("default");
     let is_read = |object: &Object| {
         [UpgradeConfig::KIND, UpgradeJob::KIND, SuspensionWindow::KIND].iter().any(|kind| object.is(*kind))
     };
-    let housed = |object: Object| if object.namespace().is_empty() { object.in_namespace(home) } else { object };
-    Snapshot::of(Object::all(&request.objects)?.into_iter().filter(is_read).map(housed).collect())
+    let with_namespace =
+        |object: Object| if object.namespace().is_empty() { object.in_namespace(namespace) } else { object };
+    Store::of(Object::all(&request.objects)?.into_iter().filter(is_read).map(with_namespace).collect())
 }
 
-fn alive<T: Resource>(world: &Snapshot, namespace: &str) -> Result<Vec<View<T>>> {
+fn alive<T: Resource>(world: &Store, namespace: &str) -> Result<Vec<View<T>>> {
     world.list_where(T::KIND, Some(namespace), |metadata| !metadata.is_deleting())
 }
 
@@ -89,7 +90,7 @@ struct Scope<'a> {
 type Fate = (WindowOutcome, Option<String>);
 
 impl Scope<'_> {
-    fn fill(&self, calendar: &mut Calendar, world: &Snapshot) -> Result<()> {
+    fn fill(&self, calendar: &mut Calendar, world: &Store) -> Result<()> {
         let mut jobs = alive::<UpgradeJob>(world, self.namespace)?;
         jobs.sort_by(newest_first);
         let mut by_owner = BTreeMap::<_, Vec<_>>::new();
@@ -97,7 +98,7 @@ impl Scope<'_> {
             by_owner.entry(job.metadata.controller().map(|owner| owner.uid.clone())).or_default().push(job);
         }
         for config in alive::<UpgradeConfig>(world, self.namespace)? {
-            config.job_config().map_err(|error| config.object().blame(error))?;
+            config.job_config().map_err(|error| config.object().locate_error(error))?;
             let jobs = by_owner.remove(&Some(config.metadata.uid.clone())).unwrap_or_default();
             self.add_config(calendar, &config, &jobs)?;
         }

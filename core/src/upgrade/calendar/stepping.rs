@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Fate, Scope, UpgradeWindow, WindowOutcome, too_much};
+use crate::engine::View;
 use crate::kube::{Duration, Time};
-use crate::plan::View;
 use crate::upgrade::config::scheduling::first_not_missed;
 use crate::upgrade::objects::{UpgradeConfig, UpgradeJob, condition};
 use crate::upgrade::schedule::Schedule;

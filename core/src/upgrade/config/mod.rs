@@ -8,12 +8,10 @@ use self::new_job::NewJob;
 use super::Settings;
 use super::objects::{ClusterVersion, NextSchedule, SuspensionWindow, UpgradeConfig, UpgradeJob, condition};
 use super::schedule::{Schedule, Weeks};
+use crate::engine::{self, Change, Controller, Draft, Flow, Planned, Resource, Stop, Store, View, Why, why, worst};
 use crate::kube::error::At;
 use crate::kube::{Time, or_zero_time};
-use crate::plan::{
-    self, Change, Controller, Draft, EventType, Flow, Plan, Planned, Query, ReconcileRequest, Resource, Snapshot, Stop,
-    Target, View, Why, gravest, why,
-};
+use crate::plan::{EventType, Plan, Query, ReconcileRequest, Target};
 use crate::{Error, Result};
 
 /// How many runs `status.nextPossibleSchedules` lists.
@@ -23,7 +21,7 @@ pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileConfig",
     reads,
     watched: |_| Ok(Query::all_of([UpgradeConfig::KIND, UpgradeJob::KIND])),
-    woken,
+    triggers,
     planned: Some(Planned {
         kinds: |_| vec![UpgradeConfig::KIND],
         pass: |draft, config, settings| pass(draft, &config.into(), settings),
@@ -33,13 +31,15 @@ pub(super) const CONTROLLER: Controller<Settings> = Controller {
 /// One pass over an UpgradeConfig: creates the job of a run that is due, lists the next runs in the
 /// status, and deletes old jobs that succeeded.
 pub fn reconcile_config(request: &ReconcileRequest<Settings>) -> Result<Plan> {
-    plan::reconcile::<Settings>(&request.objects, request.now, |draft| pass(draft, &request.target, &request.settings))
+    engine::reconcile::<Settings>(&request.objects, request.now, |draft| {
+        pass(draft, &request.target, &request.settings)
+    })
 }
 
 fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
     let config = draft.get::<UpgradeConfig>(&target.namespace, &target.name)?;
     let config = config.filter(|config| !config.metadata.is_deleting()).ok_or(Stop::Done)?;
-    config.job_config().map_err(|error| config.object().blame(error))?;
+    config.job_config().map_err(|error| config.object().locate_error(error))?;
     let schedule = schedule_of(&config)?;
     let mut jobs: Vec<View<UpgradeJob>> = draft.list_by(
         UpgradeJob::KIND,
@@ -51,7 +51,7 @@ fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
     jobs.sort_by(scheduling::newest_first);
 
     let mut pass = Pass { now: draft.now(), draft, settings, config, schedule, jobs, wake: None };
-    let outcome = gravest([pass.schedule_next_run(), pass.preview_runs(), pass.trim_history()]);
+    let outcome = worst([pass.schedule_next_run(), pass.preview_runs(), pass.trim_history()]);
     if let (Some(wake), Ok(()) | Err(Stop::Wait(_))) = (pass.wake, &outcome) {
         pass.draft.requeue_at(wake);
     }
@@ -85,7 +85,7 @@ impl Pass<'_, '_> {
         let run = self.await_next_opening()?;
         let cluster = self.settings.upstream(self.draft)?;
         match self.suspension(run)? {
-            Some(grounds) => self.pass_over(run, grounds),
+            Some(why) => self.pass_over(run, why),
             None => self.create_job(run, &cluster),
         }
     }
@@ -133,19 +133,19 @@ impl Pass<'_, '_> {
     }
 
     fn suspension(&self, run: Time) -> Result<Option<Why>> {
-        let grounds = |reason, cause: &str| why(reason, format!("no job for the run at {run}, because of {cause}"));
+        let skipped = |reason, cause: &str| why(reason, format!("no job for the run at {run}, because of {cause}"));
         if self.config.spec.schedule.suspend {
-            return Ok(Some(grounds("UpgradeConfigSuspended", "spec.schedule.suspend")));
+            return Ok(Some(skipped("UpgradeConfigSuspended", "spec.schedule.suspend")));
         }
         let windows = self.draft.list::<SuspensionWindow>(Some(self.config.namespace()))?;
         let window = windows.iter().find(|window| window.stops_config(&self.config.metadata.labels, self.now));
-        Ok(window.map(|window| grounds("UpgradeConfigSuspendedBySuspensionWindow", &window.describe())))
+        Ok(window.map(|window| skipped("UpgradeConfigSuspendedBySuspensionWindow", &window.describe())))
     }
 
-    fn pass_over(&mut self, run: Time, grounds: Why) -> Flow {
-        self.draft.event(EventType::Normal, self.config.object(), grounds.clone());
-        self.draft.note(&grounds.message);
-        self.record(run, grounds)
+    fn pass_over(&mut self, run: Time, why: Why) -> Flow {
+        self.draft.event(EventType::Normal, self.config.object(), why.clone());
+        self.draft.note(&why.message);
+        self.record(run, why)
     }
 
     fn create_job(&mut self, run: Time, cluster: &ClusterVersion) -> Flow {
@@ -166,8 +166,8 @@ impl Pass<'_, '_> {
         self.record(run, why("RunRecorded", format!("the run at {run} has its job")))
     }
 
-    fn record(&mut self, run: Time, grounds: Why) -> Flow {
-        self.draft.edit(&mut self.config, grounds, |config| {
+    fn record(&mut self, run: Time, why: Why) -> Flow {
+        self.draft.edit(&mut self.config, why, |config| {
             config.status.last_scheduled_upgrade = Some(run);
             // The CRD refuses a status without this list.
             config.status.next_possible_schedules.get_or_insert_default();
@@ -180,8 +180,8 @@ impl Pass<'_, '_> {
         let first = *runs.first().ok_or_else(|| self.no_run())?;
         self.wake_at(first);
         let listed = runs.into_iter().map(|run| NextSchedule { time: Some(run) }).collect();
-        let grounds = why("RunsPreviewed", format!("the next run is at {first}"));
-        self.draft.edit(&mut self.config, grounds, |config| config.status.next_possible_schedules = Some(listed))?;
+        let why = why("RunsPreviewed", format!("the next run is at {first}"));
+        self.draft.edit(&mut self.config, why, |config| config.status.next_possible_schedules = Some(listed))?;
         Ok(())
     }
 
@@ -210,7 +210,7 @@ impl Pass<'_, '_> {
     }
 }
 
-fn reads(_: &Snapshot, target: &Target, settings: &Settings) -> Result<Vec<Query>> {
+fn reads(_: &Store, target: &Target, settings: &Settings) -> Result<Vec<Query>> {
     Ok(vec![
         Query::get(UpgradeConfig::KIND, &target.namespace, &target.name),
         Query::list(UpgradeJob::KIND, Some(&target.namespace)),
@@ -219,6 +219,6 @@ fn reads(_: &Snapshot, target: &Target, settings: &Settings) -> Result<Vec<Query
     ])
 }
 
-fn woken(change: &Change, _: &Snapshot, _: &Settings) -> Result<Vec<Target>> {
+fn triggers(change: &Change, _: &Store, _: &Settings) -> Result<Vec<Target>> {
     change.itself_or_owner(UpgradeConfig::KIND, UpgradeJob::KIND)
 }

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
+use crate::engine::Resource;
 use crate::kube::{Json, ObjectMeta, OwnerReference, Time};
-use crate::plan::Resource;
 use crate::upgrade::objects::{Release, UpgradeConfig};
 
 #[derive(Serialize)]

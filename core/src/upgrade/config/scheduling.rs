@@ -1,7 +1,7 @@
 //! Which run a config takes up next. The reconciler and the calendar both go by this.
 
+use crate::engine::View;
 use crate::kube::{Duration, Time};
-use crate::plan::View;
 use crate::upgrade::objects::{UpgradeConfig, UpgradeJob};
 use crate::upgrade::schedule::Schedule;
 

@@ -4,10 +4,10 @@ mod nodes;
 mod objects;
 mod pods;
 mod reconcile;
-mod wiring;
+mod registry;
 
 pub use reconcile::reconcile_force_drain;
 
 pub(crate) use nodes::is_draining;
 pub(crate) use objects::NodeForceDrain;
-pub(super) use wiring::CONTROLLER;
+pub(super) use registry::CONTROLLER;

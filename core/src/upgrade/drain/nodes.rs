@@ -1,8 +1,8 @@
 //! What the machine config operator says about a node.
 
 use crate::Result;
+use crate::engine::{Store, View};
 use crate::kube::{Kind, Metadata, ObjectMeta, Selector};
-use crate::plan::{Snapshot, View};
 
 pub(super) type Node = View<Metadata>;
 
@@ -20,6 +20,6 @@ pub(super) fn drain_id(node: &ObjectMeta) -> &str {
 }
 
 /// The draining nodes among those that the selector matches, in name order.
-pub(super) fn draining(world: &Snapshot, selector: Selector<'_>) -> Result<Vec<Node>> {
+pub(super) fn draining(world: &Store, selector: Selector<'_>) -> Result<Vec<Node>> {
     world.list_where(Kind::NODE, None, |node| is_draining(node) && selector.matches(&node.labels))
 }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::Resource;
 use crate::kube::json::Unknown;
 use crate::kube::{Duration, Kind, LabelSelector, ObjectMeta, Time};
-use crate::plan::Resource;
 use crate::upgrade::objects::appuio;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -6,10 +6,10 @@ use super::NodeForceDrain;
 use super::nodes::Node;
 use super::objects::Placement;
 use crate::Result;
+use crate::engine::{Flow, Object, Stop, Store, View, Why, why};
+use crate::jq::{Program, Verdict};
 use crate::kube::error::At;
 use crate::kube::{Duration, Kind, LabelSelector, ObjectMeta, Time};
-use crate::plan::{Flow, Object, Snapshot, Stop, View, Why, why};
-use crate::upgrade::jq::{Program, Verdict};
 
 /// A pod on an overdue node that nothing spares.
 pub(super) struct Candidate<'n> {
@@ -37,7 +37,7 @@ impl PodFilter {
     }
 
     /// In the order of node, namespace and name.
-    pub(super) fn candidates<'n>(&mut self, world: &Snapshot, nodes: &[&'n Node]) -> Result<Vec<Candidate<'n>>> {
+    pub(super) fn candidates<'n>(&mut self, world: &Store, nodes: &[&'n Node]) -> Result<Vec<Candidate<'n>>> {
         let mut candidates = Vec::new();
         if nodes.is_empty() {
             return Ok(candidates);
@@ -70,7 +70,7 @@ impl PodFilter {
         Some(why("PodSelectorUndecided", message))
     }
 
-    fn takes_namespace(&self, world: &Snapshot, name: &str) -> Result<bool> {
+    fn takes_namespace(&self, world: &Store, name: &str) -> Result<bool> {
         if self.namespaces.is_empty() {
             return Ok(true);
         }
@@ -99,7 +99,7 @@ pub(super) fn or_fail<T>(drain: &View<NodeForceDrain>, reason: &str, checked: Re
 }
 
 /// A DaemonSet's pod or a static pod would come straight back, and no drain waits for it.
-fn is_bound_to_node(world: &Snapshot, pod: &ObjectMeta) -> bool {
+fn is_bound_to_node(world: &Store, pod: &ObjectMeta) -> bool {
     pod.controller().is_some_and(|owner| {
         owner.is_exactly(Kind::NODE)
             || (owner.is_exactly(Kind::DAEMON_SET)

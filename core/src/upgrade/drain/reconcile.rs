@@ -7,16 +7,19 @@ use super::nodes::{Node, drain_id, draining};
 use super::objects::{ObservedDrain, Spec};
 use super::pods::{Candidate, PodFilter, or_fail};
 use crate::Result;
+use crate::engine::{self, Deletion, Draft, Flow, Stop, View, why};
 use crate::kube::error::At;
 use crate::kube::json::Unknown;
 use crate::kube::{Duration, Time};
-use crate::plan::{self, Deletion, Draft, EventType, Flow, Plan, ReconcileRequest, Stop, Target, View, why};
+use crate::plan::{EventType, Plan, ReconcileRequest, Target};
 use crate::upgrade::Settings;
 
 /// Notes when each selected node began to drain. Once a node's grace period is over it deletes the pods that
 /// are still there, and later forces those that do not terminate.
 pub fn reconcile_force_drain(request: &ReconcileRequest<Settings>) -> Result<Plan> {
-    plan::reconcile::<Settings>(&request.objects, request.now, |draft| pass(draft, &request.target, &request.settings))
+    engine::reconcile::<Settings>(&request.objects, request.now, |draft| {
+        pass(draft, &request.target, &request.settings)
+    })
 }
 
 pub(super) fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {

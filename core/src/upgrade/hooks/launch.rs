@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::BATCH_JOB;
 use super::environment::{Announcement, variables};
 use super::new_job::{Environment, HookTemplate, job_name};
+use crate::engine::{Draft, Flow, Stop, Store, View, why, worst};
 use crate::kube::{Time, quoted};
-use crate::plan::{Draft, Flow, Snapshot, Stop, View, gravest, why};
 use crate::upgrade::objects::{Claim, HookEvent, TrackedHook, UpgradeJob, UpgradeJobHook};
 use crate::{Error, Result, limits};
 
@@ -64,7 +64,7 @@ pub(crate) struct Hooks {
 }
 
 impl Hooks {
-    pub(crate) fn of(world: &Snapshot, job: &View<UpgradeJob>) -> Result<Self> {
+    pub(crate) fn of(world: &Store, job: &View<UpgradeJob>) -> Result<Self> {
         let (all, mut by_event) =
             (world.list::<UpgradeJobHook>(Some(job.namespace()))?, BTreeMap::<_, BTreeSet<_>>::new());
         for (position, hook) in all.iter().enumerate() {
@@ -92,8 +92,8 @@ impl Hooks {
         }
         let announcement = Announcement { name: firing.event.name(), reason: firing.reason, pool: firing.pool };
         let is_disruptive = hooks.iter().any(|hook| hook.spec.disruptive);
-        let env =
-            variables(job.object().json(), &announcement, is_disruptive).map_err(|error| job.object().blame(error))?;
+        let env = variables(job.object().json(), &announcement, is_disruptive)
+            .map_err(|error| job.object().locate_error(error))?;
         let env = Environment::new(&env);
         let mut templates = Vec::new();
         for hook in &untracked {
@@ -101,13 +101,13 @@ impl Hooks {
             self.bytes += template.bytes_with(&env)?;
             if self.bytes > limits::HOOK_JOBS_BYTES {
                 let error = Error::over_limit(limits::HOOK_JOBS_BYTES, "bytes of hook Jobs to create");
-                return Err(job.object().blame(error).into());
+                return Err(job.object().locate_error(error).into());
             }
             templates.push(template);
         }
         let outcomes: Vec<_> =
             templates.into_iter().map(|template| create(draft, job, template, firing, &env)).collect();
-        gravest(outcomes)?;
+        worst(outcomes)?;
         progress.running.extend(untracked.iter().map(|hook| hook.name().into()));
         progress.running.sort();
         Ok(progress)
@@ -123,8 +123,8 @@ impl Hooks {
                 continue;
             };
             if hook.runs_once() && hook.claimant().is_none() {
-                let grounds = why("HookClaimed", format!("claim the hook's one run for job {}", job.name()));
-                draft.edit(hook, grounds, |hook| hook.status.claimed_by = Claim::by(job))?;
+                let why = why("HookClaimed", format!("claim the hook's one run for job {}", job.name()));
+                draft.edit(hook, why, |hook| hook.status.claimed_by = Claim::by(job))?;
             }
             serving.push(position);
         }

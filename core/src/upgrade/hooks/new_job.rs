@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{EVENT_LABEL, FINALIZER, Firing, HOOK_LABEL, HookVariable, JOB_LABEL, KEY_LABEL};
+use crate::engine::{Resource, View};
 use crate::kube::json::Unknown;
 use crate::kube::{Json, ObjectMeta, OwnerReference, sha256_hex};
-use crate::plan::{Resource, View};
 use crate::upgrade::objects::{UpgradeJob, UpgradeJobHook};
 use crate::{Error, Result, limits};
 
@@ -48,7 +48,7 @@ impl<'h> HookTemplate<'h> {
         let bytes = env.bytes.saturating_mul(pod.init_containers.len() + pod.containers.len());
         if bytes > limits::GENERATED_BYTES {
             let error = Error::over_limit(limits::GENERATED_BYTES, "bytes of environment in its containers");
-            return Err(hook.blame(error.at("spec.template")));
+            return Err(hook.locate_error(error.at("spec.template")));
         }
         Ok(bytes + hook.json().raw().text().len())
     }

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{BATCH_JOB, EVENT_LABEL, FINALIZER, HOOK_LABEL, JOB_LABEL, KEY_LABEL};
 use crate::Result;
+use crate::engine::{Draft, View, why};
 use crate::kube::{Conditions, ObjectMeta};
-use crate::plan::{Draft, Target, View, why};
+use crate::plan::Target;
 use crate::upgrade::objects::{TrackedHook, UpgradeJob};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -54,7 +55,7 @@ pub(crate) fn track(draft: &mut Draft<'_>, target: &Target, job: Option<&mut Vie
     let mut hook_jobs: Vec<View<HookJob>> =
         draft.list_by(BATCH_JOB, &target.namespace, &["metadata", "labels", JOB_LABEL], &target.name)?;
     hook_jobs.retain(|hook_job| hook_job.metadata.label(JOB_LABEL).is_some());
-    let grounds = if let Some(job) = job {
+    let message = if let Some(job) = job {
         record(draft, job, &hook_jobs)?;
         hook_jobs.retain(|hook_job| hook_job.outcome().0 != TrackedHook::ACTIVE);
         "remove the finalizer, since the outcome is recorded"
@@ -62,7 +63,7 @@ pub(crate) fn track(draft: &mut Draft<'_>, target: &Target, job: Option<&mut Vie
         "remove the finalizer, since the UpgradeJob is gone"
     };
     for hook_job in hook_jobs.iter_mut().filter(|hook_job| hook_job.metadata.has_finalizer(FINALIZER)) {
-        draft.edit(hook_job, why("HookJobReleased", grounds), |held| held.metadata.remove_finalizer(FINALIZER))?;
+        draft.edit(hook_job, why("HookJobReleased", message), |held| held.metadata.remove_finalizer(FINALIZER))?;
     }
     Ok(())
 }

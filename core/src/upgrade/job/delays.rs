@@ -1,8 +1,8 @@
 //! Pools that are held back, so that their nodes restart later than the control plane's.
 
 use super::pass::Pass;
+use crate::engine::{Flow, Stop, View, Why, why};
 use crate::kube::{Duration, SelectorIndex, Time};
-use crate::plan::{Flow, Stop, View, Why, why};
 use crate::upgrade::hooks::Firing;
 use crate::upgrade::objects::{ClusterVersion, DelayRange, MachineConfigPool, condition};
 
@@ -56,8 +56,8 @@ impl Pass<'_, '_> {
         }
         let is_any_held = delays.iter().flatten().any(|delay| delay.held_until.is_some());
         let reason = if delays.iter().any(Option::is_some) { "DelaySet" } else { "NoManagedPools" };
-        let grounds = if is_any_held { "some pools are held back" } else { "no pool is held back" };
-        self.flag(condition::POOLS_PAUSED, is_any_held, reason, grounds)
+        let message = if is_any_held { "some pools are held back" } else { "no pool is held back" };
+        self.flag(condition::POOLS_PAUSED, is_any_held, reason, message)
     }
 
     fn hold(&mut self, pool: &mut Pool, range: DelayRange) -> Flow {
@@ -76,8 +76,8 @@ impl Pass<'_, '_> {
         self.set_paused(pool, false, why("PoolUnpaused", message))
     }
 
-    fn set_paused(&mut self, pool: &mut Pool, paused: bool, grounds: Why) -> Flow {
-        self.draft.edit(pool, grounds, |pool| {
+    fn set_paused(&mut self, pool: &mut Pool, paused: bool, why: Why) -> Flow {
+        self.draft.edit(pool, why, |pool| {
             pool.spec.paused = Some(paused);
             pool.metadata.annotations.insert(ClusterVersion::LOCK.into(), self.job.lock_value());
         })?;
@@ -88,8 +88,8 @@ impl Pass<'_, '_> {
     pub(super) fn await_pools(&mut self, pools: &[Pool], delays: &[Option<Delay>]) -> Flow {
         let first_behind = pools.iter().find(|pool| pool.is_behind());
         let is_paused = first_behind.is_some() && !pools.iter().any(|pool| pool.is_rolling());
-        let grounds = if is_paused { "only paused pools are left" } else { "the job is not paused" };
-        self.flag(condition::PAUSED, is_paused, "DelaySet", grounds)?;
+        let message = if is_paused { "only paused pools are left" } else { "the job is not paused" };
+        self.flag(condition::PAUSED, is_paused, "DelaySet", message)?;
         self.await_rolling_pools(pools)?;
 
         let behind = pools.iter().zip(delays).filter(|(pool, _)| pool.is_behind());

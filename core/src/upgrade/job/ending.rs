@@ -1,8 +1,8 @@
 //! Winding up a job that has ended. No hook is waited for, and no failure keeps the lock from being released.
 
 use super::pass::Pass;
+use crate::engine::{Flow, Resource, Stop, View, why, worst};
 use crate::kube::ObjectMeta;
-use crate::plan::{Flow, Resource, Stop, View, gravest, why};
 use crate::upgrade::hooks::Firing;
 use crate::upgrade::objects::{ClusterVersion, HookEvent, MachineConfigPool, condition};
 
@@ -10,7 +10,7 @@ const PAUSED_ON_FAILURE: &str = "PausedOnFailure";
 
 impl Pass<'_, '_> {
     pub(super) fn wind_up_success(&mut self) -> Flow {
-        gravest([
+        worst([
             self.announce(HookEvent::Success, condition::SUCCEEDED),
             self.announce(HookEvent::Finish, condition::SUCCEEDED),
             self.hand_back_pools(),
@@ -20,7 +20,7 @@ impl Pass<'_, '_> {
 
     /// Pools that a delay has paused stay paused: their nodes should not follow an upgrade that failed.
     pub(super) fn wind_up_failure(&mut self) -> Flow {
-        gravest([
+        worst([
             self.announce(HookEvent::Failure, condition::FAILED),
             self.announce(HookEvent::Finish, condition::FAILED),
             self.pause_pools_on_failure(),
@@ -36,7 +36,7 @@ impl Pass<'_, '_> {
 
     fn hand_back_pools(&mut self) -> Flow {
         let pools = self.draft.list_where(MachineConfigPool::KIND, None, |pool| self.has_locked(pool))?;
-        gravest(pools.into_iter().map(|pool| self.hand_back(pool)))
+        worst(pools.into_iter().map(|pool| self.hand_back(pool)))
     }
 
     fn hand_back(&mut self, mut pool: View<MachineConfigPool>) -> Flow {
@@ -64,9 +64,8 @@ impl Pass<'_, '_> {
         let mut pools: Vec<View<MachineConfigPool>> =
             self.draft.list_where(MachineConfigPool::KIND, None, |pool| selector.matches(&pool.labels))?;
         for pool in pools.iter_mut().filter(|pool| pool.is_behind()) {
-            let grounds =
-                why(PAUSED_ON_FAILURE, format!("stop the pool's update, since job {} failed", self.job.name()));
-            self.draft.edit(pool, grounds, |pool| pool.spec.paused = Some(true))?;
+            let why = why(PAUSED_ON_FAILURE, format!("stop the pool's update, since job {} failed", self.job.name()));
+            self.draft.edit(pool, why, |pool| pool.spec.paused = Some(true))?;
         }
         self.flag(condition::POOLS_PAUSED, true, PAUSED_ON_FAILURE, "the pools that were updating are paused")
     }
@@ -74,9 +73,8 @@ impl Pass<'_, '_> {
     fn release_lock(&mut self) -> Flow {
         let mut cluster = self.settings.upstream(self.draft)?;
         if self.has_locked(&cluster.metadata) {
-            let grounds =
-                why("LockReleased", format!("release the lock, since job {} has ended", self.job.lock_value()));
-            self.draft.edit(&mut cluster, grounds, |cluster| {
+            let why = why("LockReleased", format!("release the lock, since job {} has ended", self.job.lock_value()));
+            self.draft.edit(&mut cluster, why, |cluster| {
                 cluster.metadata.annotations.remove(ClusterVersion::LOCK);
             })?;
         }

@@ -14,16 +14,14 @@ use super::objects::{
     ClusterVersion, HookEvent, MachineConfigPool, SuspensionWindow, UpgradeJob, UpgradeJobHook, condition,
 };
 use crate::Result;
-use crate::plan::{
-    self, Change, Controller, Draft, Flow, Plan, Planned, Query, ReconcileRequest, Resource, Snapshot, Stop, Target,
-    View,
-};
+use crate::engine::{self, Change, Controller, Draft, Flow, Planned, Resource, Stop, Store, View};
+use crate::plan::{Plan, Query, ReconcileRequest, Target};
 
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileJob",
     reads,
     watched: |_| Ok(Query::all_of([UpgradeJob::KIND, BATCH_JOB, ClusterVersion::KIND, MachineConfigPool::KIND])),
-    woken,
+    triggers,
     planned: Some(Planned {
         kinds: |_| vec![UpgradeJob::KIND],
         pass: |draft, job, settings| pass(draft, &job.into(), settings),
@@ -32,7 +30,9 @@ pub(super) const CONTROLLER: Controller<Settings> = Controller {
 
 /// One pass over an UpgradeJob: as many of its steps as need no waiting. The plan says what it then waits for.
 pub fn reconcile_job(request: &ReconcileRequest<Settings>) -> Result<Plan> {
-    plan::reconcile::<Settings>(&request.objects, request.now, |draft| pass(draft, &request.target, &request.settings))
+    engine::reconcile::<Settings>(&request.objects, request.now, |draft| {
+        pass(draft, &request.target, &request.settings)
+    })
 }
 
 /// Every pass starts from the top, and a step that is done lets it through.
@@ -73,7 +73,7 @@ fn under_lock(pass: &mut Pass<'_, '_>, cluster: &mut View<ClusterVersion>) -> Fl
     pass.succeed()
 }
 
-fn reads(_: &Snapshot, target: &Target, settings: &Settings) -> Result<Vec<Query>> {
+fn reads(_: &Store, target: &Target, settings: &Settings) -> Result<Vec<Query>> {
     let namespace = Some(target.namespace.as_str());
     Ok(vec![
         Query::get(UpgradeJob::KIND, &target.namespace, &target.name),
@@ -86,14 +86,14 @@ fn reads(_: &Snapshot, target: &Target, settings: &Settings) -> Result<Vec<Query
     ])
 }
 
-fn woken(change: &Change, world: &Snapshot, settings: &Settings) -> Result<Vec<Target>> {
+fn triggers(change: &Change, world: &Store, settings: &Settings) -> Result<Vec<Target>> {
     if change.is(ClusterVersion::KIND) || change.is(MachineConfigPool::KIND) {
         return lock_holder(world, settings).map(Vec::from_iter);
     }
     change.itself_or_owner(UpgradeJob::KIND, BATCH_JOB)
 }
 
-fn lock_holder(world: &Snapshot, settings: &Settings) -> Result<Option<Target>> {
+fn lock_holder(world: &Store, settings: &Settings) -> Result<Option<Target>> {
     let Some(cluster) = world.object(ClusterVersion::KIND, "", &settings.managed_upstream_cluster_version_name) else {
         return Ok(None);
     };

@@ -3,8 +3,9 @@
 use std::fmt::Display;
 
 use crate::Result;
+use crate::engine::{Draft, Flow, Stop, View, why};
 use crate::kube::{Condition, Duration, Time};
-use crate::plan::{Draft, EventType, Flow, Stop, View, why};
+use crate::plan::EventType;
 use crate::upgrade::Settings;
 use crate::upgrade::hooks::{Firing, Hooks, Progress};
 use crate::upgrade::objects::{UpgradeJob, condition};
@@ -36,16 +37,16 @@ impl<'a, 'w> Pass<'a, 'w> {
     }
 
     /// Sets a condition whose message is left empty.
-    pub(super) fn flag(&mut self, r#type: &str, status: bool, reason: &str, grounds: &str) -> Flow {
-        self.write(Condition::new(r#type, status, reason).saying(""), grounds)
+    pub(super) fn flag(&mut self, r#type: &str, status: bool, reason: &str, message: &str) -> Flow {
+        self.write(Condition::new(r#type, status, reason).saying(""), message)
     }
 
-    fn write(&mut self, condition: Condition, grounds: &str) -> Flow {
+    fn write(&mut self, condition: Condition, message: &str) -> Flow {
         if self.condition(&condition.r#type).is_some_and(|old| says_the_same(old, &condition)) {
             return Ok(());
         }
-        let (grounds, now) = (why(condition.reason(), grounds), self.now);
-        self.draft.edit(&mut self.job, grounds, |job| job.status.conditions.set(condition, now))?;
+        let (why, now) = (why(condition.reason(), message), self.now);
+        self.draft.edit(&mut self.job, why, |job| job.status.conditions.set(condition, now))?;
         Ok(())
     }
 

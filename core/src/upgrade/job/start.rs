@@ -1,8 +1,9 @@
 //! The steps before a job may touch the cluster.
 
 use super::pass::{Pass, TICK};
+use crate::engine::{Flow, Stop, View, why};
 use crate::kube::quoted;
-use crate::plan::{EventType, Flow, Stop, View, why};
+use crate::plan::EventType;
 use crate::upgrade::objects::{ClusterVersion, SuspensionWindow, condition};
 
 impl Pass<'_, '_> {
@@ -64,8 +65,8 @@ impl Pass<'_, '_> {
                 return Err(Stop::fail("LockHeld", message));
             }
             None => {
-                let grounds = why("LockTaken", format!("lock the cluster for job {ours}"));
-                self.draft.edit(&mut cluster, grounds, |cluster| {
+                let why = why("LockTaken", format!("lock the cluster for job {ours}"));
+                self.draft.edit(&mut cluster, why, |cluster| {
                     cluster.metadata.annotations.insert(ClusterVersion::LOCK.into(), ours);
                 })?;
             }

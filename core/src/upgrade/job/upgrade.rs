@@ -1,8 +1,8 @@
 //! The upgrade itself, between its two health checks.
 
 use super::pass::{Pass, TICK};
+use crate::engine::{Flow, Stop, View, why};
 use crate::kube::or_zero_time;
-use crate::plan::{Flow, Stop, View, why};
 use crate::upgrade::objects::{ClusterVersion, HealthCheck, JobConfig, MachineConfigPool, Release, condition};
 
 /// One of the two health checks.
@@ -62,8 +62,8 @@ impl Pass<'_, '_> {
             let message = format!("no available update has the version and image of {}", release.title());
             return self.fail("UpgradeWithdrawn", message);
         }
-        let grounds = why("UpgradeRequested", format!("upgrade the cluster to {}", release.title()));
-        self.draft.edit(cluster, grounds, |cluster| cluster.spec.desired_update = Some(release))?;
+        let why = why("UpgradeRequested", format!("upgrade the cluster to {}", release.title()));
+        self.draft.edit(cluster, why, |cluster| cluster.spec.desired_update = Some(release))?;
         Ok(())
     }
 

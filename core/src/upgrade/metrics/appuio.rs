@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::Gauges;
 use crate::Result;
+use crate::engine::Store;
 use crate::kube::{Condition, SelectorIndex, Time, or_zero_time};
-use crate::plan::{Snapshot, Target};
+use crate::plan::Target;
 use crate::upgrade::Settings;
 use crate::upgrade::objects::{
     Capabilities, ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook, VersionSpec,
@@ -13,7 +14,7 @@ use crate::upgrade::objects::{
 };
 
 impl Gauges {
-    pub(super) fn jobs(&mut self, world: &Snapshot) -> Result<()> {
+    pub(super) fn jobs(&mut self, world: &Store) -> Result<()> {
         let mut hooks = world.list::<UpgradeJobHook>(None)?;
         hooks.retain(|hook| hook.spec.disruptive);
         let free = hooks.iter().filter(|hook| hook.claimant().is_none());
@@ -45,7 +46,7 @@ impl Gauges {
         Ok(())
     }
 
-    pub(super) fn configs(&mut self, world: &Snapshot) -> Result<()> {
+    pub(super) fn configs(&mut self, world: &Store) -> Result<()> {
         for config in world.list::<UpgradeConfig>(None)? {
             let (name, schedule) = (("upgradeconfig", config.name()), &config.spec.schedule);
             let suspended = schedule.suspend.to_string();
@@ -60,7 +61,7 @@ impl Gauges {
         Ok(())
     }
 
-    pub(super) fn windows(&mut self, world: &Snapshot) -> Result<()> {
+    pub(super) fn windows(&mut self, world: &Store) -> Result<()> {
         for window in world.list::<SuspensionWindow>(None)? {
             let name = ("upgradesuspensionwindow", window.name());
             self.set("upgradesuspensionwindow_info", &[name, ("reason", &window.spec.reason)], 1);
@@ -73,7 +74,7 @@ impl Gauges {
         Ok(())
     }
 
-    pub(super) fn managed_version(&mut self, world: &Snapshot, settings: &Settings) -> Result<()> {
+    pub(super) fn managed_version(&mut self, world: &Store, settings: &Settings) -> Result<()> {
         let Target { namespace, name } = settings.managed_target();
         let Some(managed) = world.get::<ManagedClusterVersion>(&namespace, &name)? else {
             return Ok(());

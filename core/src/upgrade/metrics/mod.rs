@@ -11,8 +11,8 @@ use serde_with::skip_serializing_none;
 
 use super::Settings;
 use crate::Result;
+use crate::engine::Store;
 use crate::kube::{Json, Time};
-use crate::plan::Snapshot;
 
 /// The objects to measure.
 #[skip_serializing_none]
@@ -57,10 +57,10 @@ pub struct MetricSample {
 
 /// The gauges of the upgrade controller, under its names and labels.
 pub fn metrics(request: &MetricsRequest) -> Result<Metrics> {
-    measure(&Snapshot::new(&request.objects)?, &request.settings)
+    measure(&Store::new(&request.objects)?, &request.settings)
 }
 
-pub(crate) fn measure(world: &Snapshot, settings: &Settings) -> Result<Metrics> {
+pub(crate) fn measure(world: &Store, settings: &Settings) -> Result<Metrics> {
     let mut gauges = Gauges::default();
     gauges.cluster(world, settings)?;
     gauges.nodes(world)?;

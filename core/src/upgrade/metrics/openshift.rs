@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use super::Gauges;
 use crate::Result;
+use crate::engine::{Resource, Store};
 use crate::kube::{Kind, ObjectMeta};
-use crate::plan::{Resource, Snapshot};
 use crate::upgrade::Settings;
 use crate::upgrade::drain::is_draining;
 use crate::upgrade::objects::{MachineConfigPool, Named};
@@ -37,7 +37,7 @@ struct MachineStatus {
 }
 
 impl Gauges {
-    pub(super) fn cluster(&mut self, world: &Snapshot, settings: &Settings) -> Result<()> {
+    pub(super) fn cluster(&mut self, world: &Store, settings: &Settings) -> Result<()> {
         let pools = world.list::<MachineConfigPool>(None)?;
         for pool in &pools {
             self.set("machine_config_pools_upgrading", &[("pool", pool.name())], pool.is_rolling());
@@ -50,14 +50,14 @@ impl Gauges {
         Ok(())
     }
 
-    pub(super) fn nodes(&mut self, world: &Snapshot) -> Result<()> {
+    pub(super) fn nodes(&mut self, world: &Store) -> Result<()> {
         for node in world.objects(Kind::NODE, None) {
             self.set("node_draining", &[("node", node.name())], is_draining(&node.metadata()?));
         }
         Ok(())
     }
 
-    pub(super) fn machines(&mut self, world: &Snapshot, settings: &Settings) -> Result<()> {
+    pub(super) fn machines(&mut self, world: &Store, settings: &Settings) -> Result<()> {
         let namespace = Some(settings.machine_namespace.as_str()).filter(|namespace| !namespace.is_empty());
         for machine in world.list::<Machine>(namespace)? {
             let set = machine.metadata.controller().filter(|owner| owner.kind == "MachineSet");

@@ -5,9 +5,9 @@ use serde_with::skip_serializing_none;
 
 use super::{JobConfig, appuio};
 use crate::Result;
+use crate::engine::Resource;
 use crate::kube::error::At;
 use crate::kube::{Duration, Json, Kind, ObjectMeta, Time};
-use crate::plan::Resource;
 use crate::upgrade::schedule::Schedule;
 
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -5,8 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{UpgradeJob, appuio};
+use crate::engine::{Resource, View};
 use crate::kube::{Kind, LabelSelector, ObjectMeta, is_zero};
-use crate::plan::{Resource, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum HookEvent {

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{Release, appuio};
+use crate::engine::Resource;
 use crate::kube::{Conditions, Duration, Kind, LabelSelector, ObjectMeta, Time, is_zero, or_zero_time};
-use crate::plan::Resource;
 
 /// The types of a job's conditions.
 pub(crate) mod condition {

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{VersionSpec, appuio};
+use crate::engine::Resource;
 use crate::kube::{Kind, ObjectMeta, Time};
-use crate::plan::Resource;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use crate::engine::Resource;
 use crate::kube::{Conditions, Json, Kind, ObjectMeta};
-use crate::plan::Resource;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::appuio;
+use crate::engine::Resource;
 use crate::kube::{Kind, LabelSelector, Labels, ObjectMeta, Time, or_zero_time, quoted};
-use crate::plan::Resource;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -36,13 +36,13 @@ impl SuspensionWindow {
         self.covers(time) && self.spec.job_selector.as_ref().is_some_and(|selector| selector.matches(labels))
     }
 
-    /// The window and its grounds, for a message.
+    /// The window and its reason, for a message.
     pub(crate) fn describe(&self) -> String {
-        let grounds = match self.spec.reason.as_str() {
+        let reason = match self.spec.reason.as_str() {
             "" => String::new(),
             reason => format!(" ({})", quoted(reason)),
         };
-        format!("the suspension window {}{grounds}", self.metadata.name)
+        format!("the suspension window {}{reason}", self.metadata.name)
     }
 }
 

@@ -105,7 +105,7 @@ impl Edit {
         let path = format!("{}[{name}]", self.pools_path());
         let (effect, causes, refused) = match (old, new) {
             (Some(old), Some(new)) => {
-                let (effect, fields) = (gravest(&zones), self.fields(&path, old, new));
+                let (effect, fields) = (worst(&zones), self.fields(&path, old, new));
                 (
                     effect,
                     self.causes(effect, &fields, [old, new], &findings),
@@ -241,7 +241,7 @@ fn is_rehashed(old: &Spread<'_>, new: &Spread<'_>) -> bool {
     old.scheme != new.scheme && (old.scheme.is_by_key() || new.scheme.is_by_key())
 }
 
-fn gravest(zones: &[ZoneImpact]) -> PoolEffect {
+fn worst(zones: &[ZoneImpact]) -> PoolEffect {
     let mut grave = [PoolEffect::Roll, PoolEffect::InPlace, PoolEffect::Unknown].into_iter();
     let is_idle = zones.iter().all(|zone| zone.effect == PoolEffect::None);
     let otherwise = if is_idle { PoolEffect::None } else { PoolEffect::Scale };

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::offer::OfferSource;
 use super::{ImpactSettings, shoots, workers};
+use crate::engine::Object;
 use crate::kube::error::At;
 use crate::kube::quoted;
-use crate::plan::Object;
 use crate::worker::HashScheme;
 use crate::worker::hash::Part;
 use crate::worker::objects::{Cluster, Pool, Shoot, kinds};

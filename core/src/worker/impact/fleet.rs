@@ -12,9 +12,10 @@ use super::offer::OfferSource;
 use super::running::Running;
 use super::shoots::usual_id;
 use super::{Impact, ImpactSettings};
+use crate::engine::Object;
 use crate::kube::error::At;
 use crate::kube::{Json, Kind, Reference};
-use crate::plan::{Failure, Object};
+use crate::plan::Failure;
 use crate::worker::objects::kinds;
 use crate::{Error, Result};
 

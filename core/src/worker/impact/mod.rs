@@ -25,9 +25,9 @@ pub(crate) use causes::Fields;
 
 use super::HashScheme;
 use super::objects::kinds;
+use crate::engine::Object;
 use crate::kube::Json;
 use crate::kube::error::At;
-use crate::plan::Object;
 use crate::{Error, Result};
 use edit::{Context, Edit};
 use offer::OfferSource;

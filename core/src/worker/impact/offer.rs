@@ -5,14 +5,14 @@ use std::cell::OnceCell;
 use serde::Deserialize;
 
 use crate::Result;
+use crate::engine::Object;
 use crate::kube::Quantity;
 use crate::kube::json::Deferred;
-use crate::plan::Object;
 use crate::worker::objects::{ByName, ImageFamily, kinds, named_by};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Offer {
+pub(super) struct ProfileSpec {
     pub(super) machine_types: ByName<MachineSize>,
     pub(super) machine_images: ByName<ImageFamily>,
 }
@@ -35,13 +35,13 @@ struct WithSpec<S: Default> {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct ClusterSpec {
-    cloud_profile: WithSpec<Offer>,
+    cloud_profile: WithSpec<ProfileSpec>,
 }
 
 /// A CloudProfile, or a Cluster that holds one. It is decoded once, however many Shoots refer to it.
 pub(super) struct OfferSource<'a> {
     object: &'a Object,
-    offer: OnceCell<Result<Offer>>,
+    offer: OnceCell<Result<ProfileSpec>>,
 }
 
 impl<'a> OfferSource<'a> {
@@ -49,10 +49,10 @@ impl<'a> OfferSource<'a> {
         Self { object, offer: OnceCell::new() }
     }
 
-    pub(super) fn offer(&self) -> Result<&Offer> {
+    pub(super) fn offer(&self) -> Result<&ProfileSpec> {
         let decode = || match self.object.is(kinds::CLUSTER) {
             true => Ok(self.object.decode::<WithSpec<ClusterSpec>>()?.spec.cloud_profile.spec),
-            false => Ok(self.object.decode::<WithSpec<Offer>>()?.spec),
+            false => Ok(self.object.decode::<WithSpec<ProfileSpec>>()?.spec),
         };
         self.offer.get_or_init(decode).as_ref().map_err(Clone::clone)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::offer::{MachineSize, Offer};
+use super::offer::{MachineSize, ProfileSpec};
 use crate::Result;
 use crate::kube::Quantity;
 use crate::kube::error::At;
@@ -17,7 +17,7 @@ const GIB: i64 = 1 << 30;
 pub(super) fn complete(
     before: &mut Shoot,
     after: &mut Shoot,
-    offer: &Offer,
+    offer: &ProfileSpec,
 ) -> Result<BTreeMap<String, BTreeSet<Part>>> {
     let mut open = BTreeMap::new();
     let is_by_type = reserves_by_machine_type(before);

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::Result;
+use crate::engine::Object;
 use crate::kube::Kind;
-use crate::plan::Object;
 use crate::worker::objects::{MachineDeployment, POOL_LABEL, kinds};
 
 #[derive(Default)]

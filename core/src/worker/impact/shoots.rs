@@ -6,12 +6,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::edit::{Context, Edit, SOME_VERSION, Side, require_same_type, shoot_in, with_scheme};
-use super::offer::{Offer, OfferSource};
+use super::offer::{OfferSource, ProfileSpec};
 use super::{ImpactSettings, chosen, reservations};
 use crate::Result;
+use crate::engine::Object;
 use crate::kube::error::At;
 use crate::kube::{Json, Time, Version};
-use crate::plan::Object;
 use crate::worker::HashScheme;
 use crate::worker::hash::Part;
 use crate::worker::objects::{ByName, Image, ImageFamily, OPERATION, Rotations, Shoot, ShootWorker, Switch};
@@ -25,7 +25,7 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
         shoot.spec.kubernetes.kube_proxy.enabled.get_or_insert(true);
         shoot.spec.provider.workers.iter_mut().for_each(ShootWorker::apply_defaults);
     }
-    let nothing = Offer::default();
+    let nothing = ProfileSpec::default();
     let offer = context.profile.map_or(Ok(&nothing), OfferSource::offer)?;
     let mut open = reservations::complete(&mut before, &mut after, offer)?;
     if context.allows_manifests && before.spec.kubernetes.version.is_empty() {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::ImpactSettings;
 use super::edit::{Context, Edit, SOME_VERSION, Side, require_same_type, shoot_in, with_scheme};
+use crate::engine::Object;
 use crate::kube::error::At;
-use crate::plan::Object;
 use crate::worker::HashScheme;
 use crate::worker::hash::Part;
 use crate::worker::objects::{Blueprint, Pool, Shoot};

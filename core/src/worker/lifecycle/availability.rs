@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::reconcile::refuse_failures;
 use super::{MANAGER_FINALIZER, MANAGER_POD_LABEL, Pass};
 use crate::Result;
+use crate::engine::{Flow, Stop, View, why};
 use crate::kube::{Duration, Kind};
-use crate::plan::{Flow, Stop, View, why};
 use crate::worker::WantedDeployment;
 use crate::worker::objects::{
     DeploymentStatus, Machine, MachineDeployment, MachineSet, SetsByDeployment, kinds, owners,
@@ -135,9 +135,9 @@ impl Pass<'_, '_> {
                 && sets.of(deployment.name()).iter().all(|set| set.class() != deployment.class())
         });
         if let Some(deployment) = neglected {
-            let grounds = format!("the machine controller seems stuck: it has made no set for {}", deployment.name());
+            let message = format!("the machine controller seems stuck: it has made no set for {}", deployment.name());
             for pod in self.labelled(Kind::POD, &[MANAGER_POD_LABEL])? {
-                self.draft.delete(&pod, why("ManagerStuck", &grounds));
+                self.draft.delete(&pod, why("ManagerStuck", &message));
             }
         }
         Ok(())

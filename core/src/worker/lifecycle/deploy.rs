@@ -2,8 +2,8 @@
 
 use super::Pass;
 use crate::Result;
+use crate::engine::{Why, why};
 use crate::kube::{LabelSelector, Labels, Metadata, ObjectMeta};
-use crate::plan::{Why, why};
 use crate::worker::WantedDeployment;
 use crate::worker::objects::{
     ClassReference, DeploymentSpec, MachineDeployment, NodeTemplate, POOL_LABEL, Template, TemplateSpec, WORKER_LABEL,
@@ -57,8 +57,8 @@ impl Pass<'_, '_> {
                     );
                     let is_respecified = new.spec != old.spec;
                     if is_respecified || new.metadata != old.metadata {
-                        let grounds = why_changed(&old, &new, entry, scaling);
-                        self.draft.edit(&mut old, grounds, |deployment| *deployment = new)?;
+                        let why = why_changed(&old, &new, entry, scaling);
+                        self.draft.edit(&mut old, why, |deployment| *deployment = new)?;
                     }
                     is_respecified
                 }
@@ -72,9 +72,9 @@ impl Pass<'_, '_> {
 
     /// The machine controller does not drain a machine with this label before it deletes it.
     pub(super) fn mark_machines(&mut self, cause: &str) -> Result<()> {
-        let grounds = why("ForceDeletion", format!("{cause}, so the machine goes without a drain"));
+        let why = why("ForceDeletion", format!("{cause}, so the machine goes without a drain"));
         for mut machine in self.draft.list_as::<Metadata>(kinds::MACHINE, Some(self.namespace))? {
-            self.draft.edit(&mut machine, grounds.clone(), |machine| {
+            self.draft.edit(&mut machine, why.clone(), |machine| {
                 machine.metadata.labels.insert("force-deletion".into(), "True".into());
             })?;
         }

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::Pass;
+use crate::engine::{Flow, Stop};
 use crate::kube::error::At;
-use crate::plan::{Failure, Flow, Stop};
+use crate::plan::Failure;
 use crate::worker::deployments::{Blame, Generator};
 use crate::worker::objects::Blueprint;
 use crate::worker::wanted::{self, WantedDeployment};
@@ -16,12 +17,12 @@ const FAULTS_SHOWN: usize = 10;
 impl Pass<'_, '_> {
     /// A failure names all that is missing, not only the first fault.
     pub(super) fn generate(&self, blueprint: &Blueprint) -> Flow<Vec<WantedDeployment>> {
-        let blame = Blame {
-            worker: &|error| self.worker.object().blame(error),
-            cluster: &|error| self.cluster.object().blame(error),
+        let locate_error = Blame {
+            worker: &|error| self.worker.object().locate_error(error),
+            cluster: &|error| self.cluster.object().locate_error(error),
         };
         let mut faults = Vec::new();
-        let generated = match Generator::new(blueprint, self.cluster, self.settings, blame) {
+        let generated = match Generator::new(blueprint, self.cluster, self.settings, locate_error) {
             Ok(generator) => generator.all().inspect_err(|_| faults = generator.obstacles()).map(|(wanted, _)| wanted),
             Err(error) => {
                 faults.push(error.into());
@@ -29,9 +30,9 @@ impl Pass<'_, '_> {
             }
         };
         let wanted = generated.unwrap_or_default();
-        faults.extend(check_pools(blueprint, &wanted).err().map(blame.worker).map(Stop::from));
+        faults.extend(check_pools(blueprint, &wanted).err().map(locate_error.worker).map(Stop::from));
         if self.shoot()?.status.technical_id.is_empty() && !blueprint.spec.pools.is_empty() {
-            faults.push((blame.cluster)(Error::required("spec.shoot.status.technicalID")).into());
+            faults.push((locate_error.cluster)(Error::required("spec.shoot.status.technicalID")).into());
         }
         joined(faults).map_or(Ok(wanted), |failure| Err(failure.into()))
     }

@@ -18,9 +18,10 @@ use serde_with::skip_serializing_none;
 use super::objects::{Cluster, OPERATION, Operation, Shoot, Worker, kinds};
 use super::{Settings, WantedDeployment, triggers, wanted};
 use crate::Result;
+use crate::engine::{self, Controller, Draft, Flow, Planned, Stop, View, why};
 use crate::kube::error::At;
 use crate::kube::{Duration, Json, Reference, Time, quoted};
-use crate::plan::{self, Controller, Draft, Flow, Plan, Planned, Stop, Target, View, why};
+use crate::plan::{Plan, Target};
 
 const FINALIZER: &str = "extensions.gardener.cloud/worker";
 /// The finalizer that the machine controller puts on what it has taken up.
@@ -36,7 +37,7 @@ pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "worker.reconcile",
     reads: reads::reads,
     watched: triggers::watched,
-    woken: triggers::woken,
+    triggers: triggers::triggers,
     planned: Some(Planned { kinds: |_| vec![kinds::WORKER], pass: planned_pass }),
 };
 
@@ -87,7 +88,7 @@ impl WorkerReconcileRequest {
 /// ```
 pub fn reconcile(request: &WorkerReconcileRequest) -> Result<Plan> {
     request.wanted.as_deref().map(wanted::check).transpose().at("wanted")?;
-    plan::reconcile::<Settings>(&request.objects, request.now, |draft| {
+    engine::reconcile::<Settings>(&request.objects, request.now, |draft| {
         let worker = draft.get(&request.target.namespace, &request.target.name)?.ok_or(Stop::Done)?;
         pass(draft, worker, &request.settings, request.wanted.as_deref())
     })
@@ -114,12 +115,12 @@ fn pass(
     // These go after the status, so that a crash before it cannot lose the request.
     let is_finished = |operations: [Operation; 2]| outcome.is_ok() && operations.contains(&operation);
     if worker.requested() == Some("reconcile") || is_finished([Operation::Migrate, Operation::Restore]) {
-        let grounds = why("OperationTakenUp", "the requested operation has been taken up");
-        draft.edit(&mut worker, grounds, |worker| drop(worker.metadata.annotations.remove(OPERATION)))?;
+        let why = why("OperationTakenUp", "the requested operation has been taken up");
+        draft.edit(&mut worker, why, |worker| drop(worker.metadata.annotations.remove(OPERATION)))?;
     }
     if is_finished([Operation::Delete, Operation::Migrate]) {
-        let grounds = why("FinalizerRemoved", "no machines are left to look after here");
-        draft.edit(&mut worker, grounds, |worker| worker.metadata.remove_finalizer(FINALIZER))?;
+        let why = why("FinalizerRemoved", "no machines are left to look after here");
+        draft.edit(&mut worker, why, |worker| worker.metadata.remove_finalizer(FINALIZER))?;
     }
     outcome
 }
@@ -184,8 +185,8 @@ struct Pass<'a, 'w> {
 
 impl<'a> Pass<'a, '_> {
     fn provide(&mut self, given: Option<&[WantedDeployment]>) -> Flow {
-        let grounds = why("FinalizerAdded", "the Worker must outlive its machines");
-        self.draft.edit(self.worker, grounds, |worker| worker.metadata.add_finalizer(FINALIZER))?;
+        let why = why("FinalizerAdded", "the Worker must outlive its machines");
+        self.draft.edit(self.worker, why, |worker| worker.metadata.add_finalizer(FINALIZER))?;
         let shoot = self.shoot()?;
         let blueprint = self.worker.object().decode()?;
         let generated;

@@ -2,12 +2,13 @@
 
 use super::{CLASS_SECRET_LABEL, MANAGER, MANAGER_POD_LABEL, OLD_CLASS_SECRET_LABEL};
 use crate::Result;
+use crate::engine::Store;
 use crate::kube::Kind;
-use crate::plan::{Query, Snapshot, Target};
+use crate::plan::{Query, Target};
 use crate::worker::Settings;
 use crate::worker::objects::{Cluster, Operation, Worker, kinds};
 
-pub(super) fn reads(world: &Snapshot, target: &Target, settings: &Settings) -> Result<Vec<Query>> {
+pub(super) fn reads(world: &Store, target: &Target, settings: &Settings) -> Result<Vec<Query>> {
     let Target { namespace, name } = target;
     let mut queries = vec![Query::get(kinds::WORKER, namespace, name)];
     let Some(worker) = world.get::<Worker>(namespace, name)? else {

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::deploy::Scaling;
 use super::{CLASS_SECRET_LABEL, MANAGER, Pass};
 use crate::Result;
+use crate::engine::{Flow, Object, Resource, Stop, why};
 use crate::kube::error::At;
 use crate::kube::{Kind, Labels};
-use crate::plan::{Flow, Object, Resource, Stop, why};
 use crate::worker::hash::in_place_hash;
 use crate::worker::objects::{DeploymentBounds, MachineDeployment, MachineSet, POOL_LABEL, Pool, Shoot, kinds};
 use crate::worker::wanted::{WantedDeployment, WantedNames};
@@ -60,8 +60,8 @@ impl Pass<'_, '_> {
         };
         if !wanted.is_empty() {
             let now = self.draft.now();
-            let grounds = why("BoundsPublished", "tell the autoscaler each deployment's bounds");
-            self.draft.edit(self.worker, grounds, |worker| {
+            let why = why("BoundsPublished", "tell the autoscaler each deployment's bounds");
+            self.draft.edit(self.worker, why, |worker| {
                 worker.status.machine_deployments = Some(wanted.iter().map(bounds).collect());
                 worker.status.machine_deployments_last_update_time = Some(now);
             })?;
@@ -89,8 +89,8 @@ impl Pass<'_, '_> {
             hashes.extend(hash.map(|hash| (pool.name.clone(), hash)));
         }
         if hashes != published {
-            let grounds = why("InPlaceHashesPublished", "report which updates in place are complete");
-            self.draft.edit(self.worker, grounds, |worker| {
+            let why = why("InPlaceHashesPublished", "report which updates in place are complete");
+            self.draft.edit(self.worker, why, |worker| {
                 worker.status.in_place_updates.get_or_insert_default().worker_pool_to_hash_map = hashes;
             })?;
         }
@@ -114,9 +114,9 @@ impl Pass<'_, '_> {
                 "no class uses this secret any more",
             ),
         ];
-        for (objects, names, grounds) in candidates {
+        for (objects, names, message) in candidates {
             for object in objects.iter().filter(|object| !names.contains(object.name())) {
-                self.draft.delete(object, why("NotWanted", grounds));
+                self.draft.delete(object, why("NotWanted", message));
             }
         }
 
@@ -142,10 +142,10 @@ impl Pass<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn scale_manager(&mut self, replicas: i32, grounds: &str) -> Result<()> {
+    pub(super) fn scale_manager(&mut self, replicas: i32, message: &str) -> Result<()> {
         if let Some(mut manager) = self.draft.get::<Manager>(self.namespace, MANAGER)? {
-            let grounds = why("ManagerScaled", grounds);
-            self.draft.edit(&mut manager, grounds, |manager| manager.spec.replicas = Some(replicas))?;
+            let why = why("ManagerScaled", message);
+            self.draft.edit(&mut manager, why, |manager| manager.spec.replicas = Some(replicas))?;
         }
         Ok(())
     }

@@ -4,9 +4,10 @@ use serde::Deserialize;
 
 use super::Pass;
 use super::deploy::Scaling;
+use crate::engine::{Flow, Resource, Stop, why};
 use crate::kube::error::At;
 use crate::kube::{Json, Kind, Metadata, ObjectMeta};
-use crate::plan::{Failure, Flow, Resource, Stop, why};
+use crate::plan::Failure;
 use crate::worker::WantedDeployment;
 use crate::worker::objects::{Shoot, kinds};
 use crate::worker::state::{self, States};
@@ -64,7 +65,7 @@ impl Pass<'_, '_> {
         if let Some(stored) = &self.worker.status.state {
             return state::unpack(stored)
                 .at("status.state")
-                .map_err(|error| unreadable(self.worker.object().blame(error)));
+                .map_err(|error| unreadable(self.worker.object().locate_error(error)));
         }
         let ObjectMeta { namespace, name, .. } = &shoot.metadata;
         let Some(holder) = self.draft.get::<ShootState>(namespace, name)? else {
@@ -74,7 +75,7 @@ impl Pass<'_, '_> {
         match holder.spec.gardener.iter().enumerate().find(|(_, entry)| entry.name == MACHINE_STATE) {
             Some((index, StateEntry { r#type, data: Some(stored), .. })) if r#type == MACHINE_STATE => {
                 let states = state::unpack(stored).at(format_args!("spec.gardener[{index}].data"));
-                states.map_err(|error| unreadable(holder.object().blame(error)))
+                states.map_err(|error| unreadable(holder.object().locate_error(error)))
             }
             _ => Ok(States::new()),
         }

@@ -1,8 +1,8 @@
 //! How the end of a pass shows in the Worker's status.
 
 use super::{POLL, Pass};
+use crate::engine::{Flow, Stop, why};
 use crate::kube::{Duration, Time};
-use crate::plan::{Flow, Stop, why};
 use crate::worker::objects::{LastError, LastOperation, Operation, Worker};
 
 /// How long the waits of one attempt may take together.
@@ -71,8 +71,8 @@ impl Pass<'_, '_> {
     fn set_status(&mut self, state: State, predicate: String) -> Flow {
         let (name, now) = (self.operation.name(), Some(self.draft.now()));
         let description = format!("{name} {predicate}");
-        let grounds = why(format!("{name}{}", state.name()), &description);
-        self.draft.edit(self.worker, grounds, |Worker { metadata, status, .. }| {
+        let why = why(format!("{name}{}", state.name()), &description);
+        self.draft.edit(self.worker, why, |Worker { metadata, status, .. }| {
             if state != State::Processing {
                 let error =
                     LastError { description: description.clone(), last_update_time: now, ..LastError::default() };

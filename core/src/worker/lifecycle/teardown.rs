@@ -3,8 +3,8 @@
 use super::reconcile::refuse_failures;
 use super::{CLASS_SECRET_LABEL, MANAGER, MANAGER_FINALIZER, OLD_CLASS_SECRET_LABEL, Pass};
 use crate::Result;
+use crate::engine::{Flow, Object, Stop, why};
 use crate::kube::{Kind, Metadata, is_true};
-use crate::plan::{Flow, Object, Stop, why};
 use crate::worker::objects::{MachineDeployment, kinds};
 
 const FORCE_DELETION: &str = "confirmation.gardener.cloud/force-deletion";
@@ -67,11 +67,11 @@ impl Pass<'_, '_> {
         if self.draft.object(Kind::DEPLOYMENT, self.namespace, MANAGER).is_some() {
             return Err(self.wait("ManagerRemains", "the machine controller to be deleted"));
         }
-        let grounds = why("Migrated", "another seed takes over, and the VMs live on");
+        let why = why("Migrated", "another seed takes over, and the VMs live on");
         for object in self.machine_objects(&[CLASS_SECRET_LABEL, OLD_CLASS_SECRET_LABEL])? {
             self.draft
-                .edit(&mut object.view::<Metadata>()?, grounds.clone(), |object| object.metadata.finalizers.clear())?;
-            self.draft.delete(&object, grounds.clone());
+                .edit(&mut object.view::<Metadata>()?, why.clone(), |object| object.metadata.finalizers.clear())?;
+            self.draft.delete(&object, why.clone());
         }
         Ok(())
     }

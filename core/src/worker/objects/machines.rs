@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::kinds;
+use crate::engine::{Resource, View};
 use crate::kube::{Conditions, Json, Kind, LabelSelector, Labels, ObjectMeta};
-use crate::plan::{Resource, View};
 use crate::worker::{MachineConfiguration, Taint, UpdateStrategy};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

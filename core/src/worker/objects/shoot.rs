@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use super::{ByName, Image, Kubelet, Pool, Profile, Updates, Volume, kinds, named_by};
+use crate::engine::Resource;
 use crate::kube::json::Deferred;
 use crate::kube::{IntOrPercent, Json, Kind, ObjectMeta, Time};
-use crate::plan::Resource;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]

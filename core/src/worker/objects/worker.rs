@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{OPERATION, Pool, kinds};
+use crate::engine::Resource;
 use crate::kube::json::Deferred;
 use crate::kube::{Json, Kind, Labels, ObjectMeta, Time};
-use crate::plan::Resource;
 use crate::worker::provider::{Infrastructure, ProviderStatus};
 
 /// What a Worker's machine deployments are worked out from.

@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use super::{Provider, aws, openstack};
 use crate::Result;
+use crate::engine::{Flow, Stop};
 use crate::kube::error::At;
 use crate::kube::quoted;
-use crate::plan::{Flow, Stop};
 use crate::worker::objects::{Blueprint, ByName, ImageEntry, Pool, named_by};
 
 /// A Worker's `spec.infrastructureProviderStatus`. Each provider fills in some of it.

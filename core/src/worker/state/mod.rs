@@ -15,16 +15,15 @@ use super::objects::{
 };
 use super::{Settings, lifecycle, triggers};
 use crate::Result;
+use crate::engine::{self, Controller, Draft, Flow, Object, Store, why};
 use crate::kube::{Json, ObjectMeta, is_zero};
-use crate::plan::{
-    self, Controller, Draft, EventType, Flow, Object, Plan, Query, ReconcileRequest, Snapshot, Target, why,
-};
+use crate::plan::{EventType, Plan, Query, ReconcileRequest, Target};
 
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "worker.reconcileState",
     reads,
     watched: |_| Ok(Query::all_of([kinds::SET, kinds::MACHINE])),
-    woken: triggers::state_woken,
+    triggers: triggers::state_woken,
     planned: None,
 };
 
@@ -93,14 +92,14 @@ struct PlainState {
 
 /// Saves a namespace's machines, as gardenlet does before it migrates a shoot.
 pub fn state(request: &MachineStateRequest) -> Result<MachineState> {
-    let plain = collect(&Snapshot::new(&request.objects)?, &request.namespace)?;
+    let plain = collect(&Store::new(&request.objects)?, &request.namespace)?;
     let data = (!plain.machine_deployments.is_empty()).then(|| packing::pack(&plain)).transpose()?;
     Ok(MachineState { machine_deployments: plain.machine_deployments, data })
 }
 
 /// One pass of Gardener 1.6's state controller, which keeps the machine state in the Worker's status.
 pub fn reconcile_state(request: &ReconcileRequest<Settings>) -> Result<Plan> {
-    plan::reconcile::<Settings>(&request.objects, request.now, |draft| keep_in_status(draft, &request.target))
+    engine::reconcile::<Settings>(&request.objects, request.now, |draft| keep_in_status(draft, &request.target))
 }
 
 fn keep_in_status(draft: &mut Draft<'_>, target: &Target) -> Flow {
@@ -113,19 +112,19 @@ fn keep_in_status(draft: &mut Draft<'_>, target: &Target) -> Flow {
     } else if !worker.is_migrated() {
         let state = Json::of(&collect(draft, &target.namespace)?);
         draft.event(EventType::Normal, worker.object(), why("SynchronizingState", "saving the machine state"));
-        let grounds = why("StateSynced", "the machine state is saved");
-        draft.edit(&mut worker, grounds.clone(), |worker| worker.status.state = Some(state))?;
-        draft.event(EventType::Normal, worker.object(), grounds);
+        let why = why("StateSynced", "the machine state is saved");
+        draft.edit(&mut worker, why.clone(), |worker| worker.status.state = Some(state))?;
+        draft.event(EventType::Normal, worker.object(), why);
     }
     Ok(())
 }
 
-fn reads(_: &Snapshot, target: &Target, _: &Settings) -> Result<Vec<Query>> {
+fn reads(_: &Store, target: &Target, _: &Settings) -> Result<Vec<Query>> {
     let lists = [kinds::DEPLOYMENT, kinds::SET, kinds::MACHINE].map(|kind| Query::list(kind, Some(&target.namespace)));
     Ok(lists.into_iter().chain([Query::get(kinds::WORKER, &target.namespace, &target.name)]).collect())
 }
 
-fn collect(world: &Snapshot, namespace: &str) -> Result<PlainState> {
+fn collect(world: &Store, namespace: &str) -> Result<PlainState> {
     let (sets, machines) = (world.list::<MachineSet>(Some(namespace))?, world.list::<Machine>(Some(namespace))?);
     let sets = SetsByDeployment::new(&sets);
     let (mut by_label, mut by_set) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());

@@ -3,14 +3,14 @@
 use insta::assert_snapshot;
 
 use super::answer;
-use crate::desk::Desk;
+use crate::test_dir::TestDir;
 
 const REPLAY: &str = "replay -f deployment.yaml -f hpa-lean.yaml";
 
 #[test]
 fn every_encoding_of_a_spreadsheet_reads_the_same() {
-    let desk = Desk::with("usage");
-    let german = format!("sep=;\r\nÜbersicht\r\n{}", desk.read("grafana.csv").replace(',', ";").replace('.', ","));
+    let dir = TestDir::with("usage");
+    let german = format!("sep=;\r\nÜbersicht\r\n{}", dir.read("grafana.csv").replace(',', ";").replace('.', ","));
     let marked = format!("\u{feff}{german}");
     let encodings: [Vec<u8>; 4] = [
         marked.clone().into(),
@@ -19,33 +19,33 @@ fn every_encoding_of_a_spreadsheet_reads_the_same() {
         german.chars().map(|c| c as u8).collect(),
     ];
     for bytes in encodings {
-        desk.write("saved.csv", bytes);
+        dir.write("saved.csv", bytes);
         assert_eq!(
-            desk.output(&format!("{REPLAY} --usage saved.csv")),
-            desk.output(&format!("{REPLAY} --usage grafana.csv"))
+            dir.output(&format!("{REPLAY} --usage saved.csv")),
+            dir.output(&format!("{REPLAY} --usage grafana.csv"))
         );
     }
 }
 
 #[test]
 fn files_that_overlap_are_one_series_in_any_order() {
-    let (desk, cores) = (Desk::with("usage"), [2.0, 3.0, f64::NAN, 9.0, 9.0, 12.0, 7.0, 3.0]);
-    desk.write("whole.json", answer(&[("{}", 0, &cores)]));
-    desk.write("early.json", answer(&[("{}", 0, &cores[..5])]));
-    desk.write("late.json", answer(&[("{}", 3, &cores[3..])]));
-    let replay = |files| desk.run(&format!("{REPLAY} -o json --usage {files}"));
+    let (dir, cores) = (TestDir::with("usage"), [2.0, 3.0, f64::NAN, 9.0, 9.0, 12.0, 7.0, 3.0]);
+    dir.write("whole.json", answer(&[("{}", 0, &cores)]));
+    dir.write("early.json", answer(&[("{}", 0, &cores[..5])]));
+    dir.write("late.json", answer(&[("{}", 3, &cores[3..])]));
+    let replay = |files| dir.run(&format!("{REPLAY} -o json --usage {files}"));
     assert!(replay("whole.json").status.success());
     assert_eq!(replay("late.json early.json"), replay("whole.json"));
 }
 
 #[test]
 fn a_doubt_names_the_file_and_the_way_out() {
-    let desk = Desk::with("usage");
-    desk.write("empty.csv", "");
-    desk.write("dates.csv", "Time,cpu\n01/02/2027 10:00,1\n01/02/2027 10:01,2\n");
-    desk.write("zones.csv", "Time,east,west\n1799107200,1,8\n1799107230,1,-8\n");
-    desk.write("other.json", answer(&[(r#"{"workload":"cart"}"#, 0, &[1.0, 2.0])]));
-    desk.write("nan.json", answer(&[("{}", 0, &[f64::NAN; 2])]));
+    let dir = TestDir::with("usage");
+    dir.write("empty.csv", "");
+    dir.write("dates.csv", "Time,cpu\n01/02/2027 10:00,1\n01/02/2027 10:01,2\n");
+    dir.write("zones.csv", "Time,east,west\n1799107200,1,8\n1799107230,1,-8\n");
+    dir.write("other.json", answer(&[(r#"{"workload":"cart"}"#, 0, &[1.0, 2.0])]));
+    dir.write("nan.json", answer(&[("{}", 0, &[f64::NAN; 2])]));
     let runs = [
         "empty.csv",
         "dates.csv",
@@ -59,5 +59,5 @@ fn a_doubt_names_the_file_and_the_way_out() {
         "nan.json",
     ];
     let runs = runs.map(|usage| format!("{REPLAY} --usage {usage}"));
-    assert_snapshot!(desk.transcript(&runs.each_ref().map(String::as_str)));
+    assert_snapshot!(dir.transcript(&runs.each_ref().map(String::as_str)));
 }

@@ -2,11 +2,11 @@ use insta::assert_snapshot;
 use serde_json::Value;
 
 use super::answer;
-use crate::desk::Desk;
+use crate::test_dir::TestDir;
 
 #[test]
 fn the_example() {
-    assert_snapshot!(Desk::with("usage").transcript(&[
+    assert_snapshot!(TestDir::with("usage").transcript(&[
         "recommend -f deployment.yaml --usage prometheus.json",
         "recommend -f deployment.yaml -f hpa-lean.yaml --usage grafana.csv --window 1h --lag 1m -o yaml",
         "recommend -f deployment.yaml --print-query",
@@ -16,9 +16,9 @@ fn the_example() {
 
 #[test]
 fn the_printed_autoscaler_replays_as_the_advice_says() {
-    let desk = Desk::with("usage");
-    let json = |arguments| serde_json::from_str::<Value>(&desk.output(arguments)).unwrap();
-    desk.write("new.yaml", desk.output("recommend -f deployment.yaml --usage prometheus.json -o yaml"));
+    let dir = TestDir::with("usage");
+    let json = |arguments| serde_json::from_str::<Value>(&dir.output(arguments)).unwrap();
+    dir.write("new.yaml", dir.output("recommend -f deployment.yaml --usage prometheus.json -o yaml"));
     let advice = json("recommend -f deployment.yaml --usage prometheus.json -o json");
     let replays = json("replay -f deployment.yaml -f new.yaml --usage prometheus.json -o json");
     for (figure, value) in advice["workloads"][0]["replay"].as_object().unwrap() {
@@ -28,10 +28,10 @@ fn the_printed_autoscaler_replays_as_the_advice_says() {
 
 #[test]
 fn no_fallback_and_no_thin_history_is_silent() {
-    let desk = Desk::with("usage");
-    desk.write("two.csv", "Time,cpu\n2027-01-01 00:00,4\n2027-01-08 00:00,5\n");
-    desk.write("three.csv", "Time,cpu\n2027-01-01 00:00:00,4\n2027-01-01 00:00:30,4\n2027-01-08 00:01:00,5\n");
-    assert_snapshot!(desk.transcript(&[
+    let dir = TestDir::with("usage");
+    dir.write("two.csv", "Time,cpu\n2027-01-01 00:00,4\n2027-01-08 00:00,5\n");
+    dir.write("three.csv", "Time,cpu\n2027-01-01 00:00:00,4\n2027-01-01 00:00:30,4\n2027-01-08 00:01:00,5\n");
+    assert_snapshot!(dir.transcript(&[
         "recommend -f deployment.yaml --usage grafana.csv",
         "recommend -f deployment.yaml --usage prometheus.json --max 5 -o yaml",
         "recommend -f deployment.yaml --usage two.csv",
@@ -41,11 +41,11 @@ fn no_fallback_and_no_thin_history_is_silent() {
 
 #[test]
 fn of_many_workloads_one_that_fails_does_not_stop_the_others() {
-    let desk = Desk::with("usage");
-    let named = |name| desk.read("deployment.yaml").replace("checkout", name);
+    let dir = TestDir::with("usage");
+    let named = |name| dir.read("deployment.yaml").replace("checkout", name);
     let without_cpu = named("mail").replace("cpu:", "memory:");
-    desk.write("all.yaml", [named("cart"), named("idle"), without_cpu, named("search")].join("---\n"));
-    desk.write(
+    dir.write("all.yaml", [named("cart"), named("idle"), without_cpu, named("search")].join("---\n"));
+    dir.write(
         "all.json",
         answer(&[
             (r#"{"workload":"cart"}"#, 0, &[4.0, 5.0, 6.0, 5.0]),
@@ -55,14 +55,14 @@ fn of_many_workloads_one_that_fails_does_not_stop_the_others() {
             (r#"{"pod":"search-7d9f8-b4n2m"}"#, 2, &[5.0; 2]),
         ]),
     );
-    assert_snapshot!(desk.transcript(&["recommend -f all.yaml --usage all.json --window 2m"]));
+    assert_snapshot!(dir.transcript(&["recommend -f all.yaml --usage all.json --window 2m"]));
 }
 
 #[test]
 fn refusals_say_what_to_pass() {
-    let desk = Desk::with("usage");
-    desk.write("open.yaml", desk.read("deployment.yaml").replace("  replicas: 20\n", ""));
-    assert_snapshot!(desk.transcript(&[
+    let dir = TestDir::with("usage");
+    dir.write("open.yaml", dir.read("deployment.yaml").replace("  replicas: 20\n", ""));
+    assert_snapshot!(dir.transcript(&[
         "recommend -f hpa.yaml --usage prometheus.json",
         "recommend -f open.yaml --usage prometheus.json",
         "recommend -f deployment.yaml --usage prometheus.json --window 1m",

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{appuio, desk, output, transcript};
+use super::{appuio, dir, output, transcript};
 
 #[test]
 fn the_example() {
@@ -24,9 +24,9 @@ fn settings_choose_the_machines() {
         "$ reckon metrics -f -\nwarning: none of the objects has metrics\n[0]\n"
     );
 
-    let desk = desk(&machine);
-    desk.write("flags.yaml", "upgrade: {machineNamespace: machines}");
-    let printed = desk.output("metrics -f - --settings flags.yaml");
+    let dir = dir(&machine);
+    dir.write("flags.yaml", "upgrade: {machineNamespace: machines}");
+    let printed = dir.output("metrics -f - --settings flags.yaml");
     assert!(printed.contains(r#"machine_info{machine="m","#), "{printed}");
 }
 

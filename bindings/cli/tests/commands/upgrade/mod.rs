@@ -6,20 +6,20 @@ mod metrics;
 
 use serde_json::{Value, json};
 
-use crate::desk::Desk;
+use crate::test_dir::TestDir;
 
 /// The example, with these objects on standard input.
-fn desk(objects: &[Value]) -> Desk {
+fn dir(objects: &[Value]) -> TestDir {
     let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
-    Desk::with("upgrade").piping(format!("{list:#}"))
+    TestDir::with("upgrade").piping(format!("{list:#}"))
 }
 
 fn output(arguments: &str, objects: &[Value]) -> String {
-    desk(objects).output(arguments)
+    dir(objects).output(arguments)
 }
 
 fn transcript(arguments: &str, objects: &[Value]) -> String {
-    desk(objects).transcript(&[arguments])
+    dir(objects).transcript(&[arguments])
 }
 
 fn appuio(kind: &str, name: &str, spec: Value) -> Value {

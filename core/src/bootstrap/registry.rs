@@ -1,0 +1,64 @@
+//! What the controller reads, what wakes it, and how the whole plan runs it.
+
+use super::Settings;
+use super::deployment::MachineDeployment;
+use super::objects::{Cluster, REQUEST, Seed, SshKey, Webhook};
+use super::reconciler::{self, UserClusters};
+use crate::Result;
+use crate::engine::{Area, Change, Controller, Object, Planned, Resource, Store};
+use crate::kube::Kind;
+use crate::plan::{Query, Target};
+
+impl Area for Settings {
+    const CONTROLLERS: &'static [Controller<Self>] = &[Controller {
+        op: "bootstrap.reconcile",
+        reads,
+        watched: |_| Ok(Query::all_of([Cluster::KIND, Webhook::KIND])),
+        triggers,
+        planned: Some(Planned {
+            kinds: |_| vec![Cluster::KIND],
+            pass: |draft, target, settings| reconciler::pass(draft, &target.name, settings, UserClusters::Many),
+        }),
+    }];
+
+    const KINDS: &'static [Kind<'static>] =
+        &[Cluster::KIND, Seed::KIND, SshKey::KIND, Webhook::KIND, MachineDeployment::KIND];
+
+    fn default_namespace(&self, kind: Kind<'_>, _: &[Object]) -> Option<String> {
+        let namespaces = [(Seed::KIND, &*self.seed_namespace), (MachineDeployment::KIND, MachineDeployment::NAMESPACE)];
+        namespaces.into_iter().find(|(own, _)| *own == kind).map(|(_, namespace)| namespace.into())
+    }
+}
+
+fn reads(world: &Store, target: &Target, settings: &Settings) -> Result<Vec<Query>> {
+    let mut queries = vec![Query::get(Cluster::KIND, "", &target.name)];
+    // A query that fails ends the pass, so the user cluster is not asked before it is up.
+    if let Some(cluster) = world.get::<Cluster>("", &target.name)?
+        && cluster.is_handled(settings)
+        && cluster.pending_request().is_some()
+        && cluster.unhealthy().is_empty()
+    {
+        queries.extend([
+            Query::get(Webhook::KIND, &cluster.status.namespace_name, Webhook::NAME),
+            Query::get(Seed::KIND, &settings.seed_namespace, &settings.seed_name),
+            Query::list(SshKey::KIND, None),
+            Query::list(MachineDeployment::KIND, Some(MachineDeployment::NAMESPACE)),
+        ]);
+    }
+    Ok(queries)
+}
+
+fn triggers(change: &Change, world: &Store, _: &Settings) -> Result<Vec<Target>> {
+    let changed = change.object();
+    let mut targets = Vec::new();
+    if changed.is(Cluster::KIND) {
+        for side in change.sides() {
+            targets.extend(side.metadata()?.annotation(REQUEST).map(|_| side.target()));
+        }
+    } else if changed.is(Webhook::KIND) && changed.name() == Webhook::NAME {
+        let asking = world.list_where::<Cluster>(Cluster::KIND, None, |meta| meta.annotation(REQUEST).is_some())?;
+        let served = asking.iter().filter(|cluster| cluster.status.namespace_name == changed.namespace());
+        targets.extend(served.map(|cluster| cluster.object().target()));
+    }
+    Ok(targets)
+}

@@ -1,0 +1,115 @@
+//! How an area describes its controllers to `triggers`, `reads` and the whole `plan`.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use super::{Change, Draft, Flow, Object, Store};
+use crate::Result;
+use crate::kube::{Kind, Reference};
+use crate::plan::{Plan, Query, Target};
+
+/// One of the systems. It is implemented by the area's settings.
+pub(crate) trait Area: Default + DeserializeOwned + 'static {
+    /// In the order in which the whole plan runs them.
+    const CONTROLLERS: &'static [Controller<Self>];
+
+    /// Every kind that the controllers read, so that the whole plan knows which ones need a namespace.
+    const KINDS: &'static [Kind<'static>];
+
+    /// The fields that the controllers rewrite with the time on every pass.
+    const TIMESTAMP_FIELDS: &'static [&'static str] = &[];
+
+    /// What the CRDs fill in, of the fields that the controllers read. Only the whole plan applies it.
+    const DEFAULTS: &'static [FieldDefault] = &[];
+
+    /// The controllers with these settings, as a [`Simulation`](super::Simulation) takes them.
+    fn controllers(&self) -> Vec<Box<dyn AnyController + '_>> {
+        Self::CONTROLLERS.iter().map(|controller| Box::new(Bound { controller, settings: self }) as _).collect()
+    }
+
+    /// Whether the whole plan runs the area at all. It matters where targets are of common kinds.
+    fn is_present(&self, _world: &Store) -> bool {
+        true
+    }
+
+    /// Where objects of this kind belong when a manifest names no namespace, if the others give it away.
+    fn default_namespace(&self, _kind: Kind<'_>, _objects: &[Object]) -> Option<String> {
+        None
+    }
+}
+
+/// The text that an API server gives an absent field, if the object that would hold it is there.
+pub(crate) struct FieldDefault {
+    pub(crate) kind: Kind<'static>,
+    /// Keys joined by dots.
+    pub(crate) path: &'static str,
+    pub(crate) text: &'static str,
+}
+
+/// One reconcile operation, apart from its own entry point.
+pub(crate) struct Controller<S> {
+    pub(crate) op: &'static str,
+    /// What a pass over the target may read at any time, judging by the objects loaded so far.
+    pub(crate) reads: fn(&Store, &Target, &S) -> Result<Vec<Query>>,
+    /// The objects whose changes can wake it.
+    pub(crate) watched: fn(&S) -> Result<Vec<Query>>,
+    /// The targets that a change wakes, given the world after it. Order and repeats do not matter.
+    pub(crate) triggers: fn(&Change, &Store, &S) -> Result<Vec<Target>>,
+    /// `None` for a controller that only answers events.
+    pub(crate) planned: Option<Planned<S>>,
+}
+
+/// How the whole plan runs a controller.
+pub(crate) struct Planned<S> {
+    /// Every object of these kinds is a target.
+    pub(crate) kinds: fn(&S) -> Vec<Kind<'_>>,
+    /// One pass. It passes over a target that the settings leave out.
+    pub(crate) pass: fn(&mut Draft<'_>, &Reference, &S) -> Flow,
+}
+
+/// A [`Controller`] together with its settings.
+pub(crate) trait AnyController {
+    fn op(&self) -> &'static str;
+    fn reads(&self, world: &Store, target: &Target) -> Result<Vec<Query>>;
+    fn watched(&self) -> Result<Vec<Query>>;
+    fn triggers(&self, change: &Change, world: &Store) -> Result<Vec<Target>>;
+    /// The objects that the whole plan runs it on.
+    fn targets(&self, world: &Store) -> Vec<Arc<Reference>>;
+    fn pass(&self, draft: Draft<'_>, target: &Reference) -> Result<Plan>;
+}
+
+struct Bound<'a, A: 'static> {
+    controller: &'static Controller<A>,
+    settings: &'a A,
+}
+
+impl<A: Area> AnyController for Bound<'_, A> {
+    fn op(&self) -> &'static str {
+        self.controller.op
+    }
+
+    fn reads(&self, world: &Store, target: &Target) -> Result<Vec<Query>> {
+        (self.controller.reads)(world, target, self.settings)
+    }
+
+    fn watched(&self) -> Result<Vec<Query>> {
+        (self.controller.watched)(self.settings)
+    }
+
+    fn triggers(&self, change: &Change, world: &Store) -> Result<Vec<Target>> {
+        (self.controller.triggers)(change, world, self.settings)
+    }
+
+    fn targets(&self, world: &Store) -> Vec<Arc<Reference>> {
+        let kinds = self.controller.planned.iter().flat_map(|planned| (planned.kinds)(self.settings));
+        kinds.flat_map(|kind| world.objects(kind, None)).map(Object::shared_reference).collect()
+    }
+
+    fn pass(&self, draft: Draft<'_>, target: &Reference) -> Result<Plan> {
+        let Some(planned) = &self.controller.planned else {
+            return Ok(Plan::default());
+        };
+        draft.run(A::TIMESTAMP_FIELDS, |draft| (planned.pass)(draft, target, self.settings))
+    }
+}

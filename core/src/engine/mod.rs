@@ -1,0 +1,33 @@
+//! How a reconciler runs.
+//!
+//! It reads typed views from a [`Store`] of objects and edits them through a [`Draft`], giving a reason each time.
+//! Later steps see earlier edits, and the draft's journal becomes the plan's actions. A [`Simulation`] runs many
+//! reconcilers on one store until they have nothing left to do.
+
+mod address;
+mod change;
+mod controller;
+mod decode_cache;
+mod draft;
+mod field_index;
+mod flow;
+mod journal;
+mod object;
+mod simulation;
+mod store;
+mod trace;
+mod view;
+mod why;
+
+pub(crate) use change::Change;
+pub(crate) use controller::{AnyController, Area, Controller, FieldDefault, Planned};
+pub(crate) use draft::{Draft, reconcile};
+pub(crate) use flow::{Flow, Stop, worst};
+pub(crate) use object::Object;
+pub(crate) use simulation::Simulation;
+pub(crate) use store::Store;
+pub(crate) use view::{Resource, View};
+pub(crate) use why::{Deletion, Why, why};
+
+#[cfg(test)]
+mod tests;

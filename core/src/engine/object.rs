@@ -1,0 +1,139 @@
+//! One Kubernetes object, identified but not decoded.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::FieldDefault;
+use crate::kube::error::At;
+use crate::kube::json::{Raw, Shape, patch};
+use crate::kube::{Json, Kind, Metadata, ObjectMeta, Reference, Time, sha256_hex};
+use crate::plan::Target;
+use crate::{Error, Result};
+
+/// Clones are cheap.
+#[derive(Clone, Debug)]
+pub(crate) struct Object {
+    reference: Arc<Reference>,
+    json: Json,
+    /// Where it stands in the request's `objects`, for errors.
+    position: Option<usize>,
+}
+
+impl Object {
+    pub(crate) fn new(json: &Json) -> Result<Self> {
+        Ok(Self { reference: Arc::new(Reference::of(json)?), json: json.clone(), position: None })
+    }
+
+    /// Identifies a request's `objects`.
+    pub(crate) fn all(objects: &[Json]) -> Result<Vec<Self>> {
+        if objects.len() > crate::limits::OBJECTS {
+            return Err(Error::over_limit(crate::limits::OBJECTS, "objects").at("objects"));
+        }
+        let placed = |(position, json)| {
+            let object = Self::new(json).at(format_args!("objects[{position}]"))?;
+            Ok(Self { position: Some(position), ..object })
+        };
+        objects.iter().enumerate().map(placed).collect()
+    }
+
+    pub(crate) fn reference(&self) -> &Reference {
+        &self.reference
+    }
+
+    pub(crate) fn shared_reference(&self) -> Arc<Reference> {
+        self.reference.clone()
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.reference.name
+    }
+
+    pub(crate) fn namespace(&self) -> &str {
+        &self.reference.namespace
+    }
+
+    pub(crate) fn target(&self) -> Target {
+        Target::from(self.reference())
+    }
+
+    pub(crate) fn is(&self, kind: Kind<'_>) -> bool {
+        self.reference.is(kind)
+    }
+
+    pub(crate) fn json(&self) -> &Json {
+        &self.json
+    }
+
+    pub(super) fn position(&self) -> Option<usize> {
+        self.position
+    }
+
+    pub(crate) fn decode<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
+        if self.name().is_empty() {
+            return Err(self.locate_error(Error::required("metadata.name")));
+        }
+        self.json.decode().map_err(|error| self.locate_error(error))
+    }
+
+    pub(crate) fn metadata(&self) -> Result<ObjectMeta> {
+        self.decode::<Metadata>().map(|object| object.metadata)
+    }
+
+    /// Says that the error's field is one of this object's.
+    pub(crate) fn locate_error(&self, error: Error) -> Error {
+        error.in_object(self.reference().clone(), self.position)
+    }
+
+    /// One field of the metadata, without decoding the others.
+    pub(super) fn meta_field(&self, field: &str) -> Option<Raw<'_>> {
+        self.json.raw().path(&["metadata", field])
+    }
+
+    pub(super) fn with_json(&self, json: Json) -> Self {
+        Self { json, ..self.clone() }
+    }
+
+    /// Sets fields of the metadata that an API server owns.
+    pub(super) fn with_metadata(&self, metadata: &ObjectMeta) -> Self {
+        #[derive(Serialize)]
+        struct Patch<'a> {
+            metadata: &'a ObjectMeta,
+        }
+        self.with_json(self.json.patched(&Json::of(&Patch { metadata })))
+    }
+
+    pub(crate) fn in_namespace(&self, namespace: &str) -> Self {
+        let reference = Arc::new(Reference { namespace: namespace.into(), ..self.reference().clone() });
+        Self { reference, ..self.with_metadata(&ObjectMeta::named(namespace, "")) }
+    }
+
+    /// With the `uid` and `creationTimestamp` that an API server would have given it, where it lacks them.
+    pub(crate) fn served(self, now: Time) -> Self {
+        let lacks = |field| self.meta_field(field).is_none_or(|value| value.text() == "\"\"");
+        let filled = ObjectMeta {
+            uid: if lacks("uid") { self.derived_uid() } else { String::new() },
+            creation_timestamp: lacks("creationTimestamp").then_some(now),
+            ..ObjectMeta::default()
+        };
+        if filled == ObjectMeta::default() { self } else { self.with_metadata(&filled) }
+    }
+
+    pub(crate) fn defaulted(self, &FieldDefault { kind, path, text }: &FieldDefault) -> Self {
+        let lacks = |(parent, field): (&str, &str)| {
+            let parent = parent.split('.').try_fold(self.json.raw(), Raw::get);
+            parent.is_some_and(|parent| parent.shape() == Shape::Object && parent.get(field).is_none_or(Raw::is_null))
+        };
+        if !self.is(kind) || !path.rsplit_once('.').is_some_and(lacks) {
+            return self;
+        }
+        let filling = path.rsplit('.').fold(Json::of(&text), |value, key| patch::object_of([(key, value.raw())]));
+        self.with_json(self.json.patched(&filling))
+    }
+
+    fn derived_uid(&self) -> String {
+        let Reference { kind, namespace, name, .. } = self.reference();
+        let digest = sha256_hex([self.reference.group(), kind, namespace, name].join("/"));
+        [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| digest.get(part).unwrap_or_default()).join("-")
+    }
+}

@@ -1,0 +1,141 @@
+//! Many controllers on one store, until they have nothing left to do.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::trace::Read;
+use super::{AnyController, Draft, Store};
+use crate::kube::{Reference, Time};
+use crate::plan::{Failure, Plan, Step};
+use crate::{Error, ErrorCode, Result, limits};
+
+/// A target runs again only when something that it read has changed, or its `requeueAfter` has passed.
+pub(crate) struct Simulation<'a> {
+    world: Store,
+    controllers: Vec<Box<dyn AnyController + 'a>>,
+    histories: BTreeMap<(&'static str, Arc<Reference>), History>,
+    steps: Vec<Step>,
+}
+
+/// What is remembered of one controller's passes over one target.
+#[derive(Default)]
+struct History {
+    /// At the present time.
+    passes: usize,
+    /// What the last pass read, and the revision up to which it has seen the world.
+    reads: Vec<Read>,
+    seen: u64,
+    requeue_at: Option<Time>,
+    last_step: Option<usize>,
+    /// Each is given once.
+    notes: BTreeSet<String>,
+}
+
+impl<'a> Simulation<'a> {
+    pub(crate) fn new(world: Store, controllers: Vec<Box<dyn AnyController + 'a>>) -> Self {
+        Self { world, controllers, histories: BTreeMap::new(), steps: Vec::new() }
+    }
+
+    /// Sets the clock, and runs until only bookkeeping changes. Call it again with a later time to go on from there.
+    /// After each target, `progress` hears how many are done and how many are known.
+    pub(crate) fn run_at(&mut self, now: Time, mut progress: impl FnMut(usize, usize)) {
+        let Self { world, controllers, histories, steps } = self;
+        for history in histories.values_mut() {
+            history.passes = usize::from(history.requeue_at.is_none_or(|time| time > now));
+        }
+        let (mut done, mut known) = (0, 0);
+        loop {
+            let revision = world.revision();
+            for controller in controllers.iter().map(Box::as_ref) {
+                let targets = controller.targets(world);
+                known += targets.len();
+                for target in targets {
+                    let history = histories.entry((controller.op(), target.clone())).or_default();
+                    Run { controller, target: &target, history, now }.settle(world, steps);
+                    done += 1;
+                    progress(done, known);
+                }
+            }
+            if world.revision() == revision {
+                return;
+            }
+        }
+    }
+
+    /// The passes that had something new to say, in order.
+    pub(crate) fn into_steps(self) -> Vec<Step> {
+        self.steps
+    }
+}
+
+impl History {
+    fn is_due(&self, world: &Store) -> bool {
+        match self.passes {
+            0 => true,
+            passes => passes <= limits::PASSES && self.reads.iter().any(|read| world.has_changed(read, self.seen)),
+        }
+    }
+}
+
+/// One controller on one target.
+struct Run<'a> {
+    controller: &'a dyn AnyController,
+    target: &'a Reference,
+    history: &'a mut History,
+    now: Time,
+}
+
+impl Run<'_> {
+    fn settle(mut self, world: &mut Store, steps: &mut Vec<Step>) {
+        while self.history.is_due(world) {
+            self.history.passes += 1;
+            let mut plan = self.pass(world).unwrap_or_else(|error| failed(&error));
+            self.history.requeue_at = plan.requeue_after.map(|delay| self.now + delay);
+            plan.notes.retain(|note| self.history.notes.insert(note.clone()));
+            let last = self.history.last_step.and_then(|index| steps.get(index));
+            if is_news(&mut plan, last.map(|step| &step.plan)) || !plan.notes.is_empty() {
+                self.history.last_step = Some(steps.len());
+                // A large plan keeps thousands of these, and a copy has no spare room.
+                let (plan, object) = (plan.clone(), self.target.clone());
+                steps.push(Step { op: self.controller.op().into(), target: self.target.into(), object, plan });
+            }
+        }
+    }
+
+    fn pass(&mut self, world: &mut Store) -> Result<Plan> {
+        if self.history.passes > limits::PASSES {
+            let cause = format!("{} is still changing after {} passes", self.target, limits::PASSES);
+            return Err(Error::new(ErrorCode::LimitExceeded, cause));
+        }
+        let before = world.revision();
+        let (plan, reads) =
+            world.traced(|world| self.controller.pass(Draft::new(world, self.now).for_people(), self.target));
+        let has_moved = plan.as_ref().is_ok_and(|plan| plan.actions.iter().any(|action| !action.bookkeeping));
+        self.history.reads = reads;
+        self.history.seen = if has_moved { before } else { world.revision() };
+        plan
+    }
+}
+
+fn failed(error: &Error) -> Plan {
+    let reason = match error.code() {
+        ErrorCode::LimitExceeded => "LimitExceeded",
+        ErrorCode::Internal => "Internal",
+        ErrorCode::InvalidRequest | ErrorCode::InvalidJson | ErrorCode::UnknownOperation => "InvalidObject",
+    };
+    Plan { failure: Some(Failure::caused_by(reason, error)), ..Plan::default() }
+}
+
+/// Whether a pass says more than the target's last step did. Tables are shown by the first step alone.
+fn is_news(plan: &mut Plan, last: Option<&Plan>) -> bool {
+    let Some(last) = last else {
+        return !(plan.actions.is_empty() && plan.events.is_empty() && plan.tables.is_empty())
+            || plan.waiting.is_some()
+            || plan.failure.is_some();
+    };
+    plan.tables.clear();
+    !plan.actions.is_empty()
+        || (plan.waiting.is_some() && plan.waiting != last.waiting)
+        || (plan.failure.is_some() && plan.failure != last.failure)
+        || plan.events.iter().any(|event| last.events.iter().all(|old| old.reason != event.reason))
+}
