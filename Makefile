@@ -14,6 +14,8 @@ PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 300
 FUZZ_TARGETS ?= call cron duration jq quantity usage version
 
+QUICK_TESTS := commands header $(filter-out limits,$(patsubst tests/tests/%/main.rs,%,$(wildcard tests/tests/*/main.rs)))
+
 CFLAGS ?= -O2
 C_CHECKS := -std=c11 -Wall -Wextra -Wpedantic -Werror
 # What Rust's standard library needs from the system when it is linked statically.
@@ -45,6 +47,7 @@ run_tool = cargo build --locked --workspace --bin $(1) && target/debug/$(1)
 in_each = for folder in $(1); do (cd $$folder && $(2)) || exit; done
 
 .PHONY: build wasm policy policy-host go-libraries js demo drivers header generate go-api clean dist install
+.PHONY: check check-clippy check-tests
 .PHONY: test test-rust test-c test-go test-controller test-js test-policy test-install test-limits memcheck lint fuzz bench bench-policy
 
 ## Building. Cargo and Go know what is stale, so these targets always ask them.
@@ -129,6 +132,17 @@ dist: go-libraries js policy
 	cd dist && shasum -a 256 *.wasm *.tar.gz *.tgz > SHA256SUMS
 
 ## Checking
+
+# The quick round: Rust alone, from one debug build. The tests that are left out run the drivers, or gofmt.
+check:
+	cargo fmt --all --check
+	$(MAKE) check-clippy check-tests
+
+check-clippy:
+	CARGO_TARGET_DIR=$(CURDIR)/target/clippy cargo clippy --locked --workspace --all-targets -- -D warnings
+
+check-tests:
+	cargo test --locked --workspace --no-fail-fast --lib $(addprefix --test=,$(QUICK_TESTS))
 
 test: test-policy test-controller test-rust test-c test-go test-js test-install
 

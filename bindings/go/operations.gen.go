@@ -11,6 +11,9 @@ const (
 	OpWatches                          = "watches"
 	OpTriggerReads                     = "triggerReads"
 	OpTriggers                         = "triggers"
+	OpKinds                            = "kinds"
+	OpReportChanges                    = "report.changes"
+	OpReportGolden                     = "report.golden"
 	OpWorkerDistribute                 = "worker.distribute"
 	OpWorkerDiskSize                   = "worker.diskSize"
 	OpWorkerPoolHash                   = "worker.poolHash"
@@ -51,8 +54,12 @@ const (
 	OpHPAReplay                        = "hpa.replay"
 	OpHPAAdvise                        = "hpa.advise"
 	OpHPAFindUsage                     = "hpa.findUsage"
+	OpHPAReadPrometheus                = "hpa.readPrometheus"
+	OpHPASumUsage                      = "hpa.sumUsage"
 	OpAdmissionReads                   = "admission.reads"
 	OpAdmissionReview                  = "admission.review"
+	OpAdmissionRespond                 = "admission.respond"
+	OpAdmissionCheck                   = "admission.check"
 )
 
 // ComputePlan is the operation plan: what all controllers would do now, until nothing more changes.
@@ -79,6 +86,21 @@ func TriggerReads(ctx context.Context, request TriggersRequest) (Reads, error) {
 // ComputeTriggers is the operation triggers: the reconcilers that a change of one object wakes.
 func ComputeTriggers(ctx context.Context, request TriggersRequest) (Triggers, error) {
 	return Invoke[Triggers](ctx, OpTriggers, request)
+}
+
+// ComputeKinds is the operation kinds: the kinds of object that reckon reads, with their resource names and scopes.
+func ComputeKinds(ctx context.Context, request KindsRequest) (Kinds, error) {
+	return Invoke[Kinds](ctx, OpKinds, request)
+}
+
+// ReportChanges is the operation report.changes: a whole plan by object and field, with credentials hidden.
+func ReportChanges(ctx context.Context, request ChangesRequest) (PlanReport, error) {
+	return Invoke[PlanReport](ctx, OpReportChanges, request)
+}
+
+// ReportGolden is the operation report.golden: a whole plan as the text of a golden file.
+func ReportGolden(ctx context.Context, request GoldenRequest) (Golden, error) {
+	return Invoke[Golden](ctx, OpReportGolden, request)
 }
 
 // WorkerDistribute is the operation worker.distribute: a count or percentage spread over a pool's zones.
@@ -302,6 +324,16 @@ func HPAFindUsage(ctx context.Context, request FindUsageRequest) (FoundUsage, er
 	return Invoke[FoundUsage](ctx, OpHPAFindUsage, request)
 }
 
+// HPAReadPrometheus is the operation hpa.readPrometheus: the series in Prometheus' answer to a range query.
+func HPAReadPrometheus(ctx context.Context, request ReadPrometheusRequest) (UsageExport, error) {
+	return Invoke[UsageExport](ctx, OpHPAReadPrometheus, request)
+}
+
+// HPASumUsage is the operation hpa.sumUsage: one workload's usage, from the series of its pods or containers.
+func HPASumUsage(ctx context.Context, request SumUsageRequest) (UsageSum, error) {
+	return Invoke[UsageSum](ctx, OpHPASumUsage, request)
+}
+
 // AdmissionReads is the operation admission.reads: which other objects the review of a change looks at.
 func AdmissionReads(ctx context.Context, request ReviewRequest) (ReviewReads, error) {
 	return Invoke[ReviewReads](ctx, OpAdmissionReads, request)
@@ -310,4 +342,14 @@ func AdmissionReads(ctx context.Context, request ReviewRequest) (ReviewReads, er
 // AdmissionReview is the operation admission.review: whether a change to an object is denied, and what to warn of.
 func AdmissionReview(ctx context.Context, request ReviewRequest) (Review, error) {
 	return Invoke[Review](ctx, OpAdmissionReview, request)
+}
+
+// AdmissionRespond is the operation admission.respond: that review as a webhook or a policy answers it.
+func AdmissionRespond(ctx context.Context, request ReviewRequest) (AdmissionResponse, error) {
+	return Invoke[AdmissionResponse](ctx, OpAdmissionRespond, request)
+}
+
+// AdmissionCheck is the operation admission.check: the reviews that applying a set of manifests would get.
+func AdmissionCheck(ctx context.Context, request CheckRequest) (Check, error) {
+	return Invoke[Check](ctx, OpAdmissionCheck, request)
 }

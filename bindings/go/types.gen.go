@@ -46,6 +46,18 @@ type ActionTarget struct {
 	UID *string `json:"uid,omitzero"`
 }
 
+// AdmissionResponse is what a webhook or a policy answers.
+type AdmissionResponse struct {
+	// Whether the change may go ahead.
+	Allowed bool `json:"allowed"`
+	// The first ten warnings, each on one line.
+	Warnings []string `json:"warnings"`
+	// The HTTP status of a refusal: 403 if a rule denies the change, 400 if it could not be reviewed.
+	Code *int32 `json:"code,omitzero"`
+	// Why it is refused, with a line for each of the first ten denials.
+	Message *string `json:"message,omitzero"`
+}
+
 // AdmissionSettings says how strict a review is.
 type AdmissionSettings struct {
 	// By rule id, a severity in place of the rule's own.
@@ -54,7 +66,7 @@ type AdmissionSettings struct {
 	WarnOnly bool `json:"warnOnly,omitzero"`
 }
 
-// Advice is an autoscaler for one workload, and the grounds for it.
+// Advice is an autoscaler for one workload, and how it was found.
 type Advice struct {
 	// The workload.
 	Workload Reference `json:"workload"`
@@ -90,6 +102,8 @@ type AdviseRequest struct {
 	Lag time.Duration `json:"lag"`
 	// By default the annotation "ottoscalr.io/max-pods", else the autoscaler's, else the workload's "spec.replicas".
 	MaxReplicas *int32 `json:"maxReplicas,omitzero"`
+	// The namespace of objects that name none.
+	Namespace *string `json:"namespace,omitzero"`
 	// As for "hpa.recommend", and "minRequiredReplicas".
 	Settings HPASettings `json:"settings,omitzero"`
 	// Whether the replay is to return every step.
@@ -156,6 +170,10 @@ type Calendar struct {
 	Windows []UpgradeWindow `json:"windows"`
 	// Sorted by time, namespace, config and kind.
 	Notices []CalendarNotice `json:"notices"`
+	// True if a schedule is invalid or never fires.
+	Broken bool `json:"broken,omitzero"`
+	// Doubts about the objects that were given.
+	Warnings []InputWarning `json:"warnings,omitzero"`
 }
 
 // CalendarNotice: Something about a schedule that its author may not expect.
@@ -184,6 +202,56 @@ type CalendarRequest struct {
 	Namespace *string `json:"namespace,omitzero"`
 	// UpgradeConfigs, UpgradeJobs and UpgradeSuspensionWindows, in any order. Other kinds are passed over.
 	Objects []Object `json:"objects,omitzero"`
+}
+
+// ChangesRequest is a world to plan, and how much to say about it.
+type ChangesRequest struct {
+	// What to plan. Required.
+	Plan PlanRequest `json:"plan,omitzero"`
+	// Whether to give bookkeeping and events too, and long values whole.
+	Verbose bool `json:"verbose,omitzero"`
+}
+
+// Check is the verdict on a set of manifests.
+type Check struct {
+	// True if every object could be reviewed, and no rule denies one.
+	Allowed bool `json:"allowed"`
+	// How many objects are created, updated or deleted.
+	Objects uint32 `json:"objects"`
+	// How many of those are of a kind that has rules.
+	Reviewed uint32 `json:"reviewed"`
+	// The objects about which there is something to say, in the order of the request.
+	Results []CheckedObject `json:"results"`
+}
+
+// CheckRequest: Manifests, and the objects that they replace.
+type CheckRequest struct {
+	// The manifests. Each is reviewed as a creation, or as an update if Old has one of its kind and name. Required.
+	Objects []Object `json:"objects"`
+	// The namespace of objects that name none. Without it: that of their namesake on the other side, or "default".
+	Namespace *string `json:"namespace,omitzero"`
+	// Without it, the rules that look at the calendar are silent.
+	Now *time.Time `json:"now,omitzero"`
+	// The objects as they are now. A manifest without a "status" keeps the one that it has here.
+	Old []Object `json:"old,omitzero"`
+	// Reviews what only Old has as deletions. Otherwise those objects stay, and rules see them.
+	Prune bool `json:"prune,omitzero"`
+	// Severities in place of the rules' own.
+	Settings AdmissionSettings `json:"settings,omitzero"`
+}
+
+// CheckedObject is what there is to say about one object.
+type CheckedObject struct {
+	// Which one.
+	Object Reference `json:"object"`
+	// Its position in "objects", or in "old" if it is deleted.
+	Position uint32 `json:"position"`
+	// Sorted by rule, then path.
+	Findings []Finding `json:"findings"`
+	// True if it is pruned.
+	Deleted bool `json:"deleted,omitzero"`
+	// Why it could not be reviewed.
+	Error *string `json:"error,omitzero"`
 }
 
 // CompleteDeploymentRequest is a wish for workers, and what it is filled in from.
@@ -326,6 +394,8 @@ type DeploymentValidity struct {
 type Diff struct {
 	// The Shoots and Workers of "after", then those that only "before" has.
 	Edits []EditImpact `json:"edits"`
+	// What the edits come to.
+	Summary DiffSummary `json:"summary"`
 }
 
 // DiffRequest: Two states of some Shoots or Workers.
@@ -334,10 +404,32 @@ type DiffRequest struct {
 	After []Object `json:"after,omitzero"`
 	// The objects before the edit. Those that are neither Shoots nor Workers count as Objects.
 	Before []Object `json:"before,omitzero"`
+	// The namespace of objects that name none. Without it they go with their namesake on the other side.
+	Namespace *string `json:"namespace,omitzero"`
 	// CloudProfiles, Clusters and MachineDeployments. Nodes count only where there is one shoot.
 	Objects []Object `json:"objects,omitzero"`
 	// The hash schemes in use.
 	Settings ImpactSettings `json:"settings,omitzero"`
+}
+
+// DiffSummary is what a set of edits comes to. A pool that a Shoot and its Worker both have counts once.
+type DiffSummary struct {
+	// True only if everything could be compared, no running machine is affected, and Gardener refuses nothing.
+	Harmless bool `json:"harmless"`
+	// Pools that were compared.
+	Pools uint32 `json:"pools"`
+	// Running machines that are replaced, updated or removed.
+	Affected int64 `json:"affected"`
+	// The pools that those are in.
+	AffectedPools uint32 `json:"affectedPools"`
+	// True if Affected is an upper bound, since the present size of such a pool is not known.
+	Estimated bool `json:"estimated"`
+	// Pools whose effect is "unknown".
+	UnknownPools uint32 `json:"unknownPools"`
+	// Pools with a change that Gardener refuses.
+	RefusedPools uint32 `json:"refusedPools"`
+	// Shoots and Workers that could not be compared.
+	Failed uint32 `json:"failed"`
 }
 
 // DiskSizeResult is the size that the provider asks its cloud for.
@@ -384,6 +476,21 @@ type EditImpact struct {
 	Shoot *Reference `json:"shoot,omitzero"`
 }
 
+// Effect is what a write amounts to. Of several writes to one object, the latest in this list counts.
+type Effect string
+
+// The values of [Effect]. A later release may add more.
+const (
+	// Only the status, finalizers or timestamps change.
+	EffectBookkeeping Effect = "bookkeeping"
+	// Something else in the object changes.
+	EffectUpdate Effect = "update"
+	// The object is created.
+	EffectCreate Effect = "create"
+	// The object is deleted.
+	EffectDelete Effect = "delete"
+)
+
 // Event is a Kubernetes event.
 type Event struct {
 	// Whether it is cause for concern.
@@ -413,6 +520,16 @@ type Exclusion struct {
 	Start time.Time `json:"start,omitzero"`
 	// So does one at this time. Required.
 	End time.Time `json:"end,omitzero"`
+}
+
+// ExportedSeries is one series of an export.
+type ExportedSeries struct {
+	// What it is called.
+	Identity SeriesIdentity `json:"identity"`
+	// In order of time. Empty if there is a Fault.
+	Points []UsagePoint `json:"points"`
+	// Why it is no CPU usage. That matters only if the series is used, since an export may hold others too.
+	Fault *string `json:"fault,omitzero"`
 }
 
 // Failure says why the objects do not let the work go on.
@@ -456,10 +573,22 @@ const (
 	FallbackReasonNoSavings FallbackReason = "NoSavings"
 )
 
+// FieldChange is one field that is set, changed or removed.
+type FieldChange struct {
+	// The keys, and steps such as "[0]", that lead to it.
+	Path []string `json:"path"`
+	// The new value, likewise.
+	After *string `json:"after,omitzero"`
+	// The old value as JSON, or a remark in brackets such as "(hidden)".
+	Before *string `json:"before,omitzero"`
+}
+
 // FindUsageRequest: Manifests, and the series that are at hand.
 type FindUsageRequest struct {
 	// Workloads and HorizontalPodAutoscalers. Other objects are passed over. Required.
 	Objects []Object `json:"objects"`
+	// The namespace of objects that name none.
+	Namespace *string `json:"namespace,omitzero"`
 	// What each series is called.
 	Series []SeriesIdentity `json:"series,omitzero"`
 	// Adds up all the series for the only workload, whatever they are called.
@@ -490,6 +619,24 @@ type FoundUsage struct {
 	Orphans []Reference `json:"orphans"`
 	// The positions of the series that belong to none of them.
 	Unclaimed []uint32 `json:"unclaimed"`
+}
+
+// Golden is a plan as a golden file pins it.
+type Golden struct {
+	// What to write to the file.
+	Text string `json:"text"`
+	// How many steps the text has.
+	Steps uint32 `json:"steps"`
+	// The file that was given, ready to be compared with Text. The plan is the pinned one if the two are equal.
+	Pinned *string `json:"pinned,omitzero"`
+}
+
+// GoldenRequest is a world to plan, and the golden file that pins its plan.
+type GoldenRequest struct {
+	// What to plan. Required.
+	Plan PlanRequest `json:"plan,omitzero"`
+	// The text of the file, if there is one yet.
+	Pinned *string `json:"pinned,omitzero"`
 }
 
 // HashScheme is a way of hashing a pool. Another scheme gives another hash, and so replaces the pool's machines.
@@ -611,6 +758,46 @@ type ImpactSettings struct {
 	Scheme HashScheme `json:"scheme,omitzero"`
 	// The scheme before the edit, if that is another.
 	SchemeBefore HashScheme `json:"schemeBefore,omitzero"`
+}
+
+// InputWarning is a doubt about the objects that were given. The answer holds only if it is unfounded.
+type InputWarning struct {
+	// One CamelCase word.
+	Reason string `json:"reason"`
+	// The doubt, for people.
+	Message string `json:"message"`
+	// The object that gives rise to it.
+	Object *Reference `json:"object,omitzero"`
+}
+
+// KindInfo is one kind of object.
+type KindInfo struct {
+	// Empty for the core group.
+	Group string `json:"group"`
+	// The version that reckon asks for and writes. It reads any.
+	Version string `json:"version"`
+	// The kind, such as "Deployment".
+	Kind string `json:"kind"`
+	// The name of its resource, as in URLs and RBAC rules.
+	Plural string `json:"plural"`
+	// False if its objects are cluster-scoped.
+	Namespaced bool `json:"namespaced"`
+	// The admission operations that it has rules for, such as "UPDATE".
+	Reviewed []string `json:"reviewed"`
+	// Whether some admission rule looks such objects up.
+	LookedUp bool `json:"lookedUp"`
+	// Where the controllers find it, if not in the cluster that holds the reconciled object.
+	Cluster *string `json:"cluster,omitzero"`
+}
+
+// Kinds is the kinds that reckon knows.
+type Kinds struct {
+	// Sorted by group, then by kind.
+	Kinds []KindInfo `json:"kinds"`
+}
+
+// KindsRequest: Asks for all kinds.
+type KindsRequest struct {
 }
 
 // LatencyConfig is one argument of the operand, and its value under each profile.
@@ -769,6 +956,8 @@ type Metrics struct {
 
 // MetricsRequest is the objects to measure.
 type MetricsRequest struct {
+	// The namespace of objects that name none. Without it: the one that the controller looks for them in, or "default".
+	Namespace *string `json:"namespace,omitzero"`
 	// Accepted like any reconciler's, though no gauge depends on it.
 	Now *time.Time `json:"now,omitzero"`
 	// Kubernetes objects, in any order. Kinds without gauges are passed over.
@@ -840,6 +1029,20 @@ const (
 	NoticeKindWeek53 NoticeKind = "week53"
 )
 
+// ObjectChange is the writes to one object, taken together.
+type ObjectChange struct {
+	// The object that is written.
+	Object Reference `json:"object"`
+	// What the writes amount to.
+	Effect Effect `json:"effect"`
+	// Why they are made.
+	Messages []string `json:"messages"`
+	// In the order of their paths. Empty for a deletion.
+	Fields []FieldChange `json:"fields"`
+	// Its cluster, if that is not the reconciled object's.
+	Cluster *string `json:"cluster,omitzero"`
+}
+
 // Observation is the profile's share of an operator's "spec.observedConfig".
 type Observation struct {
 	// The arguments as they should be now. The host merges them with what its other observers give.
@@ -882,6 +1085,14 @@ type Plan struct {
 	Waiting *Waiting `json:"waiting,omitzero"`
 }
 
+// PlanReport is what "reckon plan" prints, before it is laid out.
+type PlanReport struct {
+	// The reconciled objects about which there is something to say.
+	Subjects []SubjectReport `json:"subjects"`
+	// What the plan comes to.
+	Summary PlanSummary `json:"summary"`
+}
+
 // PlanRequest is a world to run all controllers in.
 type PlanRequest struct {
 	// The time, which stands still throughout. Required.
@@ -893,6 +1104,37 @@ type PlanRequest struct {
 	// Settings keyed by area.
 	Settings Settings `json:"settings,omitzero"`
 }
+
+// PlanSummary is what a whole plan comes to. An object that is written several times counts once.
+type PlanSummary struct {
+	// The answer in one word.
+	Verdict PlanVerdict `json:"verdict"`
+	// Objects that are created.
+	Created uint32 `json:"created"`
+	// Objects that change by more than bookkeeping.
+	Updated uint32 `json:"updated"`
+	// Objects that are deleted.
+	Deleted uint32 `json:"deleted"`
+	// Reconciled objects with a failure in any step.
+	Failed uint32 `json:"failed"`
+	// Writes of only a status or finalizers. Those of only timestamps are not counted.
+	Bookkeeping uint32 `json:"bookkeeping"`
+}
+
+// PlanVerdict is the answer of a whole plan. Where several hold, the latest in this list counts.
+type PlanVerdict string
+
+// The values of [PlanVerdict]. A later release may add more.
+const (
+	// Nothing changes but bookkeeping.
+	PlanVerdictUnchanged PlanVerdict = "unchanged"
+	// Something is created, updated or deleted.
+	PlanVerdictChanges PlanVerdict = "changes"
+	// A controller fails.
+	PlanVerdictFailed PlanVerdict = "failed"
+	// A controller cannot read one of the objects.
+	PlanVerdictInvalid PlanVerdict = "invalid"
+)
 
 // PodCensus is the pods of one metric, by name.
 type PodCensus struct {
@@ -1012,6 +1254,12 @@ type Query struct {
 	Name *string `json:"name,omitzero"`
 	// Absent for all namespaces, and for a kind that has none.
 	Namespace *string `json:"namespace,omitzero"`
+}
+
+// ReadPrometheusRequest is what Prometheus answered to a range query for CPU usage in cores.
+type ReadPrometheusRequest struct {
+	// One answer, several one after another, or the bare list of series that "promtool" prints. Required.
+	Text string `json:"text"`
 }
 
 // Reads is what to load.
@@ -1160,6 +1408,8 @@ type ReplayRequest struct {
 	Usage Series `json:"usage,omitzero"`
 	// The time from wanting a pod to having it ready and measured. Required.
 	Lag time.Duration `json:"lag"`
+	// The namespace of objects that name none.
+	Namespace *string `json:"namespace,omitzero"`
 	// The share of capacity above which usage counts as a breach. By default 0.75, as for a recommendation.
 	RedLine *float64 `json:"redLine,omitzero"`
 	// The ready pods at the start. By default, as many as the first sample calls for.
@@ -1319,11 +1569,11 @@ type Series struct {
 // SeriesIdentity: All that says what a series measures.
 type SeriesIdentity struct {
 	// Its Prometheus labels.
-	Labels map[string]string `json:"labels,omitzero"`
+	Labels map[string]string `json:"labels"`
 	// Its legend, or the heading of its column.
-	Name string `json:"name,omitzero"`
+	Name string `json:"name"`
 	// Where it comes from, such as the path of a file. One that is named after a workload speaks for it.
-	Source string `json:"source,omitzero"`
+	Source string `json:"source"`
 }
 
 // Settings: Settings keyed by area.
@@ -1405,6 +1655,26 @@ type Step struct {
 	Waiting *Waiting `json:"waiting,omitzero"`
 }
 
+// SubjectReport: All that the controllers do for one object.
+type SubjectReport struct {
+	// The reconciled object.
+	Object Reference `json:"object"`
+	// Overviews, such as the sizes of a pool's zones.
+	Tables []Table `json:"tables"`
+	// What is written for it.
+	Changes []ObjectChange `json:"changes"`
+	// The messages of warning events, without those that repeat a failure.
+	Warnings []string `json:"warnings"`
+	// The messages of other events, in a verbose report.
+	Events []string `json:"events"`
+	// Outcomes that no change, wait or failure shows.
+	Notes []string `json:"notes"`
+	// The failures of all its steps, each once.
+	Failures []Failure `json:"failures"`
+	// What each of its controllers is left waiting for.
+	Waiting []Waiting `json:"waiting"`
+}
+
 // Subresource is a part of an object that has an endpoint of its own.
 type Subresource string
 
@@ -1413,6 +1683,12 @@ const (
 	// The object's "status".
 	SubresourceStatus Subresource = "status"
 )
+
+// SumUsageRequest is the series that add up to one workload's usage.
+type SumUsageRequest struct {
+	// In any order. Required.
+	Pieces []UsagePiece `json:"pieces"`
+}
 
 // Suppressor is what holds back a change of arguments.
 type Suppressor string
@@ -1550,10 +1826,46 @@ type UpgradeWindow struct {
 	PinAt *time.Time `json:"pinAt,omitzero"`
 }
 
+// UsageExport is the series of one export.
+type UsageExport struct {
+	// In the order in which they were written.
+	Series []ExportedSeries `json:"series"`
+	// What the server said of its own answer.
+	Warnings []string `json:"warnings"`
+}
+
 // UsagePart is a whole workload, a pod or a container.
 type UsagePart struct {
 	// Positions in the request's Series. They are pieces of one series, and may overlap in time.
 	Series []uint32 `json:"series"`
+}
+
+// UsagePiece is the points that one export has of one series.
+type UsagePiece struct {
+	// In order of time. Required.
+	Points []UsagePoint `json:"points"`
+	// Which pod or container it is about. Pieces with the same number may overlap in time, and are joined.
+	Part uint32 `json:"part,omitzero"`
+	// Where it comes from, for messages.
+	Source string `json:"source,omitzero"`
+}
+
+// UsagePoint is one sample of CPU usage.
+type UsagePoint struct {
+	// When it was taken. Required.
+	Time time.Time `json:"time,omitzero"`
+	// True if there was nothing to measure, as for a pod that did not exist at the time.
+	Absent bool `json:"absent,omitzero"`
+	// Without it, and unless Absent, something ran and nobody knows how much it used.
+	Cores *float64 `json:"cores,omitzero"`
+}
+
+// UsageSum is a workload's usage.
+type UsageSum struct {
+	// It has a gap where no part has a sample, or where one is unknown.
+	Usage Series `json:"usage"`
+	// What is doubtful about the way that it was put together.
+	Warnings []string `json:"warnings"`
 }
 
 // UsageWarning: Something that a replay or a piece of advice assumed, changed or could not know.
@@ -1641,6 +1953,8 @@ type WatchesRequest struct {
 type WholePlan struct {
 	// The passes that had something new to say, in order.
 	Steps []Step `json:"steps"`
+	// What the steps come to.
+	Summary PlanSummary `json:"summary"`
 }
 
 // WindowOutcome is what becomes of an "UpgradeWindow".

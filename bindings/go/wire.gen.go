@@ -60,6 +60,25 @@ func (v *CalendarRequest) wire() any {
 }
 
 // MarshalJSON implements [json.Marshaler].
+func (v CheckRequest) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *CheckRequest) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *CheckRequest) wire() any {
+	type plain CheckRequest
+	return &struct {
+		*plain
+		Objects wireObjects `json:"objects"`
+		Old     wireObjects `json:"old,omitzero"`
+	}{(*plain)(v), wireObjects{&v.Objects}, wireObjects{&v.Old}}
+}
+
+// MarshalJSON implements [json.Marshaler].
 func (v CompleteDeploymentRequest) MarshalJSON() ([]byte, error) {
 	return json.Marshal(v.wire())
 }

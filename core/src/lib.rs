@@ -11,7 +11,7 @@
 //! assert_eq!(response, r#"{"result":{"zones":[2,2,1]}}"#);
 //! ```
 //!
-//! Imports run one way: [`api`], then [`admission`], then the areas, then [`plan`], then [`kube`].
+//! Imports run one way: [`api`]; [`report`] and [`admission`]; the areas; the private engine; [`plan`]; [`kube`].
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs, unreachable_pub)]
@@ -35,6 +35,7 @@ pub mod kube;
 pub mod latency;
 pub mod limits;
 pub mod plan;
+pub mod report;
 pub mod upgrade;
 pub mod worker;
 

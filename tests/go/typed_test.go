@@ -37,8 +37,12 @@ func TestTheCorpusSurvivesTheTypedAPI(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	written, err := corpus.Written()
+	if err != nil {
+		t.Fatal(err)
+	}
 	results := 0
-	for _, c := range cases {
+	for _, c := range append(cases, written...) {
 		want, refusal := reckon.Call(t.Context(), c.Op, c.Request)
 		got, err := typedCalls[c.Op](t.Context(), c.Request)
 		switch {

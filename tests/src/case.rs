@@ -1,9 +1,10 @@
-//! The cases under `corpus/`, and how one is checked.
+//! The cases under `corpus/` and `cases/`, and how one is checked.
 
 use std::collections::BTreeSet;
+use std::error::Error;
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use flate2::read::GzDecoder;
@@ -20,8 +21,12 @@ const MAX_PASSES: usize = 40;
 pub type Surface<'a> = &'a mut dyn FnMut(&str, &Value) -> Value;
 
 #[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Case {
     pub name: String,
+    /// Where the expected value comes from, and why.
+    pub source: Option<String>,
+    pub note: Option<String>,
     pub op: String,
     pub request: Value,
     pub expect: Value,
@@ -31,17 +36,32 @@ pub struct Case {
     ignore: Vec<String>,
 }
 
-/// Every file's name and cases, in name order.
+/// Every file's name and cases: the recorded ones under `corpus/`, then those written by hand under `cases/`.
 pub static CORPUS: LazyLock<Vec<(String, Vec<Case>)>> = LazyLock::new(|| {
-    let folder = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus")).expect("the corpus folder");
-    let paths: BTreeSet<_> = folder.map(|entry| entry.expect("a corpus file").path()).collect();
-    let read = |path: &Path| {
-        let name = path.file_name()?.to_str()?.strip_suffix(".jsonl.gz")?;
-        let lines = BufReader::new(GzDecoder::new(File::open(path).expect("a corpus file"))).lines();
-        Some((name.into(), lines.map(|line| serde_json::from_str(&line.expect("a line")).expect("a case")).collect()))
-    };
-    paths.iter().filter_map(|path| read(path)).collect()
+    let files = |folder| fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).expect("a folder of cases");
+    let paths = |folder| files(folder).map(|entry| entry.expect("a file of cases").path()).collect::<BTreeSet<_>>();
+    let read = |path: PathBuf| read_cases(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    ["corpus", "cases"].into_iter().flat_map(paths).map(read).collect()
 });
+
+/// A file that would be passed over is an error, since its author thinks that it is tested.
+pub fn read_cases(path: &Path) -> Result<(String, Vec<Case>), Box<dyn Error>> {
+    let file = path.file_name().unwrap_or_default().to_string_lossy();
+    let (name, cases): (_, Vec<Case>) = if let Some(name) = file.strip_suffix(".jsonl.gz") {
+        let lines = io::read_to_string(GzDecoder::new(File::open(path)?))?;
+        (name, serde_json::Deserializer::from_str(&lines).into_iter().collect::<Result<_, _>>()?)
+    } else if let Some(name) = file.strip_suffix(".json") {
+        (name, serde_json::from_str(&fs::read_to_string(path)?)?)
+    } else {
+        return Err("is neither a list of cases in .json nor a .jsonl.gz".into());
+    };
+    let asserts = |case: &&Case| ["result", "error", "changed"].iter().any(|key| case.expect.get(key).is_some());
+    match cases.iter().find(|case| !asserts(case)) {
+        Some(case) => Err(format!("{:?} expects no result, error or changed", case.name).into()),
+        None if cases.is_empty() => Err("has no case".into()),
+        None => Ok((name.into(), cases)),
+    }
+}
 
 pub fn all_cases() -> impl Iterator<Item = &'static Case> {
     CORPUS.iter().flat_map(|(_, cases)| cases)

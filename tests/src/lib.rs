@@ -12,3 +12,8 @@ use proptest::test_runner::{Config, RngSeed};
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
+
+/// The programs of the Rust page are built, and all but the one that needs a file are run.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct RustPage;

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io;
 
+use reckon_input::Manifests;
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The exit status. Of several, the greatest counts.
@@ -15,6 +17,11 @@ pub(crate) enum Status {
 }
 
 impl Status {
+    /// The least that a command on these objects can end with.
+    pub(crate) fn of(manifests: &Manifests) -> Self {
+        if manifests.faults.is_empty() { Self::Done } else { Self::BadInput }
+    }
+
     pub(crate) fn no_if(condition: bool) -> Self {
         if condition { Self::No } else { Self::Done }
     }
@@ -22,37 +29,20 @@ impl Status {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
-    #[error("{0}")]
-    Input(String),
+    #[error(transparent)]
+    Input(#[from] reckon_input::Error),
     #[error(transparent)]
     Core(#[from] reckon_core::Error),
-    /// The reader has seen enough, as `head` does.
-    #[error("the output was closed")]
-    OutputClosed,
+    #[error("{0}")]
+    Usage(String),
+    /// Reading names its file, through [`Error::at`].
     #[error("cannot write the output: {0}")]
-    Output(io::Error),
+    Output(#[from] io::Error),
 }
 
 impl Error {
     /// `place` is a file, perhaps with a line, or a flag.
     pub(crate) fn at(place: impl Display, cause: impl Display) -> Self {
-        let cause = cause.to_string();
-        Self::Input(format!("{place}: {cause}{}", quoting_advice(&cause)))
-    }
-}
-
-/// The core sees only JSON, so it cannot know that its true, false or number was written as text.
-pub(crate) fn quoting_advice(cause: &str) -> &'static str {
-    match cause.rsplit_once("must be a string, got ") {
-        Some((_, "true or false")) => "; put it in quotes, also if it is yes, no, on or off",
-        Some((_, "a number")) => "; put it in quotes",
-        _ => "",
-    }
-}
-
-/// For writing. Reading names its file, through [`Error::at`].
-impl From<io::Error> for Error {
-    fn from(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::BrokenPipe { Self::OutputClosed } else { Self::Output(error) }
+        reckon_input::Error::at(place, cause).into()
     }
 }

@@ -1,21 +1,17 @@
 //! The `reckon` command: it reads files, asks the core, and prints the answer. It decides nothing itself.
-//!
-//! It is a library so that `reckon-snapshot` can read manifests, and hide credentials, as the command does.
 
 mod commands;
 mod error;
 mod input;
 mod output;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use reckon_core::kube::Json;
+pub use reckon_core::report::sounds_secret;
+pub use reckon_input::read_manifests;
 
-use crate::error::{Error, Status};
-use crate::input::Manifests;
-pub use crate::output::sounds_secret;
+use crate::error::Status;
 
 /// Ask what Kubernetes cluster controllers would do, before they do it.
 #[derive(Parser)]
@@ -45,23 +41,10 @@ pub fn run() -> ExitCode {
     output::progress::end();
     let status = match outcome {
         Ok(status) => status,
-        Err(Error::OutputClosed) => Status::Done,
         Err(error) => {
             output::report(&error);
             Status::BadInput
         }
     };
     ExitCode::from(status as u8)
-}
-
-/// The Kubernetes objects in files and folders, as `-f` reads them. The error has a line for each fault.
-pub fn read_manifests(paths: &[PathBuf]) -> Result<Vec<Json>, String> {
-    let mut faults = Vec::new();
-    let read = Manifests::read(paths, &mut |fault| faults.push(output::plain(&fault.to_string()).into_owned()));
-    match read.and_then(|manifests| manifests.not_empty(paths)) {
-        Ok(manifests) if faults.is_empty() => return Ok(manifests.objects),
-        Ok(_) => {}
-        Err(error) => faults.push(output::plain(&error.to_string()).into_owned()),
-    }
-    Err(faults.join("\n"))
 }

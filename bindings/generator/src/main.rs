@@ -2,6 +2,7 @@
 
 mod go;
 mod model;
+mod policy;
 mod reference;
 mod schema;
 mod text;
@@ -50,6 +51,7 @@ fn stale_files() -> Result<Vec<(&'static str, String)>> {
     let pages = [("docs/operations.md", reference::operations(&api)), ("docs/limits.md", reference::limits()?)];
     let files =
         files.chain(pages.map(|(name, text)| (name, format!("<!-- Written by `make generate`. -->\n\n{text}"))));
+    let files = files.chain([("wasm/policy/metadata.json", policy::metadata()?)]);
     Ok(files.filter(|(name, text)| !fs::read_to_string(in_repository(name)).is_ok_and(|old| old == *text)).collect())
 }
 

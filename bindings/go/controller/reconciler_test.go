@@ -45,6 +45,19 @@ func (m *meter) Breaches(_ context.Context, pass *controller.Pass) (*reckon.Seri
 	return &reckon.Series{Start: pass.Now, Step: time.Minute, Values: []float64{0.9}}, nil
 }
 
+func TestAnObjectThatIsRepairedGetsItsTimers(t *testing.T) {
+	w, settings := newWorld(t), hpaSettings()
+	settings.PeriodicInterval = ptr.To(20 * time.Second)
+	w.create(`{apiVersion: ottoscaler.io/v1alpha1, kind: PolicyRecommendation, metadata: {namespace: media, name: mended},
+		spec: {generatedAt: yesterday}}`)
+	w.run(controller.Options{Settings: settings, Metrics: &meter{}}, "hpa.checkBreach")
+	w.await("both timers to be refused", func() bool { return strings.Count(w.logs.String(), "Cannot tell what a change wakes") >= 2 })
+	w.patch(w.get(recommendation, "media", "mended"), `{"spec": {"generatedAt": null}}`)
+	w.await("the periodic timer", func() bool {
+		return at(w.get(recommendation, "media", "mended"), "spec.queuedForExecution") == true
+	})
+}
+
 func TestBothTimersFireAfterTheirIntervalAndAgain(t *testing.T) {
 	w, metrics, settings := newWorld(t), &meter{}, hpaSettings()
 	settings.BreachInterval, settings.PeriodicInterval = ptr.To(5*time.Second), ptr.To(20*time.Second)

@@ -51,6 +51,8 @@ type watcher struct {
 	changes    workqueue.TypedRateLimitingInterface[*change]
 	requests   requestQueue
 	kinds      map[schema.GroupVersionKind]bool
+	// timed has the objects whose timer runs. Only run touches it.
+	timed map[reckon.Target]bool
 	// started has the sources of the kinds that were served from the start.
 	started []source.SyncingSource
 }
@@ -63,7 +65,7 @@ func (w *watcher) Start(ctx context.Context, requests requestQueue) error {
 	w.changes = workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[*change]())
 	context.AfterFunc(ctx, w.changes.ShutDown)
 
-	w.kinds = map[schema.GroupVersionKind]bool{}
+	w.kinds, w.timed = map[schema.GroupVersionKind]bool{}, map[reckon.Target]bool{}
 	for _, watch := range r.watches {
 		w.kinds[watch.gvk()] = true
 		served, err := isServed(r.home.GetRESTMapper(), watch.gvk())
@@ -180,12 +182,17 @@ func (w *watcher) wake(ctx context.Context, c *change) error {
 	return err
 }
 
-// startTimer sets the first firing for a new object. Each pass then asks for the next, until the object is gone.
+// startTimer sets the first firing for an object that has none: a new one, or one that was malformed until now. Each
+// pass then asks for the next, until the object is gone.
 func (w *watcher) startTimer(ctx context.Context, c *change) error {
-	if c.old != nil {
+	r, target := w.reconciler, reckon.Target{Namespace: c.object().GetNamespace(), Name: c.object().GetName()}
+	if c.new == nil {
+		delete(w.timed, target)
+	}
+	if c.new == nil || c.old != nil && w.timed[target] {
 		return nil
 	}
-	r, target := w.reconciler, reckon.Target{Namespace: c.new.GetNamespace(), Name: c.new.GetName()}
+	delete(w.timed, target)
 	// Only the core knows the interval, so this plan is made for its requeueAfter and is not applied.
 	plan, err := r.plan(ctx, &Pass{Target: target, Now: r.options.clock().Now(), Objects: []*unstructured.Unstructured{c.new}})
 	if err != nil {
@@ -195,6 +202,7 @@ func (w *watcher) startTimer(ctx context.Context, c *change) error {
 	if plan.RequeueAfter != nil {
 		interval = *plan.RequeueAfter
 	}
+	w.timed[target] = true
 	w.requests.AddAfter(requestFor(target), wait.Jitter(interval, timerJitter))
 	return nil
 }

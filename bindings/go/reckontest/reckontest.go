@@ -17,7 +17,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -33,25 +32,23 @@ var update = flag.Bool("reckon.update", false, "write reckon's golden files inst
 // Bookkeeping is passed over, and credentials are hidden.
 func AssertPlan(t testing.TB, golden string, request reckon.PlanRequest) {
 	t.Helper()
-	plan, err := reckon.ComputePlan(t.Context(), request)
+	isUpdate := *update || os.Getenv("RECKON_UPDATE") == "1"
+	pinned, err := os.ReadFile(golden)
+	if errors.Is(err, fs.ErrNotExist) && !isUpdate {
+		t.Fatalf("%s does not exist; to write it, %s", golden, howToUpdate)
+	} else if err != nil && !isUpdate {
+		t.Fatal(err)
+	}
+	text := string(pinned)
+	got, err := reckon.ReportGolden(t.Context(), reckon.GoldenRequest{Plan: request, Pinned: &text})
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := render(plan)
-	if *update || os.Getenv("RECKON_UPDATE") == "1" {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(golden), 0o755), os.WriteFile(golden, []byte(got), 0o644)); err != nil {
+	if isUpdate {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(golden), 0o755), os.WriteFile(golden, []byte(got.Text), 0o644)); err != nil {
 			t.Fatal(err)
 		}
-		return
-	}
-	pinned, err := os.ReadFile(golden)
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Fatalf("%s does not exist; to write it, %s", golden, howToUpdate)
-	} else if err != nil {
-		t.Fatal(err)
-	}
-	// Git may have changed the line endings.
-	if want := strings.ReplaceAll(string(pinned), "\r\n", "\n"); got != want {
-		t.Errorf("the plan has changed; if that is intended, %s\n%s", howToUpdate, udiff.Unified(golden, "the plan now", want, got))
+	} else if *got.Pinned != got.Text {
+		t.Errorf("the plan has changed; if that is intended, %s\n%s", howToUpdate, udiff.Unified(golden, "the plan now", *got.Pinned, got.Text))
 	}
 }

@@ -61,6 +61,11 @@ func TestThePlanIsPinnedAsInRust(t *testing.T) {
 	AssertPlan(t, shared+"fleet.plan", reckon.PlanRequest{Objects: Manifests(t, shared+"fleet"), Now: now})
 }
 
+func TestAFileOfAnEarlierReleaseStillHolds(t *testing.T) {
+	t.Setenv("RECKON_UPDATE", "")
+	AssertPlan(t, shared+"released/fleet.plan", reckon.PlanRequest{Objects: Manifests(t, shared+"fleet"), Now: now})
+}
+
 func TestAGoldenFileIsWrittenOnlyOnRequestAndAChangeIsShown(t *testing.T) {
 	golden := filepath.Join(t.TempDir(), "new", "fleet.plan")
 	at := func(now time.Time) func(testing.TB) {

@@ -28,6 +28,21 @@ export function triggers(request: types.TriggersRequest): types.Triggers {
   return call("triggers", request);
 }
 
+/** The kinds of object that reckon reads, with their resource names and scopes. */
+export function kinds(request: types.KindsRequest): types.Kinds {
+  return call("kinds", request);
+}
+
+/** A whole plan by object and field, with credentials hidden. */
+export function reportChanges(request: types.ChangesRequest): types.PlanReport {
+  return call("report.changes", request);
+}
+
+/** A whole plan as the text of a golden file. */
+export function reportGolden(request: types.GoldenRequest): types.Golden {
+  return call("report.golden", request);
+}
+
 /** A count or percentage spread over a pool's zones. */
 export function workerDistribute(request: types.DistributeRequest): types.Distribution {
   return call("worker.distribute", request);
@@ -228,6 +243,16 @@ export function hpaFindUsage(request: types.FindUsageRequest): types.FoundUsage 
   return call("hpa.findUsage", request);
 }
 
+/** The series in Prometheus' answer to a range query. */
+export function hpaReadPrometheus(request: types.ReadPrometheusRequest): types.UsageExport {
+  return call("hpa.readPrometheus", request);
+}
+
+/** One workload's usage, from the series of its pods or containers. */
+export function hpaSumUsage(request: types.SumUsageRequest): types.UsageSum {
+  return call("hpa.sumUsage", request);
+}
+
 /** Which other objects the review of a change looks at. */
 export function admissionReads(request: types.ReviewRequest): types.ReviewReads {
   return call("admission.reads", request);
@@ -236,4 +261,14 @@ export function admissionReads(request: types.ReviewRequest): types.ReviewReads 
 /** Whether a change to an object is denied, and what to warn of. */
 export function admissionReview(request: types.ReviewRequest): types.Review {
   return call("admission.review", request);
+}
+
+/** That review as a webhook or a policy answers it. */
+export function admissionRespond(request: types.ReviewRequest): types.AdmissionResponse {
+  return call("admission.respond", request);
+}
+
+/** The reviews that applying a set of manifests would get. */
+export function admissionCheck(request: types.CheckRequest): types.Check {
+  return call("admission.check", request);
 }

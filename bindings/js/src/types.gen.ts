@@ -19,6 +19,9 @@ export interface Operations {
   "watches": { request: WatchesRequest; result: Reads };
   "triggerReads": { request: TriggersRequest; result: Reads };
   "triggers": { request: TriggersRequest; result: Triggers };
+  "kinds": { request: KindsRequest; result: Kinds };
+  "report.changes": { request: ChangesRequest; result: PlanReport };
+  "report.golden": { request: GoldenRequest; result: Golden };
   "worker.distribute": { request: DistributeRequest; result: Distribution };
   "worker.diskSize": { request: DiskSizeRequest; result: DiskSize };
   "worker.poolHash": { request: PoolHashRequest; result: PoolHash };
@@ -59,8 +62,12 @@ export interface Operations {
   "hpa.replay": { request: ReplayRequest; result: Replay };
   "hpa.advise": { request: AdviseRequest; result: Advice };
   "hpa.findUsage": { request: FindUsageRequest; result: FoundUsage };
+  "hpa.readPrometheus": { request: ReadPrometheusRequest; result: UsageExport };
+  "hpa.sumUsage": { request: SumUsageRequest; result: UsageSum };
   "admission.reads": { request: ReviewRequest; result: ReviewReads };
   "admission.review": { request: ReviewRequest; result: Review };
+  "admission.respond": { request: ReviewRequest; result: AdmissionResponse };
+  "admission.check": { request: CheckRequest; result: Check };
 }
 
 /** One write to an API server. */
@@ -105,6 +112,18 @@ export interface ActionTarget {
   uid?: string;
 }
 
+/** What a webhook or a policy answers. */
+export interface AdmissionResponse {
+  /** Whether the change may go ahead. */
+  allowed: boolean;
+  /** The first ten warnings, each on one line. */
+  warnings: string[];
+  /** The HTTP status of a refusal: 403 if a rule denies the change, 400 if it could not be reviewed. */
+  code?: number;
+  /** Why it is refused, with a line for each of the first ten denials. */
+  message?: string;
+}
+
 /** How strict a review is. */
 export interface AdmissionSettings {
   /** By rule id, a severity in place of the rule's own. */
@@ -113,7 +132,7 @@ export interface AdmissionSettings {
   warnOnly?: boolean;
 }
 
-/** An autoscaler for one workload, and the grounds for it. */
+/** An autoscaler for one workload, and how it was found. */
 export interface Advice {
   /** The workload. */
   workload: Reference;
@@ -149,6 +168,8 @@ export interface AdviseRequest {
   lag: Duration;
   /** By default the annotation `ottoscalr.io/max-pods`, else the autoscaler's, else the workload's `spec.replicas`. */
   maxReplicas?: number | null;
+  /** The namespace of objects that name none. */
+  namespace?: string | null;
   /** As for `hpa.recommend`, and `minRequiredReplicas`. */
   settings?: HpaSettings;
   /** Whether the replay is to return every step. */
@@ -219,6 +240,10 @@ export interface Calendar {
   windows: UpgradeWindow[];
   /** Sorted by time, namespace, config and kind. */
   notices: CalendarNotice[];
+  /** True if a schedule is invalid or never fires. */
+  broken?: boolean;
+  /** Doubts about the objects that were given. */
+  warnings?: InputWarning[];
 }
 
 /** Something about a schedule that its author may not expect. */
@@ -247,6 +272,56 @@ export interface CalendarRequest {
   namespace?: string | null;
   /** UpgradeConfigs, UpgradeJobs and UpgradeSuspensionWindows, in any order. Other kinds are passed over. */
   objects?: (object | Json)[];
+}
+
+/** A world to plan, and how much to say about it. */
+export interface ChangesRequest {
+  /** What to plan. */
+  plan: PlanRequest;
+  /** Whether to give bookkeeping and events too, and long values whole. */
+  verbose?: boolean;
+}
+
+/** The verdict on a set of manifests. */
+export interface Check {
+  /** True if every object could be reviewed, and no rule denies one. */
+  allowed: boolean;
+  /** How many objects are created, updated or deleted. */
+  objects: number;
+  /** How many of those are of a kind that has rules. */
+  reviewed: number;
+  /** The objects about which there is something to say, in the order of the request. */
+  results: CheckedObject[];
+}
+
+/** Manifests, and the objects that they replace. */
+export interface CheckRequest {
+  /** The manifests. Each is reviewed as a creation, or as an update if `old` has one of its kind and name. */
+  objects: (object | Json)[];
+  /** The namespace of objects that name none. Without it: that of their namesake on the other side, or `default`. */
+  namespace?: string | null;
+  /** Without it, the rules that look at the calendar are silent. */
+  now?: Time | Date | null;
+  /** The objects as they are now. A manifest without a `status` keeps the one that it has here. */
+  old?: (object | Json)[];
+  /** Reviews what only `old` has as deletions. Otherwise those objects stay, and rules see them. */
+  prune?: boolean;
+  /** Severities in place of the rules' own. */
+  settings?: AdmissionSettings;
+}
+
+/** What there is to say about one object. */
+export interface CheckedObject {
+  /** Which one. */
+  object: Reference;
+  /** Its position in `objects`, or in `old` if it is deleted. */
+  position: number;
+  /** Sorted by rule, then path. */
+  findings: Finding[];
+  /** True if it is pruned. */
+  deleted?: boolean;
+  /** Why it could not be reviewed. */
+  error?: string;
 }
 
 /** A wish for workers, and what it is filled in from. */
@@ -404,6 +479,8 @@ export interface DeploymentValidity {
 export interface Diff {
   /** The Shoots and Workers of `after`, then those that only `before` has. */
   edits: EditImpact[];
+  /** What the edits come to. */
+  summary: DiffSummary;
 }
 
 /** Two states of some Shoots or Workers. */
@@ -412,10 +489,32 @@ export interface DiffRequest {
   after?: (object | Json)[];
   /** The objects before the edit. Those that are neither Shoots nor Workers count as `objects`. */
   before?: (object | Json)[];
+  /** The namespace of objects that name none. Without it they go with their namesake on the other side. */
+  namespace?: string | null;
   /** CloudProfiles, Clusters and MachineDeployments. Nodes count only where there is one shoot. */
   objects?: (object | Json)[];
   /** The hash schemes in use. */
   settings?: ImpactSettings;
+}
+
+/** What a set of edits comes to. A pool that a Shoot and its Worker both have counts once. */
+export interface DiffSummary {
+  /** True only if everything could be compared, no running machine is affected, and Gardener refuses nothing. */
+  harmless: boolean;
+  /** Pools that were compared. */
+  pools: number;
+  /** Running machines that are replaced, updated or removed. */
+  affected: number;
+  /** The pools that those are in. */
+  affectedPools: number;
+  /** True if `affected` is an upper bound, since the present size of such a pool is not known. */
+  estimated: boolean;
+  /** Pools whose effect is `unknown`. */
+  unknownPools: number;
+  /** Pools with a change that Gardener refuses. */
+  refusedPools: number;
+  /** Shoots and Workers that could not be compared. */
+  failed: number;
 }
 
 /** The size that the provider asks its cloud for. */
@@ -462,6 +561,17 @@ export interface EditImpact {
   shoot?: Reference;
 }
 
+/** What a write amounts to. Of several writes to one object, the latest in this list counts. */
+export type Effect =
+  /** Only the status, finalizers or timestamps change. */
+  | "bookkeeping"
+  /** Something else in the object changes. */
+  | "update"
+  /** The object is created. */
+  | "create"
+  /** The object is deleted. */
+  | "delete";
+
 /** A Kubernetes event. */
 export interface Event {
   /** Whether it is cause for concern. */
@@ -487,6 +597,16 @@ export interface Exclusion {
   start: Time | Date;
   /** So does one at this time. */
   end: Time | Date;
+}
+
+/** One series of an export. */
+export interface ExportedSeries {
+  /** What it is called. */
+  identity: SeriesIdentity;
+  /** In order of time. Empty if there is a `fault`. */
+  points: UsagePoint[];
+  /** Why it is no CPU usage. That matters only if the series is used, since an export may hold others too. */
+  fault?: string;
 }
 
 /** Why the objects do not let the work go on. */
@@ -526,10 +646,22 @@ export type FallbackReason =
   /** No config that was tried both stays under the red line and saves anything. */
   | "NoSavings";
 
+/** One field that is set, changed or removed. */
+export interface FieldChange {
+  /** The keys, and steps such as `[0]`, that lead to it. */
+  path: string[];
+  /** The new value, likewise. */
+  after?: string;
+  /** The old value as JSON, or a remark in brackets such as `(hidden)`. */
+  before?: string;
+}
+
 /** Manifests, and the series that are at hand. */
 export interface FindUsageRequest {
   /** Workloads and HorizontalPodAutoscalers. Other objects are passed over. */
   objects: (object | Json)[];
+  /** The namespace of objects that name none. */
+  namespace?: string | null;
   /** What each series is called. */
   series?: SeriesIdentity[];
   /** Adds up all the series for the only workload, whatever they are called. */
@@ -560,6 +692,24 @@ export interface FoundUsage {
   orphans: Reference[];
   /** The positions of the series that belong to none of them. */
   unclaimed: number[];
+}
+
+/** A plan as a golden file pins it. */
+export interface Golden {
+  /** What to write to the file. */
+  text: string;
+  /** How many steps the text has. */
+  steps: number;
+  /** The file that was given, ready to be compared with `text`. The plan is the pinned one if the two are equal. */
+  pinned?: string;
+}
+
+/** A world to plan, and the golden file that pins its plan. */
+export interface GoldenRequest {
+  /** What to plan. */
+  plan: PlanRequest;
+  /** The text of the file, if there is one yet. */
+  pinned?: string | null;
 }
 
 /** A way of hashing a pool. Another scheme gives another hash, and so replaces the pool's machines. */
@@ -736,6 +886,46 @@ export interface ImpactSettings {
   schemeBefore?: HashScheme | null;
 }
 
+/** A doubt about the objects that were given. The answer holds only if it is unfounded. */
+export interface InputWarning {
+  /** One CamelCase word. */
+  reason: string;
+  /** The doubt, for people. */
+  message: string;
+  /** The object that gives rise to it. */
+  object?: Reference;
+}
+
+/** One kind of object. */
+export interface KindInfo {
+  /** Empty for the core group. */
+  group: string;
+  /** The version that reckon asks for and writes. It reads any. */
+  version: string;
+  /** The kind, such as `Deployment`. */
+  kind: string;
+  /** The name of its resource, as in URLs and RBAC rules. */
+  plural: string;
+  /** False if its objects are cluster-scoped. */
+  namespaced: boolean;
+  /** The admission operations that it has rules for, such as `UPDATE`. */
+  reviewed: string[];
+  /** Whether some admission rule looks such objects up. */
+  lookedUp: boolean;
+  /** Where the controllers find it, if not in the cluster that holds the reconciled object. */
+  cluster?: string;
+}
+
+/** The kinds that reckon knows. */
+export interface Kinds {
+  /** Sorted by group, then by kind. */
+  kinds: KindInfo[];
+}
+
+/** Asks for all kinds. */
+export interface KindsRequest {
+}
+
 /** One argument of the operand, and its value under each profile. */
 export interface LatencyConfig {
   /** The keys that lead to the argument in the operand's config. */
@@ -887,6 +1077,11 @@ export interface Metrics {
 
 /** The objects to measure. */
 export interface MetricsRequest {
+  /**
+   * The namespace of objects that name none. Without it: the one that the controller looks for them in, or
+   * `default`.
+   */
+  namespace?: string | null;
   /** Accepted like any reconciler's, though no gauge depends on it. */
   now?: Time | Date | null;
   /** Kubernetes objects, in any order. Kinds without gauges are passed over. */
@@ -958,6 +1153,20 @@ export type NoticeKind =
   /** A year has 53 weeks, which upsets the rhythm of `@odd` and `@even`. */
   | "week53";
 
+/** The writes to one object, taken together. */
+export interface ObjectChange {
+  /** The object that is written. */
+  object: Reference;
+  /** What the writes amount to. */
+  effect: Effect;
+  /** Why they are made. */
+  messages: string[];
+  /** In the order of their paths. Empty for a deletion. */
+  fields: FieldChange[];
+  /** Its cluster, if that is not the reconciled object's. */
+  cluster?: string;
+}
+
 /** The profile's share of an operator's `spec.observedConfig`. */
 export interface Observation {
   /** The arguments as they should be now. The host merges them with what its other observers give. */
@@ -1000,6 +1209,14 @@ export interface Plan {
   waiting?: Waiting;
 }
 
+/** What `reckon plan` prints, before it is laid out. */
+export interface PlanReport {
+  /** The reconciled objects about which there is something to say. */
+  subjects: SubjectReport[];
+  /** What the plan comes to. */
+  summary: PlanSummary;
+}
+
 /** A world to run all controllers in. */
 export interface PlanRequest {
   /** The time, which stands still throughout. */
@@ -1011,6 +1228,33 @@ export interface PlanRequest {
   /** Settings keyed by area. */
   settings?: Settings;
 }
+
+/** What a whole plan comes to. An object that is written several times counts once. */
+export interface PlanSummary {
+  /** The answer in one word. */
+  verdict: PlanVerdict;
+  /** Objects that are created. */
+  created: number;
+  /** Objects that change by more than bookkeeping. */
+  updated: number;
+  /** Objects that are deleted. */
+  deleted: number;
+  /** Reconciled objects with a failure in any step. */
+  failed: number;
+  /** Writes of only a status or finalizers. Those of only timestamps are not counted. */
+  bookkeeping: number;
+}
+
+/** The answer of a whole plan. Where several hold, the latest in this list counts. */
+export type PlanVerdict =
+  /** Nothing changes but bookkeeping. */
+  | "unchanged"
+  /** Something is created, updated or deleted. */
+  | "changes"
+  /** A controller fails. */
+  | "failed"
+  /** A controller cannot read one of the objects. */
+  | "invalid";
 
 /** The pods of one metric, by name. */
 export interface PodCensus {
@@ -1122,6 +1366,12 @@ export interface Query {
   name?: string;
   /** Absent for all namespaces, and for a kind that has none. */
   namespace?: string;
+}
+
+/** What Prometheus answered to a range query for CPU usage in cores. */
+export interface ReadPrometheusRequest {
+  /** One answer, several one after another, or the bare list of series that `promtool` prints. */
+  text: string;
 }
 
 /** What to load. */
@@ -1273,6 +1523,8 @@ export interface ReplayRequest {
   usage: Series;
   /** The time from wanting a pod to having it ready and measured. */
   lag: Duration;
+  /** The namespace of objects that name none. */
+  namespace?: string | null;
   /** The share of capacity above which usage counts as a breach. By default 0.75, as for a recommendation. */
   redLine?: number | null;
   /** The ready pods at the start. By default, as many as the first sample calls for. */
@@ -1503,10 +1755,36 @@ export interface Step {
   waiting?: Waiting;
 }
 
+/** All that the controllers do for one object. */
+export interface SubjectReport {
+  /** The reconciled object. */
+  object: Reference;
+  /** Overviews, such as the sizes of a pool's zones. */
+  tables: Table[];
+  /** What is written for it. */
+  changes: ObjectChange[];
+  /** The messages of warning events, without those that repeat a failure. */
+  warnings: string[];
+  /** The messages of other events, in a verbose report. */
+  events: string[];
+  /** Outcomes that no change, wait or failure shows. */
+  notes: string[];
+  /** The failures of all its steps, each once. */
+  failures: Failure[];
+  /** What each of its controllers is left waiting for. */
+  waiting: Waiting[];
+}
+
 /** A part of an object that has an endpoint of its own. */
 export type Subresource =
   /** The object's `status`. */
   | "status";
+
+/** The series that add up to one workload's usage. */
+export interface SumUsageRequest {
+  /** In any order. */
+  pieces: UsagePiece[];
+}
 
 /** What holds back a change of arguments. */
 export type Suppressor =
@@ -1656,10 +1934,46 @@ export interface UpgradeWindow {
   pinAt?: Time;
 }
 
+/** The series of one export. */
+export interface UsageExport {
+  /** In the order in which they were written. */
+  series: ExportedSeries[];
+  /** What the server said of its own answer. */
+  warnings: string[];
+}
+
 /** A whole workload, a pod or a container. */
 export interface UsagePart {
   /** Positions in the request's `series`. They are pieces of one series, and may overlap in time. */
   series: number[];
+}
+
+/** The points that one export has of one series. */
+export interface UsagePiece {
+  /** In order of time. */
+  points: UsagePoint[];
+  /** Which pod or container it is about. Pieces with the same number may overlap in time, and are joined. */
+  part?: number;
+  /** Where it comes from, for messages. */
+  source?: string;
+}
+
+/** One sample of CPU usage. */
+export interface UsagePoint {
+  /** When it was taken. */
+  time: Time;
+  /** True if there was nothing to measure, as for a pod that did not exist at the time. */
+  absent?: boolean;
+  /** Without it, and unless `absent`, something ran and nobody knows how much it used. */
+  cores?: number;
+}
+
+/** A workload's usage. */
+export interface UsageSum {
+  /** It has a gap where no part has a sample, or where one is unknown. */
+  usage: Series;
+  /** What is doubtful about the way that it was put together. */
+  warnings: string[];
 }
 
 /** Something that a replay or a piece of advice assumed, changed or could not know. */
@@ -1743,6 +2057,8 @@ export interface WatchesRequest {
 export interface WholePlan {
   /** The passes that had something new to say, in order. */
   steps: Step[];
+  /** What the steps come to. */
+  summary: PlanSummary;
 }
 
 /** What becomes of an `UpgradeWindow`. */

@@ -13,8 +13,6 @@
 #![deny(missing_docs)]
 #![forbid(unsafe_code)]
 
-mod page;
-
 use std::error::Error;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -23,6 +21,7 @@ use std::{env, fs};
 use reckon_core::api;
 pub use reckon_core::api::PlanRequest;
 use reckon_core::kube::Json;
+use reckon_core::report::Golden;
 use similar::TextDiff;
 
 const HOW_TO_UPDATE: &str = "run the test with RECKON_UPDATE=1";
@@ -34,7 +33,7 @@ const HOW_TO_UPDATE: &str = "run the test with RECKON_UPDATE=1";
 /// If anything cannot be read, or there is no object.
 #[track_caller]
 pub fn manifests(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Vec<Json> {
-    match reckon_cli::read_manifests(&paths.into_iter().map(Into::into).collect::<Vec<_>>()) {
+    match reckon_input::read_manifests(&paths.into_iter().map(Into::into).collect::<Vec<_>>()) {
         Ok(objects) => objects,
         Err(error) => panic!("{error}"),
     }
@@ -54,18 +53,19 @@ pub fn assert_plan(golden: impl AsRef<Path>, request: &PlanRequest) {
 }
 
 fn check(golden: &Path, request: &PlanRequest, update: bool) -> Result<(), Box<dyn Error>> {
-    let got = page::render(&api::plan(request)?)?;
+    let plan = api::plan(request)?;
     if update {
         golden.parent().map(fs::create_dir_all).transpose()?;
-        return Ok(fs::write(golden, got)?);
+        return Ok(fs::write(golden, Golden::of(&plan, None).text)?);
     }
-    let want = match fs::read_to_string(golden) {
+    let pinned = match fs::read_to_string(golden) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             Err(format!("does not exist; to write it, {HOW_TO_UPDATE}"))?
         }
-        // Git may have changed the line endings.
-        pinned => pinned?.replace("\r\n", "\n"),
+        pinned => pinned?,
     };
+    let Golden { text: got, pinned: want, .. } = Golden::of(&plan, Some(&pinned));
+    let want = want.unwrap_or_default();
     if got == want {
         return Ok(());
     }
@@ -91,6 +91,18 @@ mod tests {
         let complaint = at("2027-01-12T21:00:00Z", false).unwrap_err();
         assert!(complaint.contains("\n-    spec.startAfter: \"2027-01-05T22:00:00Z\"\n"), "{complaint}");
         assert!(complaint.contains("\n+    spec.startAfter: \"2027-01-12T22:00:00Z\"\n"), "{complaint}");
+    }
+
+    #[test]
+    fn a_file_that_shows_what_is_hidden_now_still_pins_it() {
+        let request = PlanRequest::new(manifests(["tests/fleet"]), "2027-01-05T21:00:00Z".parse().unwrap());
+        let released = Path::new("tests/released/fleet.plan");
+        check(released, &request, false).unwrap();
+
+        let edited = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&edited, fs::read_to_string(released).unwrap().replace("platform", "storage")).unwrap();
+        let complaint = check(edited.path(), &request, false).unwrap_err().to_string();
+        assert!(complaint.contains("+    metadata.annotations.example.com/route: (hidden)"), "{complaint}");
     }
 
     #[test]

@@ -4,7 +4,7 @@ use super::catalogue::Rule;
 use super::context::Context;
 use super::fault::{Faults, annotation, listed};
 use super::kinds::Reviewed;
-use super::views::view;
+use super::views::{ANNOTATIONS, Masked, SPEC, view};
 use crate::Result;
 use crate::bootstrap::completion::{Completion, discarded_fields};
 use crate::bootstrap::deployment::KUBELET;
@@ -12,6 +12,7 @@ pub(super) use crate::bootstrap::deployment::MachineDeployment;
 use crate::bootstrap::objects::{Cluster, REQUEST, Seed};
 use crate::bootstrap::validation::{MAX_SKEW, minors_behind, suitable_releases};
 use crate::engine::Resource;
+use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::json::{Raw, Shape};
 use crate::kube::{Json, Metadata, Version, quoted};
 
@@ -27,6 +28,22 @@ impl Requester {
     fn request(&self) -> Option<&str> {
         self.0.as_ref()?.request()
     }
+}
+
+impl Masked for Metadata {
+    const FIELDS: &'static [FieldMask] = &[ANNOTATIONS];
+}
+
+impl Masked for Cluster {
+    const FIELDS: &'static [FieldMask] = &[
+        Within("metadata", &[Whole("name labels annotations")]),
+        Within("spec", &[Whole("version cloud machineNetworks")]),
+        Within("status", &[Whole("namespaceName")]),
+    ];
+}
+
+impl Masked for Seed {
+    const FIELDS: &'static [FieldMask] = &[SPEC];
 }
 
 impl Reviewed for Requester {
@@ -68,9 +85,9 @@ impl Reviewed for Requester {
 
 fn check_completion(cluster: &Cluster, mut deployment: MachineDeployment, context: &Context<'_>, faults: &mut Faults) {
     let name = cluster.datacenter_name();
-    let mut seeds = context.list::<Seed>(Seed::KIND).into_iter();
-    let datacenter =
-        seeds.find_map(|mut seed| seed.spec.datacenters.remove(&name)).unwrap_or_else(|| Raw::EMPTY_OBJECT.into());
+    let seeds = context.other_objects.summary("", || context.other_objects.list::<Seed>(Seed::KIND, None));
+    let datacenter = seeds.iter().find_map(|seed| seed.spec.datacenters.get(&name).cloned());
+    let datacenter = datacenter.unwrap_or_else(|| Raw::EMPTY_OBJECT.into());
     let completion = Completion { cluster, datacenter: &datacenter, public_keys: Vec::new(), selector_suffix: "" };
     if let Err(error) = completion.fill(&mut deployment) {
         let message = format!("the request cannot be completed, so no workers would be created: {error}");

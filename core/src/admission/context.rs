@@ -5,13 +5,13 @@ use std::cell::OnceCell;
 
 use super::Settings;
 use super::catalogue::Rule;
-use super::other_objects::{Key, OtherObjects, key};
+use super::other_objects::OtherObjects;
 use super::views::{Masked, view};
 use crate::kube::{Json, Kind, Time};
 
 pub(super) struct Context<'a> {
     pub(super) now: Option<Time>,
-    /// May hold another state of the subject, which the look-ups here leave out.
+    /// May hold another state of the subject, which [`Self::get`] leaves out.
     pub(super) other_objects: &'a OtherObjects<'a>,
     settings: &'a Settings,
     subject: Subject<'a>,
@@ -44,10 +44,6 @@ impl<'a> Context<'a> {
         self.subject.json.raw().path(&["metadata", field])?.as_str().filter(|text| !text.is_empty())
     }
 
-    fn own_key(&self) -> Key {
-        key(self.subject.kind, self.namespace(), &self.own("name").unwrap_or_default())
-    }
-
     /// Rules ask before they look anything up, so that a host loads nothing for rules that are off.
     pub(super) fn runs(&self, rule: Rule) -> bool {
         self.settings.severity(rule, rule.default_severity()).is_some()
@@ -56,15 +52,12 @@ impl<'a> Context<'a> {
     /// Another object of the subject's namespace, or of a kind that has none.
     pub(super) fn get(&self, kind: Kind<'_>, name: &str) -> Option<Json> {
         let found = self.other_objects.get(kind, self.namespace(), name);
-        found.filter(|_| key(kind, self.namespace(), name) != self.own_key())
+        let is_subject =
+            self.subject.kind.is(kind.api_version, kind.name) && self.own("name").is_some_and(|own| own == name);
+        found.filter(|_| !is_subject)
     }
 
     pub(super) fn read<T: Masked>(&self, kind: Kind<'_>, name: &str) -> Option<T> {
         view(&self.get(kind, name)?).ok()
-    }
-
-    /// The other objects of a kind in all namespaces, in the order of their names.
-    pub(super) fn list<T: Masked>(&self, kind: Kind<'_>) -> Vec<T> {
-        self.other_objects.list(kind, None, Some(&self.own_key()))
     }
 }

@@ -115,14 +115,20 @@ pub(super) fn annotation(key: &str) -> String {
 
 /// Some names for a message: "a, b and c", or the first few and how many more.
 pub(super) fn listed(names: impl IntoIterator<Item = impl Into<String>>) -> String {
-    const SHOWN: usize = 7;
     let mut names = names.into_iter();
-    let mut shown: Vec<String> = names.by_ref().take(SHOWN).map(Into::into).collect();
-    if let more @ 1.. = names.count() {
-        shown.push(format!("{more} more"));
-    }
-    in_words(shown, "and")
+    let shown: Vec<String> = names.by_ref().take(SHOWN).map(Into::into).collect();
+    let count = shown.len() + names.count();
+    listed_of(shown.into_iter(), count)
 }
+
+/// As [`listed`], where it is known how many there are.
+pub(super) fn listed_of(names: impl Iterator<Item = String>, count: usize) -> String {
+    let more = (count > SHOWN).then(|| format!("{} more", count - SHOWN));
+    in_words(names.take(SHOWN).chain(more), "and")
+}
+
+/// Of a list in a message.
+const SHOWN: usize = 7;
 
 /// The keys and positions that a path is made of.
 fn steps(path: &str) -> impl Iterator<Item = &str> {

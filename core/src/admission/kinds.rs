@@ -4,21 +4,29 @@ use super::catalogue::Rule;
 use super::context::Context;
 use super::fault::{Fault, FaultOrigin, Faults};
 use super::views::is_oversized;
-use super::{bootstrap, hpa, latency, upgrade, worker};
-use crate::engine::Resource;
-use crate::hpa::controllers::autoscaler::SCALED_OBJECT;
+use super::{bootstrap, latency, upgrade, worker};
+use crate::bootstrap::objects::Seed;
+use crate::engine::{Object, Resource};
+use crate::hpa::controllers::autoscaler::{SCALED_OBJECT, ScaledObject};
 use crate::hpa::controllers::policy::Policy;
 use crate::hpa::controllers::recommendation::PolicyRecommendation;
 use crate::hpa::controllers::workload::ROLLOUT;
+use crate::kube::objects::{Hpa, Workload};
 use crate::kube::{Json, Kind};
+use crate::latency::BuiltInOperator;
 use crate::latency::objects::NodeConfig;
 use crate::upgrade::drain::NodeForceDrain;
-use crate::upgrade::objects::{ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook};
-use crate::worker::objects::kinds::{SHOOT, WORKER};
+use crate::upgrade::objects::{
+    ClusterVersion, ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook,
+};
+use crate::worker::objects::kinds::{CLUSTER, SHOOT, WORKER};
 use crate::{Error, ErrorCode, Result, limits};
 
 /// What the rules of one kind read of an object, and the rules themselves.
 pub(super) trait Reviewed: Sized {
+    /// Whether it has a [`Self::check_deletion`], so that a host must send deletions too.
+    const GUARDS_DELETION: bool = false;
+
     fn read(json: &Json) -> Result<Self>;
 
     /// The rules on the object as it is.
@@ -49,16 +57,18 @@ impl<'a> Change<'a> {
     }
 }
 
-pub(super) struct KindRules {
-    pub(super) kind: Kind<'static>,
+pub(crate) struct KindRules {
+    pub(crate) kind: Kind<'static>,
+    /// Whether some rule is about deleting such an object.
+    pub(crate) guards_deletion: bool,
     pub(super) run: fn(Change<'_>, &Context<'_>) -> Result<Vec<Fault>>,
 }
 
 const fn rules<T: Reviewed>(kind: Kind<'static>) -> KindRules {
-    KindRules { kind, run: run::<T> }
+    KindRules { kind, guards_deletion: T::GUARDS_DELETION, run: run::<T> }
 }
 
-const RULES: &[KindRules] = &[
+pub(crate) const RULES: &[KindRules] = &[
     rules::<worker::Shoot>(SHOOT),
     rules::<worker::Worker>(WORKER),
     rules::<bootstrap::Requester>(crate::bootstrap::objects::Cluster::KIND),
@@ -70,13 +80,33 @@ const RULES: &[KindRules] = &[
     rules::<upgrade::Window>(SuspensionWindow::KIND),
     rules::<upgrade::Drain>(NodeForceDrain::KIND),
     rules::<upgrade::Version>(ManagedClusterVersion::KIND),
-    rules::<hpa::Hpa>(Kind::HPA),
-    rules::<hpa::ScaledObject>(SCALED_OBJECT),
+    rules::<Hpa>(Kind::HPA),
+    rules::<ScaledObject>(SCALED_OBJECT),
     rules::<Policy>(Policy::KIND),
     rules::<PolicyRecommendation>(PolicyRecommendation::KIND),
-    rules::<hpa::Workload>(Kind::DEPLOYMENT),
-    rules::<hpa::Workload>(ROLLOUT),
+    rules::<Workload>(Kind::DEPLOYMENT),
+    rules::<Workload>(ROLLOUT),
 ];
+
+/// The kinds that rules look up. An autoscaler's target may be of yet another.
+pub(crate) const LOOKED_UP: &[Kind<'static>] = &[
+    CLUSTER,
+    crate::bootstrap::objects::Cluster::KIND,
+    Seed::KIND,
+    BuiltInOperator::KubeApiserver.table().kind,
+    BuiltInOperator::KubeControllerManager.table().kind,
+    ClusterVersion::KIND,
+    Kind::HPA,
+    SCALED_OBJECT,
+    Policy::KIND,
+    Kind::DEPLOYMENT,
+    Kind::STATEFUL_SET,
+    ROLLOUT,
+];
+
+pub(super) fn is_cluster_wide(object: &Object) -> bool {
+    RULES.iter().map(|rules| &rules.kind).chain(LOOKED_UP).any(|kind| !kind.namespaced && object.is(*kind))
+}
 
 pub(super) fn find(group: &str, kind: &str) -> Option<&'static KindRules> {
     RULES.iter().find(|rules| rules.kind.name == kind && rules.kind.group() == group)

@@ -6,8 +6,9 @@ use super::catalogue::Rule;
 use super::context::Context;
 use super::fault::{Faults, listed};
 use super::kinds::Reviewed;
-use super::views::view;
+use super::views::{CONDITIONS, Masked, NAME, SPEC, view};
 use crate::Result;
+use crate::kube::json::FieldMask;
 use crate::kube::{Json, ObjectMeta, quoted};
 use crate::latency::BuiltInOperator;
 use crate::latency::objects::{CLUSTER, Operator, PROGRESSING};
@@ -34,7 +35,17 @@ impl Config {
     }
 }
 
+impl Masked for Config {
+    const FIELDS: &'static [FieldMask] = &[NAME, SPEC];
+}
+
+impl Masked for Operator {
+    const FIELDS: &'static [FieldMask] = &[CONDITIONS];
+}
+
 impl Reviewed for Config {
+    const GUARDS_DELETION: bool = true;
+
     fn read(json: &Json) -> Result<Self> {
         view(json)
     }

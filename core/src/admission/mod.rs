@@ -12,12 +12,14 @@
 
 mod bootstrap;
 mod catalogue;
+mod check;
 mod context;
 mod fault;
 mod hpa;
 mod kinds;
 mod latency;
 mod other_objects;
+mod response;
 mod review;
 mod settings;
 mod types;
@@ -25,7 +27,10 @@ mod upgrade;
 mod views;
 mod worker;
 
-pub use review::{Reviewer, reads, review};
+pub use check::{Check, CheckRequest, CheckedObject, check, check_with_progress};
+pub(crate) use kinds::{LOOKED_UP, RULES};
+pub use response::AdmissionResponse;
+pub use review::{Reviewer, reads, respond, review};
 pub use settings::{RuleSeverity, Settings};
 pub use types::{Finding, Review, ReviewReads, ReviewRequest, Severity};
 

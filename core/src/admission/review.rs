@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use super::context::{Context, Subject};
 use super::fault::{Fault, FaultOrigin};
-use super::kinds::{self, Change};
+use super::kinds::{self, Change, KindRules};
 use super::other_objects::OtherObjects;
-use super::{Finding, Review, ReviewReads, ReviewRequest, Settings, Severity};
+use super::{AdmissionResponse, Finding, Review, ReviewReads, ReviewRequest, Settings, Severity};
 use crate::kube::error::At;
 use crate::kube::{Json, Time};
 use crate::plan::Query;
@@ -61,6 +61,12 @@ pub fn review(request: &ReviewRequest) -> Result<Review> {
     Reviewer::of(request)?.review(&request.request)
 }
 
+/// Reviews a change, and puts the outcome as a webhook or a policy gives it to an API server. A request that cannot be
+/// reviewed is refused, unless the settings say `warnOnly`. Only wrong settings are an error.
+pub fn respond(request: &ReviewRequest) -> Result<AdmissionResponse> {
+    Ok(Reviewer::of(request)?.respond(&request.request))
+}
+
 /// Says which other objects a review looks at. That depends on the objects themselves, so a host runs the queries and
 /// asks again until none is new. A query that fails may count as finding nothing: its rules are then silent.
 pub fn reads(request: &ReviewRequest) -> Result<ReviewReads> {
@@ -105,7 +111,7 @@ impl<'a> Reviewer<'a> {
         Self::among(OtherObjects::of(&request.objects), &request.settings, request.now)
     }
 
-    fn among(other_objects: OtherObjects<'a>, settings: &'a Settings, now: Option<Time>) -> Result<Self> {
+    pub(super) fn among(other_objects: OtherObjects<'a>, settings: &'a Settings, now: Option<Time>) -> Result<Self> {
         settings.check().at("settings")?;
         Ok(Self { settings, now, other_objects })
     }
@@ -119,9 +125,21 @@ impl<'a> Reviewer<'a> {
         let Some((rules, change)) = rules.zip(change) else {
             return Ok(Review::of(Vec::new()));
         };
-        let subject = Subject { json: change.subject(), kind: rules.kind, request_namespace: &admission.namespace };
+        self.run(rules, change, &admission.namespace).at("request")
+    }
+
+    /// As [`respond`], for an `admission.k8s.io/v1` AdmissionRequest.
+    pub fn respond(&self, request: &Json) -> AdmissionResponse {
+        match self.review(request) {
+            Ok(review) => AdmissionResponse::of(&review),
+            Err(error) => AdmissionResponse::unreviewed(&error, self.settings.warn_only),
+        }
+    }
+
+    pub(super) fn run(&self, rules: &KindRules, change: Change<'_>, request_namespace: &str) -> Result<Review> {
+        let subject = Subject { json: change.subject(), kind: rules.kind, request_namespace };
         let context = Context::new(subject, &self.other_objects, self.settings, self.now);
-        let faults = (rules.run)(change, &context).at("request")?;
+        let faults = (rules.run)(change, &context)?;
         Ok(Review::of(faults.into_iter().filter_map(|fault| judge(fault, self.settings)).collect()))
     }
 }

@@ -1,14 +1,20 @@
 //! Every operation by name, as JSON: the one call that all adapters pass on.
 
 mod call;
+mod identity;
+mod kinds;
 mod reads;
+mod reports;
 mod settings;
 mod table;
 mod triggers;
 mod whole_plan;
 
 pub use call::{call, error_response};
-pub use reads::{Reads, ReadsRequest, metrics_reads, reads};
+pub use identity::Identity;
+pub use kinds::{KindInfo, Kinds, KindsRequest, kinds};
+pub use reads::{Reads, ReadsRequest, load, metrics_reads, reads};
+pub use reports::{ChangesRequest, GoldenRequest, PlanReport, changes, golden};
 pub use settings::Settings;
 pub use table::{Operation, Schemas, operations, schemas};
 pub use triggers::{Triggered, Triggers, TriggersRequest, WatchesRequest, trigger_reads, triggers, watches};

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{AnyController, Area, FieldDefault, Object, Store};
+use crate::engine::{AnyController, Area, FieldDefault, GivenNamespace, Object, Store};
 use crate::kube::error::At;
 use crate::kube::{Json, Kind, quoted};
 use crate::{Error, Result, bootstrap, hpa, latency, upgrade, worker};
@@ -24,6 +24,14 @@ pub struct Settings {
     /// Ottoscalr's autoscaler tuning.
     pub hpa: hpa::Settings,
 }
+
+pub(super) const AREA_KINDS: [&[Kind<'static>]; 5] = [
+    worker::Settings::KINDS,
+    bootstrap::Settings::KINDS,
+    latency::Settings::KINDS,
+    upgrade::Settings::KINDS,
+    hpa::Settings::KINDS,
+];
 
 impl Settings {
     pub(super) fn areas(&self) -> [&dyn AnyArea; 5] {
@@ -67,10 +75,9 @@ impl Settings {
 pub(super) trait AnyArea {
     fn read_settings(&mut self, given: &Json) -> Result<()>;
     fn controllers(&self) -> Vec<Box<dyn AnyController + '_>>;
-    fn kinds(&self) -> &'static [Kind<'static>];
     fn defaults(&self) -> &'static [FieldDefault];
     fn is_present(&self, world: &Store) -> bool;
-    fn default_namespace(&self, kind: Kind<'_>, objects: &[Object]) -> Option<String>;
+    fn with_namespaces(&self, objects: Vec<Object>, given: GivenNamespace<'_>) -> Vec<Object>;
 }
 
 impl<A: Area> AnyArea for A {
@@ -83,10 +90,6 @@ impl<A: Area> AnyArea for A {
         Area::controllers(self)
     }
 
-    fn kinds(&self) -> &'static [Kind<'static>] {
-        A::KINDS
-    }
-
     fn defaults(&self) -> &'static [FieldDefault] {
         A::DEFAULTS
     }
@@ -95,7 +98,7 @@ impl<A: Area> AnyArea for A {
         Area::is_present(self, world)
     }
 
-    fn default_namespace(&self, kind: Kind<'_>, objects: &[Object]) -> Option<String> {
-        Area::default_namespace(self, kind, objects)
+    fn with_namespaces(&self, objects: Vec<Object>, given: GivenNamespace<'_>) -> Vec<Object> {
+        Area::with_namespaces(self, objects, given)
     }
 }

@@ -53,6 +53,9 @@ table! {
     "triggerReads" => api::trigger_reads, "The objects that a host must load before it asks for a change's triggers";
     "triggers" => api::triggers, "The reconcilers that a change of one object wakes";
 
+    "kinds" => api::kinds, "The kinds of object that reckon reads, with their resource names and scopes";
+    "report.changes" => api::changes, "A whole plan by object and field, with credentials hidden";
+    "report.golden" => api::golden, "A whole plan as the text of a golden file";
     "worker.distribute" => worker::distribute, "A count or percentage spread over a pool's zones";
     "worker.diskSize" => worker::disk_size, "A volume's size as the providers read it";
     "worker.poolHash" => worker::pool_hash, "The hash that decides when a pool's machines are replaced";
@@ -100,8 +103,12 @@ table! {
     "hpa.advise" => hpa::advise, "A HorizontalPodAutoscaler for a workload's manifest, checked by replay";
     "hpa.findUsage" => hpa::find_usage, "The PromQL for workloads' usage, and which series belongs to which";
 
+    "hpa.readPrometheus" => hpa::read_prometheus, "The series in Prometheus' answer to a range query";
+    "hpa.sumUsage" => hpa::sum_usage, "One workload's usage, from the series of its pods or containers";
     "admission.reads" => admission::reads, "Which other objects the review of a change looks at";
     "admission.review" => admission::review, "Whether a change to an object is denied, and what to warn of";
+    "admission.respond" => admission::respond, "That review as a webhook or a policy answers it";
+    "admission.check" => admission::check, "The reviews that applying a set of manifests would get";
 }
 
 /// All operations.

@@ -6,9 +6,10 @@ use serde_with::skip_serializing_none;
 
 use super::Settings;
 use crate::Result;
-use crate::engine::{Object, Simulation, Store};
+use crate::bootstrap::deployment::in_user_cluster;
+use crate::engine::{GivenNamespace, Object, Simulation, Store};
 use crate::kube::{Json, Time};
-use crate::plan::WholePlan;
+use crate::plan::{PlanSummary, WholePlan};
 
 /// A world to run all controllers in.
 #[skip_serializing_none]
@@ -61,24 +62,16 @@ pub fn plan_with_progress(request: &PlanRequest, progress: impl FnMut(usize, usi
     let controllers = present.flat_map(|area| area.controllers()).collect();
     let mut simulation = Simulation::new(world, controllers);
     simulation.run_at(request.now, progress);
-    Ok(WholePlan { steps: simulation.into_steps() })
+    let steps = simulation.into_steps();
+    Ok(WholePlan { summary: PlanSummary::of(&steps), steps })
 }
 
 /// The objects with the namespace, uid, creation time and defaults that applying them would give.
 fn as_served(request: &PlanRequest) -> Result<Vec<Object>> {
-    let objects = Object::all(&request.objects)?;
-    let mut namespaces = Vec::new();
-    for area in request.settings.areas() {
-        for kind in area.kinds().iter().filter(|kind| kind.namespaced) {
-            let namespace = request.namespace.clone().or_else(|| area.default_namespace(*kind, &objects));
-            namespaces.push((*kind, namespace.unwrap_or_else(|| "default".into())));
-        }
-    }
-    let defaults: Vec<_> = request.settings.areas().into_iter().flat_map(|area| area.defaults()).collect();
-    let serve = |object: Object| {
-        let object = defaults.iter().copied().fold(object, Object::defaulted);
-        let namespace = namespaces.iter().find(|(kind, _)| object.namespace().is_empty() && object.is(*kind));
-        namespace.map_or(object.clone(), |(_, namespace)| object.in_namespace(namespace)).served(request.now)
-    };
+    let (areas, given) = (request.settings.areas(), GivenNamespace::new(request.namespace.as_deref()));
+    let objects =
+        areas.iter().fold(Object::all(&request.objects)?, |objects, area| area.with_namespaces(objects, given));
+    let defaults: Vec<_> = areas.into_iter().flat_map(|area| area.defaults()).collect();
+    let serve = |object| defaults.iter().copied().fold(in_user_cluster(object), Object::defaulted).served(request.now);
     Ok(objects.into_iter().map(serve).collect())
 }

@@ -74,3 +74,13 @@ impl MachineDeployment {
         self.0.get("spec.template.spec.providerSpec.value").unread().filter(|value| !value.raw().is_null())
     }
 }
+
+/// Each user cluster has MachineDeployments of its own, and their nodes' labels say whose they are.
+pub(crate) fn in_user_cluster(object: crate::engine::Object) -> crate::engine::Object {
+    if !object.is(MachineDeployment::KIND) {
+        return object;
+    }
+    let label = object.json().raw().path(&["spec", "template", "spec", "metadata", "labels", "system/cluster"]);
+    let cluster = label.and_then(|label| label.as_str()).filter(|name| !name.is_empty());
+    object.clone().in_cluster(cluster.as_deref())
+}

@@ -159,38 +159,4 @@ impl Resource for SshKey {
 }
 
 /// The Deployment of the webhook that must admit a new MachineDeployment.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Webhook {
-    spec: WebhookSpec,
-    status: WebhookStatus,
-}
-
-#[derive(Debug, Default, Deserialize)]
-struct WebhookSpec {
-    replicas: Option<i32>,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct WebhookStatus {
-    replicas: i32,
-    ready_replicas: i32,
-    updated_replicas: i32,
-}
-
-impl Resource for Webhook {
-    const KIND: Kind<'static> = Kind::DEPLOYMENT;
-}
-
-impl Webhook {
-    pub(super) const NAME: &'static str = "machine-controller-webhook";
-
-    /// How far its rollout is, unless it is over.
-    pub(super) fn progress(&self) -> Option<String> {
-        let wanted = self.spec.replicas.unwrap_or(1);
-        let WebhookStatus { replicas, ready_replicas: ready, updated_replicas: updated } = self.status;
-        ([replicas, ready, updated] != [wanted; 3])
-            .then(|| format!("{wanted} wanted, {replicas} running, {ready} ready, {updated} updated"))
-    }
-}
+pub(super) const WEBHOOK: &str = "machine-controller-webhook";

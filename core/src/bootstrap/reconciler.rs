@@ -2,11 +2,12 @@
 
 use super::completion::Completion;
 use super::deployment::MachineDeployment;
-use super::objects::{Cluster, ClusterCondition, REQUEST, Seed, SshKey, Webhook};
+use super::objects::{Cluster, ClusterCondition, REQUEST, Seed, SshKey, WEBHOOK};
 use super::{Settings, validation};
 use crate::Result;
-use crate::engine::{self, Draft, Flow, Object, Resource, Stop, Store, View, Why, why};
-use crate::kube::{Json, quoted};
+use crate::engine::{self, Draft, Flow, Resource, Stop, Store, View, Why, why};
+use crate::kube::objects::Workload;
+use crate::kube::{Json, Kind, quoted};
 use crate::plan::{EventType, Plan, ReconcileRequest};
 
 /// One pass over a Cluster: once it is healthy, creates the MachineDeployment that its annotation asks for.
@@ -21,7 +22,7 @@ pub fn reconcile(request: &ReconcileRequest<Settings>) -> Result<Plan> {
 pub(super) enum UserClusters {
     /// The target's.
     One,
-    /// Any Cluster's, as in the whole plan. Only their label tells them apart.
+    /// Any Cluster's, as in the whole plan. Only their label tells them apart, and one without it may be anyone's.
     Many,
 }
 
@@ -48,7 +49,7 @@ fn fulfil(draft: &mut Draft<'_>, cluster: &mut View<Cluster>, settings: &Setting
         }
     };
     validation::check(&deployment, &cluster.spec.version)
-        .map_err(|(fault, message)| Stop::fail(&format!("{fault:?}"), message))?;
+        .map_err(|(fault, message)| Stop::fail(fault.reason(), message))?;
     fill_in(draft, cluster, &datacenter, settings, &mut deployment)?;
     // The request goes last: after a crash in between, the next pass finds the deployment by its name.
     let fulfilled = create(draft, cluster, &deployment, held)?;
@@ -64,12 +65,19 @@ fn await_health(cluster: &Cluster) -> Flow {
 
 fn await_webhook(world: &Store, cluster: &Cluster) -> Flow {
     let namespace = &cluster.status.namespace_name;
-    let awaited = match world.get::<Webhook>(namespace, Webhook::NAME)?.map(|webhook| webhook.progress()) {
-        Some(None) => return Ok(()),
-        Some(Some(progress)) => format!("roll out ({progress})"),
+    let awaited = match world.get_as::<Workload>(Kind::DEPLOYMENT, namespace, WEBHOOK)? {
+        Some(webhook) => {
+            let (wanted, status) =
+                (webhook.replicas(), webhook.status().map_err(|it| webhook.object().locate_error(it))?);
+            let (running, ready, updated) = (status.replicas, status.ready_replicas, status.updated_replicas);
+            if [running, ready, updated] == [wanted; 3] {
+                return Ok(());
+            }
+            format!("roll out ({wanted} wanted, {running} running, {ready} ready, {updated} updated)")
+        }
         None => "exist".into(),
     };
-    Err(Stop::wait("WebhookNotReady", format!("Deployment {namespace}/{} to {awaited}", Webhook::NAME)))
+    Err(Stop::wait("WebhookNotReady", format!("Deployment {namespace}/{WEBHOOK} to {awaited}")))
 }
 
 fn datacenter_of(world: &Store, cluster: &Cluster, settings: &Settings) -> Flow<Json> {
@@ -95,7 +103,7 @@ fn fill_in(
     let project = cluster.project().filter(|project| !project.is_empty()).ok_or_else(|| {
         Stop::fail("ProjectLabelMissing", "the Cluster has no label project-id, so its SSH keys cannot be found")
     })?;
-    let keys = world.objects_by(SshKey::KIND, "", &["spec", "clusters"], cluster.name());
+    let keys = world.objects_by(SshKey::KIND, None, &["spec", "clusters"], cluster.name());
     let keys = keys.iter().map(|key| world.shared::<SshKey>(key)).collect::<Result<Vec<_>>>()?;
     let assigned = keys.iter().map(|key| &key.spec).filter(|key| key.project == project);
     let public_keys = assigned.map(|key| &*key.public_key).collect();
@@ -112,20 +120,17 @@ fn create(
     held: UserClusters,
 ) -> Result<Why> {
     let name = deployment.name();
-    let namesake = draft.object(MachineDeployment::KIND, MachineDeployment::NAMESPACE, name);
-    if namesake.is_some_and(|found| held == UserClusters::One || !belongs_elsewhere(found, cluster)) {
+    let (kind, namespace) = (MachineDeployment::KIND, MachineDeployment::NAMESPACE);
+    let user_cluster = (held == UserClusters::Many).then(|| cluster.name());
+    let labelled = user_cluster.and_then(|user_cluster| draft.object_in(user_cluster, kind, namespace, name));
+    if labelled.or_else(|| draft.object(kind, namespace, name)).is_some() {
         return Ok(why("RequestFulfilled", format!("remove the request, since MachineDeployment {name} exists")));
     }
     let message = format!("the first workers, with kubelet {}", deployment.kubelet());
-    draft.create_as(MachineDeployment::KIND, deployment, why("InitialMachineDeployment", message))?;
+    draft.create_in(user_cluster, kind, deployment, why("InitialMachineDeployment", message))?;
     let created = why("MachineDeploymentCreated", format!("created the initial MachineDeployment {name}"));
     draft.event(EventType::Normal, cluster.object(), created);
     Ok(why("RequestFulfilled", "remove the request, which is fulfilled"))
-}
-
-fn belongs_elsewhere(deployment: &Object, cluster: &Cluster) -> bool {
-    let read = MachineDeployment::read(deployment.json());
-    read.is_ok_and(|deployment| deployment.cluster_name().is_some_and(|owner| owner != cluster.name()))
 }
 
 fn remove_request(draft: &mut Draft<'_>, cluster: &mut View<Cluster>, why: Why) -> Result<()> {

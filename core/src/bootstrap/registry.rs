@@ -2,7 +2,7 @@
 
 use super::Settings;
 use super::deployment::MachineDeployment;
-use super::objects::{Cluster, REQUEST, Seed, SshKey, Webhook};
+use super::objects::{Cluster, REQUEST, Seed, SshKey, WEBHOOK};
 use super::reconciler::{self, UserClusters};
 use crate::Result;
 use crate::engine::{Area, Change, Controller, Object, Planned, Resource, Store};
@@ -13,7 +13,7 @@ impl Area for Settings {
     const CONTROLLERS: &'static [Controller<Self>] = &[Controller {
         op: "bootstrap.reconcile",
         reads,
-        watched: |_| Ok(Query::all_of([Cluster::KIND, Webhook::KIND])),
+        watched: |_| Ok(Query::all_of([Cluster::KIND, Kind::DEPLOYMENT])),
         triggers,
         planned: Some(Planned {
             kinds: |_| vec![Cluster::KIND],
@@ -22,7 +22,7 @@ impl Area for Settings {
     }];
 
     const KINDS: &'static [Kind<'static>] =
-        &[Cluster::KIND, Seed::KIND, SshKey::KIND, Webhook::KIND, MachineDeployment::KIND];
+        &[Cluster::KIND, Seed::KIND, SshKey::KIND, Kind::DEPLOYMENT, MachineDeployment::KIND];
 
     fn default_namespace(&self, kind: Kind<'_>, _: &[Object]) -> Option<String> {
         let namespaces = [(Seed::KIND, &*self.seed_namespace), (MachineDeployment::KIND, MachineDeployment::NAMESPACE)];
@@ -39,7 +39,7 @@ fn reads(world: &Store, target: &Target, settings: &Settings) -> Result<Vec<Quer
         && cluster.unhealthy().is_empty()
     {
         queries.extend([
-            Query::get(Webhook::KIND, &cluster.status.namespace_name, Webhook::NAME),
+            Query::get(Kind::DEPLOYMENT, &cluster.status.namespace_name, WEBHOOK),
             Query::get(Seed::KIND, &settings.seed_namespace, &settings.seed_name),
             Query::list(SshKey::KIND, None),
             Query::list(MachineDeployment::KIND, Some(MachineDeployment::NAMESPACE)),
@@ -55,7 +55,7 @@ fn triggers(change: &Change, world: &Store, _: &Settings) -> Result<Vec<Target>>
         for side in change.sides() {
             targets.extend(side.metadata()?.annotation(REQUEST).map(|_| side.target()));
         }
-    } else if changed.is(Webhook::KIND) && changed.name() == Webhook::NAME {
+    } else if changed.is(Kind::DEPLOYMENT) && changed.name() == WEBHOOK {
         let asking = world.list_where::<Cluster>(Cluster::KIND, None, |meta| meta.annotation(REQUEST).is_some())?;
         let served = asking.iter().filter(|cluster| cluster.status.namespace_name == changed.namespace());
         targets.extend(served.map(|cluster| cluster.object().target()));

@@ -61,6 +61,17 @@ pub enum DeploymentFault {
     DynamicConfigUnsupported,
 }
 
+impl DeploymentFault {
+    pub(super) fn reason(self) -> &'static str {
+        match self {
+            Self::InvalidKubeletVersion => "InvalidKubeletVersion",
+            Self::InvalidControlPlaneVersion => "InvalidControlPlaneVersion",
+            Self::VersionSkew => "VersionSkew",
+            Self::DynamicConfigUnsupported => "DynamicConfigUnsupported",
+        }
+    }
+}
+
 /// Checks a MachineDeployment's kubelet version against the control plane, and that it has no `configSource`.
 ///
 /// ```

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::kube::{Kind, Reference};
+use super::Object;
+use crate::kube::Kind;
 
 /// A kind and its group, then perhaps a namespace, then perhaps a name. Addresses sort as these parts do, and all that
 /// lies under one follows it directly.
@@ -13,8 +14,20 @@ use crate::kube::{Kind, Reference};
 pub(super) struct Address(Vec<u8>);
 
 impl Address {
-    pub(super) fn of(reference: &Reference) -> Self {
-        Self::new(&[&reference.kind, reference.group(), &reference.namespace, &reference.name])
+    pub(super) fn of(object: &Object) -> Self {
+        let reference = object.reference();
+        let qualified = object.cluster().map(|cluster| Self::in_cluster(cluster, &reference.namespace));
+        Self::new(&[
+            &reference.kind,
+            reference.group(),
+            qualified.as_ref().unwrap_or(&reference.namespace),
+            &reference.name,
+        ])
+    }
+
+    /// Each cluster has namespaces of its own. No namespace has a slash in its name.
+    pub(super) fn in_cluster(cluster: &str, namespace: &str) -> String {
+        format!("{cluster}/{namespace}")
     }
 
     /// With `None`, of the whole kind.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::{Change, Draft, Flow, Object, Store};
+use super::{Change, DEFAULT_NAMESPACE, Draft, Flow, GivenNamespace, Object, Store};
 use crate::Result;
 use crate::kube::{Kind, Reference};
 use crate::plan::{Plan, Query, Target};
@@ -14,7 +14,7 @@ pub(crate) trait Area: Default + DeserializeOwned + 'static {
     /// In the order in which the whole plan runs them.
     const CONTROLLERS: &'static [Controller<Self>];
 
-    /// Every kind that the controllers read, so that the whole plan knows which ones need a namespace.
+    /// Every kind that the area's operations read.
     const KINDS: &'static [Kind<'static>];
 
     /// The fields that the controllers rewrite with the time on every pass.
@@ -26,6 +26,13 @@ pub(crate) trait Area: Default + DeserializeOwned + 'static {
     /// The controllers with these settings, as a [`Simulation`](super::Simulation) takes them.
     fn controllers(&self) -> Vec<Box<dyn AnyController + '_>> {
         Self::CONTROLLERS.iter().map(|controller| Box::new(Bound { controller, settings: self }) as _).collect()
+    }
+
+    /// Gives the objects of the area's kinds the namespace that applying them would.
+    fn with_namespaces(&self, objects: Vec<Object>, given: GivenNamespace<'_>) -> Vec<Object> {
+        given.apply(objects, Self::KINDS, |kind, objects| {
+            self.default_namespace(kind, objects).or(Some(DEFAULT_NAMESPACE.into()))
+        })
     }
 
     /// Whether the whole plan runs the area at all. It matters where targets are of common kinds.

@@ -7,9 +7,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::journal::{Journal, by_uid, by_version};
+use super::server::{self, is_held, is_terminating};
 use super::{Area, Deletion, Flow, Object, Resource, Stop, Store, View, Why};
-use crate::kube::json::{Raw, patch};
-use crate::kube::{Duration, Json, Kind, ObjectMeta, Time};
+use crate::kube::json::patch;
+use crate::kube::{Duration, Json, Kind, Time};
 use crate::plan::{Action, Event, EventType, Plan, Subresource, Table, Verb};
 use crate::{Error, ErrorCode, Result};
 
@@ -65,9 +66,19 @@ impl<'a> Draft<'a> {
         View::read(&self.create_as(T::KIND, value, why)?, T::KIND.cluster)
     }
 
-    /// Creates `value` with the kind's `apiVersion` and `kind`, and without its status. The name must be free,
-    /// unless the kind lives in another cluster: each target of the whole plan has its own, and the newest is kept.
+    /// Creates `value` with the kind's `apiVersion` and `kind`, and without its status. The name must be free.
     pub(crate) fn create_as(&mut self, kind: Kind<'_>, value: &impl Serialize, why: Why) -> Result<Object> {
+        self.create_in(None, kind, value, why)
+    }
+
+    /// As [`Self::create_as`], in one of several other clusters.
+    pub(crate) fn create_in(
+        &mut self,
+        cluster: Option<&str>,
+        kind: Kind<'_>,
+        value: &impl Serialize,
+        why: Why,
+    ) -> Result<Object> {
         #[derive(Serialize)]
         #[serde(rename_all = "camelCase")]
         struct Header<'a> {
@@ -77,13 +88,12 @@ impl<'a> Draft<'a> {
         }
         let json =
             Json::of(value).patched(&Json::of(&Header { api_version: kind.api_version, kind: kind.name, status: () }));
-        let object = Object::new(&json)?;
-        if kind.cluster.is_none() && self.world.stored(object.reference()).is_some() {
+        let object = Object::new(&json)?.in_cluster(cluster);
+        if self.world.stored(&object).is_some() {
             return Err(Error::new(ErrorCode::Internal, format!("{} would be created twice", object.reference())));
         }
         self.journal.record(Action { object: Some(json), ..Action::new(Verb::Create, why, kind.cluster) });
-        let object =
-            object.with_metadata(&ObjectMeta { generation: Some(1), ..ObjectMeta::default() }).served(self.now);
+        let object = server::created(&object, self.now);
         self.store(object.clone());
         Ok(object)
     }
@@ -115,7 +125,7 @@ impl<'a> Draft<'a> {
 
     /// Catches up with writes that went past the view, and says whether the object is still there.
     pub(crate) fn refresh<T: DeserializeOwned>(&self, view: &mut View<T>) -> Result<bool> {
-        let Some(stored) = self.world.stored(view.object.reference()) else {
+        let Some(stored) = self.world.stored(&view.object) else {
             return Ok(false);
         };
         if !std::ptr::eq(stored.json().raw().text(), view.object.json().raw().text()) {
@@ -125,29 +135,24 @@ impl<'a> Draft<'a> {
     }
 
     fn patch<T>(&mut self, view: &View<T>, subresource: Option<Subresource>, change: &Json, why: Why) {
-        let Some(stored) = self.world.stored(view.object.reference()) else {
+        let Some(stored) = self.world.stored(&view.object) else {
             return;
         };
-        let mut patched = stored.with_json(stored.json().patched(change));
+        let patched = stored.with_json(stored.json().patched(change));
         self.journal.record_edit(stored, view.cluster.as_deref(), subresource, change, patched.json(), why);
-        if change.raw().get("spec").is_some() {
-            let generation = stored.meta_field("generation").and_then(Raw::as_i64).unwrap_or(1);
-            patched = patched
-                .with_metadata(&ObjectMeta { generation: Some(generation.saturating_add(1)), ..ObjectMeta::default() });
-        }
-        self.store(patched);
+        self.store(server::patched(patched, change));
     }
 
     /// Deletes the object, unless it is gone or terminating already.
     pub(crate) fn delete(&mut self, object: &Object, why: Why) {
-        if self.world.stored(object.reference()).is_some_and(|stored| !is_terminating(stored)) {
+        if self.world.stored(object).is_some_and(|stored| !is_terminating(stored)) {
             self.delete_with(object, Deletion::default(), why);
         }
     }
 
     /// Deletes the object even if it is terminating. One with finalizers stays until they are removed.
     pub(crate) fn delete_with(&mut self, object: &Object, options: Deletion, why: Why) {
-        let Some(stored) = self.world.stored(object.reference()) else {
+        let Some(stored) = self.world.stored(object) else {
             return;
         };
         self.journal.record(Action {
@@ -160,8 +165,7 @@ impl<'a> Draft<'a> {
         if is_terminating(stored) && is_held(stored) {
             return;
         }
-        let deletion_timestamp = (!is_terminating(stored)).then_some(self.now);
-        self.store(stored.with_metadata(&ObjectMeta { deletion_timestamp, ..ObjectMeta::default() }));
+        self.store(server::deleted(stored, self.now));
     }
 
     pub(crate) fn event(&mut self, r#type: EventType, about: &Object, why: Why) {
@@ -190,24 +194,15 @@ impl<'a> Draft<'a> {
     }
 
     fn store(&mut self, object: Object) {
-        let stays = !is_terminating(&object) || is_held(&object);
-        let replaced = self.world.replace(object.reference(), stays.then(|| object.clone()));
+        let replaced = self.world.replace(&object, server::kept(object.clone()));
         self.undo.push((object, replaced));
     }
 
     fn roll_back(&mut self) {
         while let Some((written, replaced)) = self.undo.pop() {
-            self.world.replace(written.reference(), replaced);
+            self.world.replace(&written, replaced);
         }
     }
-}
-
-fn is_terminating(object: &Object) -> bool {
-    object.meta_field("deletionTimestamp").is_some()
-}
-
-fn is_held(object: &Object) -> bool {
-    object.meta_field("finalizers").is_some_and(|list| list.items().next().is_some())
 }
 
 impl Deref for Draft<'_> {

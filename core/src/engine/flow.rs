@@ -50,7 +50,7 @@ impl Stop {
     pub(crate) fn into_failure(self) -> Option<Failure> {
         match self {
             Self::Fail(failure) => Some(*failure),
-            Self::Error(error) => Some(Failure::caused_by("InvalidObject", &error)),
+            Self::Error(error) => Some(Failure::caused_by(Failure::INVALID_OBJECT, &error)),
             Self::Done | Self::Wait(_) => None,
         }
     }

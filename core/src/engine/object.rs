@@ -18,11 +18,13 @@ pub(crate) struct Object {
     json: Json,
     /// Where it stands in the request's `objects`, for errors.
     position: Option<usize>,
+    /// Which of several other clusters holds it, where the objects come from more than one.
+    cluster: Option<Arc<str>>,
 }
 
 impl Object {
     pub(crate) fn new(json: &Json) -> Result<Self> {
-        Ok(Self { reference: Arc::new(Reference::of(json)?), json: json.clone(), position: None })
+        Ok(Self { reference: Arc::new(Reference::of(json)?), json: json.clone(), position: None, cluster: None })
     }
 
     /// Identifies a request's `objects`.
@@ -35,6 +37,14 @@ impl Object {
             Ok(Self { position: Some(position), ..object })
         };
         objects.iter().enumerate().map(placed).collect()
+    }
+
+    /// As [`Self::all`], for another list of a request. An error in one of these has no position.
+    pub(crate) fn listed(objects: &[Json], field: &str) -> Result<Vec<Self>> {
+        if objects.len() > crate::limits::OBJECTS {
+            return Err(Error::over_limit(crate::limits::OBJECTS, "objects").at(field));
+        }
+        objects.iter().enumerate().map(|(index, json)| Self::new(json).at(format_args!("{field}[{index}]"))).collect()
     }
 
     pub(crate) fn reference(&self) -> &Reference {
@@ -65,6 +75,14 @@ impl Object {
         &self.json
     }
 
+    pub(crate) fn cluster(&self) -> Option<&str> {
+        self.cluster.as_deref()
+    }
+
+    pub(crate) fn in_cluster(self, cluster: Option<&str>) -> Self {
+        Self { cluster: cluster.map(Into::into), ..self }
+    }
+
     pub(super) fn position(&self) -> Option<usize> {
         self.position
     }
@@ -86,11 +104,11 @@ impl Object {
     }
 
     /// One field of the metadata, without decoding the others.
-    pub(super) fn meta_field(&self, field: &str) -> Option<Raw<'_>> {
+    pub(crate) fn meta_field(&self, field: &str) -> Option<Raw<'_>> {
         self.json.raw().path(&["metadata", field])
     }
 
-    pub(super) fn with_json(&self, json: Json) -> Self {
+    pub(crate) fn with_json(&self, json: Json) -> Self {
         Self { json, ..self.clone() }
     }
 
@@ -103,7 +121,7 @@ impl Object {
         self.with_json(self.json.patched(&Json::of(&Patch { metadata })))
     }
 
-    pub(crate) fn in_namespace(&self, namespace: &str) -> Self {
+    pub(super) fn in_namespace(&self, namespace: &str) -> Self {
         let reference = Arc::new(Reference { namespace: namespace.into(), ..self.reference().clone() });
         Self { reference, ..self.with_metadata(&ObjectMeta::named(namespace, "")) }
     }

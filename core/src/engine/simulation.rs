@@ -121,7 +121,7 @@ fn failed(error: &Error) -> Plan {
     let reason = match error.code() {
         ErrorCode::LimitExceeded => "LimitExceeded",
         ErrorCode::Internal => "Internal",
-        ErrorCode::InvalidRequest | ErrorCode::InvalidJson | ErrorCode::UnknownOperation => "InvalidObject",
+        ErrorCode::InvalidRequest | ErrorCode::InvalidJson | ErrorCode::UnknownOperation => Failure::INVALID_OBJECT,
     };
     Plan { failure: Some(Failure::caused_by(reason, error)), ..Plan::default() }
 }

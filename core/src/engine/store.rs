@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::address::Address;
 use super::decode_cache::DecodeCache;
-use super::field_index::{FieldIndexes, Path};
+use super::index::{By, Index};
 use super::trace::{Among, Read, Trace};
 use super::{Object, Resource, View};
 use crate::kube::{Json, Kind, ObjectMeta, Reference, group_of};
@@ -23,11 +23,12 @@ pub(crate) struct Store {
     slots: BTreeMap<Address, Slot>,
     /// The revision of the last write to each kind, and to each of its namespaces.
     written: BTreeMap<Address, u64>,
-    indexes: RefCell<BTreeMap<Address, FieldIndexes>>,
+    /// Of a kind, or of one of its namespaces. `None` for one that is not worth building yet.
+    pub(super) indexes: RefCell<BTreeMap<Address, BTreeMap<By, Option<Index>>>>,
     /// Counts the writes so far.
     revision: u64,
     /// What has been read, while someone wants to know.
-    trace: RefCell<Trace>,
+    pub(super) trace: RefCell<Trace>,
     decoded: DecodeCache,
 }
 
@@ -47,12 +48,23 @@ impl Store {
     pub(crate) fn of(objects: Vec<Object>) -> Result<Self> {
         let mut slots = BTreeMap::new();
         for object in objects {
-            match slots.entry(Address::of(object.reference())) {
+            match slots.entry(Address::of(&object)) {
                 Entry::Vacant(free) => drop(free.insert(Slot { object: Some(object), revision: 0 })),
                 Entry::Occupied(taken) => taken.get().object.iter().try_for_each(|twin| check_copy(&object, twin))?,
             }
         }
         Ok(Self { slots, ..Self::default() })
+    }
+
+    /// For objects that may be any part of a cluster, so that none is an error. Of copies the last counts.
+    pub(crate) fn lenient(objects: impl Iterator<Item = Object>) -> Self {
+        let mut store = Self::default();
+        store.slots.extend(objects.map(|object| (Address::of(&object), Slot { object: Some(object), revision: 0 })));
+        store
+    }
+
+    pub(super) fn into_objects(self) -> impl Iterator<Item = Object> {
+        self.slots.into_values().filter_map(|slot| slot.object)
     }
 
     /// For a kind without namespaces, here and below, `namespace` plays no part.
@@ -95,28 +107,26 @@ impl Store {
         Ok(views)
     }
 
-    /// The objects of a namespace that have this text at `path`. Only the first such call reads them all.
-    pub(crate) fn list_by<T: DeserializeOwned>(
-        &self,
-        kind: Kind<'_>,
-        namespace: &str,
-        path: Path,
-        value: &str,
-    ) -> Result<Vec<View<T>>> {
-        self.objects_by(kind, namespace, path, value).iter().map(|object| View::read(object, kind.cluster)).collect()
-    }
-
-    pub(crate) fn objects_by(&self, kind: Kind<'_>, namespace: &str, path: Path, value: &str) -> Vec<Object> {
-        let only = kind.namespaced.then_some(namespace);
-        self.trace.borrow_mut().record(kind, only, || Among::With(Box::new((path, value.into()))));
-        let place = Address::of_namespace(kind, only);
-        let mut indexes = self.indexes.borrow_mut();
-        indexes.entry(place.clone()).or_default().find(path, value, self.under(place)).cloned().collect()
-    }
-
     /// Decodes an object that many targets read, once for all of them.
     pub(crate) fn shared<T: DeserializeOwned + 'static>(&self, object: &Object) -> Result<Rc<T>> {
         self.decoded.of(object)
+    }
+
+    /// What many targets make of all objects of a kind. It is made again only after a write to one of those.
+    pub(crate) fn derived<T: 'static>(&self, kind: Kind<'_>, make: impl FnOnce() -> Result<T>) -> Result<Rc<T>> {
+        self.trace.borrow_mut().record(kind, None, || Among::All);
+        self.decoded.derived(self.written.get(&Address::of_namespace(kind, None)).copied().unwrap_or(0), make)
+    }
+
+    /// As [`Self::object`], among those that are known to be in one of several other clusters.
+    pub(crate) fn object_in(&self, cluster: &str, kind: Kind<'_>, namespace: &str, name: &str) -> Option<&Object> {
+        self.object(kind, &Address::in_cluster(cluster, namespace), name)
+    }
+
+    /// The object that a reference names, also if it was given without its namespace.
+    pub(crate) fn referenced(&self, reference: &Reference) -> Option<&Object> {
+        let kind = Kind::namespaced(&reference.api_version, &reference.kind);
+        [&reference.namespace, ""].into_iter().find_map(|namespace| self.object(kind, namespace, &reference.name))
     }
 
     pub(crate) fn object(&self, kind: Kind<'_>, namespace: &str, name: &str) -> Option<&Object> {
@@ -139,7 +149,7 @@ impl Store {
         self.objects(kind, None).next().is_some()
     }
 
-    fn under(&self, place: Address) -> impl Iterator<Item = &Object> {
+    pub(super) fn under(&self, place: Address) -> impl Iterator<Item = &Object> {
         self.slots.range(place.span()).filter_map(|(_, slot)| slot.object.as_ref())
     }
 
@@ -156,20 +166,20 @@ impl Store {
     }
 
     /// The present state of an object, without counting as a read.
-    pub(super) fn stored(&self, reference: &Reference) -> Option<&Object> {
-        self.slots.get(&Address::of(reference))?.object.as_ref()
+    pub(super) fn stored(&self, object: &Object) -> Option<&Object> {
+        self.slots.get(&Address::of(object))?.object.as_ref()
     }
 
     /// Stores or removes an object, and gives the one that was there.
-    pub(super) fn replace(&mut self, reference: &Reference, object: Option<Object>) -> Option<Object> {
+    pub(super) fn replace(&mut self, namesake: &Object, object: Option<Object>) -> Option<Object> {
         self.revision += 1;
-        let (address, revision) = (Address::of(reference), self.revision);
+        let (address, revision) = (Address::of(namesake), self.revision);
         let namespace = address.parent();
         let slot = self.slots.entry(address).or_insert(Slot { object: None, revision });
         let old = std::mem::replace(slot, Slot { object, revision }).object;
         for place in [namespace.parent(), namespace] {
-            if let Some(indexes) = self.indexes.get_mut().get_mut(&place) {
-                indexes.follow(old.as_ref(), slot.object.as_ref(), revision);
+            for index in self.indexes.get_mut().get_mut(&place).into_iter().flat_map(BTreeMap::values_mut).flatten() {
+                index.follow(old.as_ref(), slot.object.as_ref(), revision);
             }
             self.written.insert(place, revision);
         }
@@ -196,8 +206,10 @@ impl Store {
             && match &read.among {
                 Among::All => true,
                 Among::Named(name) => self.slot(kind, group, namespace, name).is_some_and(|it| it.revision > revision),
-                Among::With(field) => {
-                    self.indexes.borrow().get(&place).is_some_and(|it| it.revision(field.0, &field.1) > revision)
+                Among::With(asked) => {
+                    let indexes = self.indexes.borrow();
+                    let index = indexes.get(&place).and_then(|indexes| indexes.get(&asked.0)?.as_ref());
+                    index.is_some_and(|index| index.revision(&asked.1) > revision)
                 }
             }
     }

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::*;
 use crate::Error;
-use crate::kube::{Json, Kind, ObjectMeta, Time};
+use crate::kube::{Json, Kind, LabelSelector, ObjectMeta, Time};
 use crate::plan::{Plan, Verb};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -129,7 +129,8 @@ fn a_list_by_field_follows_the_writes() {
     let red = r#"{"metadata": {"labels": {"colour": "red"}}}"#;
     let mut world = Store::new(&[widget("a", "{}"), widget("b", red), widget("c", red), widget("d", red)]).unwrap();
     let reds = |world: &Store| -> String {
-        let found = world.list_by::<Widget>(Widget::KIND, "ns", &["metadata", "labels", "colour"], "red").unwrap();
+        let found =
+            world.list_by::<Widget>(Widget::KIND, Some("ns"), &["metadata", "labels", "colour"], "red").unwrap();
         found.iter().map(View::name).collect()
     };
     assert_eq!(reds(&world), "bcd");
@@ -149,7 +150,9 @@ fn a_list_by_field_and_a_missing_name_go_stale_only_by_their_own_objects() {
     let mut world = Store::new(&[widget("a", &held("x")), widget("b", &held("y")), widget("c", "{}")]).unwrap();
     let reads = ["x", "y", "shared", "z"].map(|value| {
         world
-            .traced(|world| world.list_by::<Widget>(Widget::KIND, "ns", &["metadata", "finalizers"], value).map(drop))
+            .traced(|world| {
+                world.list_by::<Widget>(Widget::KIND, Some("ns"), &["metadata", "finalizers"], value).map(drop)
+            })
             .1
     });
     let names = ["c", "missing"].map(|name| world.traced(|world| world.get::<Widget>("ns", name).map(drop)).1);
@@ -184,4 +187,81 @@ fn a_shared_reading_lasts_until_its_object_is_written() {
     assert!(std::rc::Rc::ptr_eq(&read(&world), &read(&world)));
     run(&mut world, |draft| change(draft, "a", |a| a.spec.size = 1)).unwrap();
     assert_eq!(read(&world).spec.size, 1);
+}
+
+const RED: &str = r#"{"metadata": {"labels": {"colour": "red"}}}"#;
+
+#[test]
+fn a_selector_finds_the_same_with_and_without_its_index_and_after_writes() {
+    let mut world = Store::new(&[widget("a", "{}"), widget("b", RED), widget("c", RED)]).unwrap();
+    let selector = r#"{"matchExpressions": [{"key": "colour", "operator": "In", "values": ["red", "blue", "red"]}]}"#;
+    let selector: LabelSelector = json(selector).decode().unwrap();
+    let found = |world: &Store| -> String {
+        let found = world.selected::<Widget>(Widget::KIND, None, selector.checked().unwrap(), |_| true).unwrap();
+        found.iter().map(View::name).collect()
+    };
+    assert_eq!([found(&world), found(&world)], ["bc", "bc"]);
+    let ((_, reads), revision) = (world.traced(|world| found(world)), world.revision());
+    run(&mut world, |draft| change(draft, "a", |a| a.spec.size = 1)).unwrap();
+    assert!(!reads.iter().any(|read| world.has_changed(read, revision)));
+    run(&mut world, |draft| change(draft, "a", |a| drop(a.metadata.labels.insert("colour".into(), "blue".into()))))
+        .unwrap();
+    assert!(reads.iter().any(|read| world.has_changed(read, revision)));
+    assert_eq!(found(&world), "abc");
+}
+
+#[test]
+fn labels_find_the_selectors_that_match_them_and_meet_one_that_is_malformed() {
+    let selecting = |name, selector: &str| widget(name, &format!(r#"{{"selector": {selector}}}"#));
+    let mut objects = vec![
+        selecting("a", r#"{"matchLabels": {"colour": "red"}}"#),
+        selecting("b", r#"{"matchLabels": {"colour": "blue"}}"#),
+        selecting("c", r#"{"matchExpressions": [{"key": "colour", "operator": "Exists"}]}"#),
+        selecting("d", r#"{"matchExpressions": [{"key": "size", "operator": "DoesNotExist"}]}"#),
+        widget("e", "{}"),
+    ];
+    let found = |objects: &[Json], absent_matches_all| {
+        let (world, field) = (Store::new(objects).unwrap(), SelectorField { path: &["selector"], absent_matches_all });
+        let red = [("colour".into(), "red".into())].into();
+        let once =
+            || world.selecting::<Widget>("ns", field, &red).map(|all| all.iter().map(View::name).collect::<String>());
+        assert_eq!(once(), once());
+        once().map_err(|error| error.to_string())
+    };
+    assert_eq!([found(&objects, false), found(&objects, true)], [Ok("acd".into()), Ok("acde".into())]);
+    objects.push(selecting("f", "1"));
+    assert_eq!(found(&objects, false), Err("Widget ns/f: selector: must be an object, got a number".into()));
+}
+
+/// Grows each widget to the number of minutes that have passed.
+#[derive(Default, Deserialize)]
+struct Growth {}
+
+impl Area for Growth {
+    const KINDS: &'static [Kind<'static>] = &[Widget::KIND];
+    const CONTROLLERS: &'static [Controller<Self>] = &[Controller {
+        op: "grow",
+        reads: |_, _, _| Ok(Vec::new()),
+        watched: |_| Ok(Vec::new()),
+        triggers: |_, _, _| Ok(Vec::new()),
+        planned: Some(Planned {
+            kinds: |_| vec![Widget::KIND],
+            pass: |draft, target, _| {
+                let minutes = draft.now().unix() / 60;
+                draft.requeue_at(Time::from_unix((minutes + 2) * 60));
+                change(draft, &target.name, |widget| widget.spec.size = minutes as i32)
+            },
+        }),
+    }];
+}
+
+#[test]
+fn a_simulation_goes_on_at_a_later_time_with_the_targets_that_asked_for_it() {
+    let area = Growth {};
+    let mut simulation = Simulation::new(Store::new(&[widget("a", "{}")]).unwrap(), area.controllers());
+    for minutes in [1, 2, 3] {
+        simulation.run_at(Time::from_unix(minutes * 60), |_, _| ());
+    }
+    let written: Vec<_> = simulation.into_steps().iter().flat_map(|step| patches(&step.plan)).collect();
+    assert_eq!(written, [r#"{"spec":{"size":1}}"#, r#"{"spec":{"size":3}}"#]);
 }

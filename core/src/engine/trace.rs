@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::field_index::Path;
+use super::index::By;
 use crate::kube::Kind;
 use crate::plan::Query;
 
@@ -19,8 +19,8 @@ pub(crate) struct Read {
 pub(super) enum Among {
     All,
     Named(Box<str>),
-    /// Those that have this value in this field.
-    With(Box<(Path, String)>),
+    /// Those that an index has under this key.
+    With(Box<(By, String)>),
 }
 
 impl Read {

@@ -29,6 +29,7 @@ pub use series::{Exclusion, Series};
 pub use settings::{AutoscalerApi, Search, Settings};
 pub use simulate::{SimulateRequest, Simulation, simulate};
 pub use usage::{
-    Advice, AdviseRequest, FindUsageRequest, FoundUsage, Replay, ReplayRequest, ReplayTimeline, SeriesIdentity,
-    UsagePart, UsageWarning, WorkloadUsage, advise, find_usage, replay,
+    Advice, AdviseRequest, ExportedSeries, FindUsageRequest, FoundUsage, ReadPrometheusRequest, Replay, ReplayRequest,
+    ReplayTimeline, SeriesIdentity, SumUsageRequest, UsageExport, UsagePart, UsagePiece, UsagePoint, UsageSum,
+    UsageWarning, WorkloadUsage, advise, find_usage, read_prometheus, replay, sum_usage,
 };

@@ -1,5 +1,6 @@
 //! The Kubernetes vocabulary that every area shares, in the forms that Go reads and writes.
 
+mod amount;
 mod condition;
 mod digest;
 mod duration;
@@ -9,6 +10,7 @@ pub(crate) mod json;
 mod kind;
 mod label_index;
 mod meta;
+pub(crate) mod objects;
 mod quantity;
 mod selector;
 mod text;
@@ -20,12 +22,14 @@ pub use duration::Duration;
 pub use int_or_percent::IntOrPercent;
 pub use json::Json;
 pub use kind::Reference;
+pub use text::steers_text;
 pub use time::Time;
 
+pub(crate) use amount::Amount;
 pub(crate) use condition::{Condition, Conditions};
 pub(crate) use digest::{sha256, sha256_hex};
 pub(crate) use kind::{Kind, group_of};
-pub(crate) use label_index::{LabelIndex, SelectorIndex};
+pub(crate) use label_index::{LabelIndex, SelectorIndex, rarest, terms_of};
 pub(crate) use meta::{Labels, Metadata, ObjectMeta, OwnerReference, is_true, parse_bool};
 pub(crate) use quantity::Quantity;
 pub(crate) use selector::{LabelSelector, Selector};

@@ -1,8 +1,11 @@
 //! Label selectors.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::error::At;
+use super::label_index::term;
 use super::{Labels, quoted};
 use crate::{Error, Result};
 
@@ -45,6 +48,14 @@ impl LabelSelector {
         Ok(Selector(self))
     }
 
+    /// For each requirement that a label must be there for, the terms of which labels need one. Never empty.
+    pub(crate) fn required_terms(&self) -> Vec<Vec<String>> {
+        let labels = self.match_labels.iter().map(|(key, value)| vec![term(key, Some(value))]);
+        let mut required: Vec<_> = labels.chain(self.match_expressions.iter().filter_map(Requirement::terms)).collect();
+        required.extend(required.is_empty().then(|| vec![String::new()]));
+        required
+    }
+
     /// An invalid selector matches nothing.
     pub(crate) fn matches(&self, labels: &Labels) -> bool {
         Selector(self).matches(labels) && self.checked().is_ok()
@@ -52,6 +63,10 @@ impl LabelSelector {
 }
 
 impl Selector<'_> {
+    pub(crate) fn required_terms(self) -> Vec<Vec<String>> {
+        self.0.required_terms()
+    }
+
     pub(crate) fn matches(self, labels: &Labels) -> bool {
         self.0.match_labels.iter().all(|(key, value)| labels.get(key) == Some(value))
             && self.0.match_expressions.iter().all(|requirement| requirement.holds(labels))
@@ -72,6 +87,23 @@ impl Requirement {
             }
             _ => Err(Error::invalid(format!("must be In, NotIn, Exists or DoesNotExist, got {}", quoted(operator)))
                 .at("operator")),
+        }
+    }
+
+    fn terms(&self) -> Option<Vec<String>> {
+        match self.operator.as_str() {
+            "In" => {
+                let mut seen = BTreeSet::new();
+                Some(
+                    self.values
+                        .iter()
+                        .filter(|it| seen.insert(*it))
+                        .map(|value| term(&self.key, Some(value)))
+                        .collect(),
+                )
+            }
+            "Exists" => Some(vec![term(&self.key, None)]),
+            _ => None,
         }
     }
 

@@ -16,6 +16,13 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("{shown:?}{cut}")
 }
 
+/// Whether a character could start a line, steer a terminal, or turn round the text that follows it. Users' text is
+/// shown only with these spelled out.
+pub fn steers_text(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// A list for a message, such as "a, b or c".
 pub(crate) fn in_words(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();

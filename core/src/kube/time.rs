@@ -20,6 +20,13 @@ impl Time {
         Self(Timestamp::from_second(seconds).unwrap_or(if seconds < 0 { Timestamp::MIN } else { Timestamp::MAX }))
     }
 
+    /// The instant for a count of seconds, milliseconds, microseconds or nanoseconds since 1970, whichever puts it before
+    /// the year 5138. Exports of metrics have all four.
+    pub fn from_epoch(count: f64) -> Option<Self> {
+        let seconds = [1.0, 1e3, 1e6, 1e9].into_iter().map(|unit| count / unit).find(|seconds| *seconds < 1e11)?;
+        (seconds >= 0.0).then(|| Self::from_unix(seconds.round() as i64))
+    }
+
     /// Whole seconds since 1970 began in UTC, rounded down.
     pub fn unix(self) -> i64 {
         self.0.as_second() - i64::from(self.0.subsec_nanosecond() < 0)

@@ -6,8 +6,8 @@ mod query;
 mod request;
 mod whole;
 
-pub use action::{Action, ActionTarget, Propagation, Subresource, Verb};
-pub use outcome::{Event, EventType, Failure, Plan, Table, Waiting};
+pub use action::{Action, ActionTarget, Effect, Propagation, Subresource, Verb, Write};
+pub use outcome::{Event, EventType, Failure, InputWarning, Plan, Table, Waiting};
 pub use query::Query;
 pub use request::{ReconcileRequest, Target};
-pub use whole::{Step, WholePlan};
+pub use whole::{PlanSummary, PlanVerdict, Step, WholePlan};

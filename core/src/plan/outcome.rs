@@ -89,6 +89,9 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// The reason of a failure that is a malformed object.
+    pub(crate) const INVALID_OBJECT: &str = "InvalidObject";
+
     pub(crate) fn new(reason: impl Into<String>, message: impl Into<String>) -> Self {
         Self { reason: reason.into(), message: message.into(), object: None, path: None, others: Vec::new() }
     }
@@ -98,6 +101,25 @@ impl Failure {
         let object = error.object().cloned();
         let path = object.as_ref().map(|_| error.field().to_owned()).filter(|field| !field.is_empty());
         Self { object, path, ..Self::new(reason, error.to_string()) }
+    }
+}
+
+/// A doubt about the objects that were given. The answer holds only if it is unfounded.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct InputWarning {
+    /// One CamelCase word.
+    pub reason: String,
+    /// The doubt, for people.
+    pub message: String,
+    /// The object that gives rise to it.
+    pub object: Option<Reference>,
+}
+
+impl InputWarning {
+    pub(crate) fn new(reason: &str, message: impl Into<String>) -> Self {
+        Self { reason: reason.into(), message: message.into(), object: None }
     }
 }
 

@@ -1,6 +1,10 @@
 //! What the controllers read, what wakes them, and how the whole plan runs them.
 
-use super::objects::{JobConfig, ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook};
+use super::metrics::MACHINE;
+use super::objects::{
+    ClusterVersion, JobConfig, MachineConfigPool, ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob,
+    UpgradeJobHook,
+};
 use super::{Settings, cluster_version, config, drain, hooks, job, suspension_window};
 use crate::engine::{Area, Controller, FieldDefault, Object, Resource};
 use crate::kube::Kind;
@@ -22,6 +26,11 @@ impl Area for Settings {
         SuspensionWindow::KIND,
         hooks::BATCH_JOB,
         drain::NodeForceDrain::KIND,
+        ClusterVersion::KIND,
+        MachineConfigPool::KIND,
+        MACHINE,
+        Kind::NAMESPACE,
+        Kind::NODE,
         Kind::POD,
         Kind::DAEMON_SET,
     ];
@@ -37,7 +46,11 @@ impl Area for Settings {
     ];
 
     fn default_namespace(&self, kind: Kind<'_>, _: &[Object]) -> Option<String> {
-        (kind == ManagedClusterVersion::KIND).then(|| self.managed_cluster_version_namespace.clone())
+        let own = [
+            (ManagedClusterVersion::KIND, &self.managed_cluster_version_namespace),
+            (MACHINE, &self.machine_namespace),
+        ];
+        own.into_iter().find(|(known, _)| *known == kind).map(|(_, namespace)| namespace.clone())
     }
 }
 

@@ -1,5 +1,7 @@
 //! The UpgradeSuspensionWindow controller, which only reports. Configs and jobs look at windows themselves.
 
+use serde::de::IgnoredAny;
+
 use super::Settings;
 use super::objects::{Named, SuspensionWindow, UpgradeConfig, UpgradeJob};
 use crate::Result;
@@ -45,17 +47,12 @@ fn checked<'a>(window: &Object, selector: &'a Option<LabelSelector>, field: &str
 }
 
 fn matching_configs(world: &Store, selector: Selector<'_>) -> Result<Vec<String>> {
-    let mut names = Vec::new();
-    for config in world.objects(UpgradeConfig::KIND, None) {
-        if selector.matches(&config.metadata()?.labels) {
-            names.push(config.name().into());
-        }
-    }
-    Ok(names)
+    let configs = world.selected::<IgnoredAny>(UpgradeConfig::KIND, None, selector, |_| true)?;
+    Ok(configs.iter().map(|config| config.name().into()).collect())
 }
 
 fn matching_jobs(world: &Store, selector: Selector<'_>, window: &SuspensionWindow) -> Result<Vec<String>> {
-    let jobs: Vec<View<UpgradeJob>> = world.list_where(UpgradeJob::KIND, None, |job| selector.matches(&job.labels))?;
+    let jobs: Vec<View<UpgradeJob>> = world.selected(UpgradeJob::KIND, None, selector, |_| true)?;
     Ok(jobs.iter().filter(|job| window.covers(job.start_after())).map(|job| job.name().into()).collect())
 }
 

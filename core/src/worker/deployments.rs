@@ -65,8 +65,8 @@ pub struct PoolImage {
 /// Works out the machine deployments of a Worker, as its provider's controller does.
 pub fn machine_deployments(request: &MachineDeploymentsRequest) -> Result<MachineDeployments> {
     let (worker, cluster) = (request.worker.decode().at("worker")?, request.cluster.decode().at("cluster")?);
-    let locate_error = Blame { worker: &|error| error.at("worker"), cluster: &|error| error.at("cluster") };
-    match Generator::new(&worker, &cluster, &request.settings, locate_error)?.all() {
+    let locate = Locate { worker: &|error| error.at("worker"), cluster: &|error| error.at("cluster") };
+    match Generator::new(&worker, &cluster, &request.settings, locate)?.all() {
         Ok((deployments, images)) => Ok(MachineDeployments {
             machine_deployments: Some(deployments),
             machine_images: Some(images),
@@ -79,7 +79,7 @@ pub fn machine_deployments(request: &MachineDeploymentsRequest) -> Result<Machin
 
 /// Places an error in the one or the other object.
 #[derive(Clone, Copy)]
-pub(super) struct Blame<'a> {
+pub(super) struct Locate<'a> {
     pub(super) worker: &'a dyn Fn(Error) -> Error,
     pub(super) cluster: &'a dyn Fn(Error) -> Error,
 }
@@ -92,7 +92,7 @@ pub(super) struct Generator<'a> {
     cloud: Cloud,
     hasher: Hasher<'a>,
     settings: &'a Settings,
-    locate_error: Blame<'a>,
+    locate: Locate<'a>,
 }
 
 impl<'a> Generator<'a> {
@@ -100,22 +100,24 @@ impl<'a> Generator<'a> {
         worker: &'a Blueprint,
         cluster: &'a Cluster,
         settings: &'a Settings,
-        locate_error: Blame<'a>,
+        locate: Locate<'a>,
     ) -> Result<Self> {
-        let shoot = cluster.spec.shoot.as_ref().ok_or_else(|| (locate_error.cluster)(Error::required("spec.shoot")))?;
-        let cloud = Cloud::of(worker).map_err(locate_error.worker)?;
+        let shoot = cluster.spec.shoot.as_ref().ok_or_else(|| (locate.cluster)(Error::required("spec.shoot")))?;
+        let cloud = Cloud::of(worker).map_err(locate.worker)?;
         let profile = match cloud.provider {
             Provider::Generic => None,
             _ if worker.spec.infrastructure_provider_status.is_absent() => {
-                return Err((locate_error.worker)(Error::required("spec.infrastructureProviderStatus")));
+                return Err((locate.worker)(Error::required("spec.infrastructureProviderStatus")));
             }
             _ => {
                 let profile =
                     cluster.spec.cloud_profile.get().and_then(|found| found.ok_or_else(|| Error::required("")));
-                Some(profile.at("spec.cloudProfile").map_err(locate_error.cluster)?)
+                let checked =
+                    |it: Profile| it.spec.provider_config.read().map(drop).at("spec.providerConfig").map(|()| it);
+                Some(profile.and_then(checked).at("spec.cloudProfile").map_err(locate.cluster)?)
             }
         };
-        Ok(Self { worker, shoot, profile, cloud, hasher: Hasher::new(shoot), settings, locate_error })
+        Ok(Self { worker, shoot, profile, cloud, hasher: Hasher::new(shoot), settings, locate })
     }
 
     /// The first pool that fails decides.
@@ -144,12 +146,12 @@ impl<'a> Generator<'a> {
     fn image(&self, finder: Option<&ImageFinder<'_>>, pool: &Pool) -> Flow<Option<PoolImage>> {
         let image = finder.map(|finder| finder.find(pool)).transpose();
         let image =
-            image.map_err(|stop| stop.map_error(|error| (self.locate_error.cluster)(error.at("spec.cloudProfile"))))?;
+            image.map_err(|stop| stop.map_error(|error| (self.locate.cluster)(error.at("spec.cloudProfile"))))?;
         Ok(image.map(|image| PoolImage { pool_name: pool.name.clone(), image }))
     }
 
     fn deployments(&self, index: usize, pool: &Pool) -> Flow<Vec<WantedDeployment>> {
-        let in_pool = |error: Error| (self.locate_error.worker)(error.at(format_args!("spec.pools[{index}]")));
+        let in_pool = |error: Error| (self.locate.worker)(error.at(format_args!("spec.pools[{index}]")));
         let deployments = self.spread(pool).map_err(in_pool)?;
         self.cloud.require_for(pool).map_err(|stop| stop.map_error(in_pool))?;
         Ok(deployments)

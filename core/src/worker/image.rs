@@ -68,7 +68,8 @@ impl<'a> ImageFinder<'a> {
     }
 
     fn flavors(&self, pool: &Pool) -> Result<Vec<Flavor>> {
-        for family in self.profile.provider_config.machine_images.named(&pool.machine_image.name) {
+        let catalog = self.profile.provider_config.valid();
+        for family in catalog.iter().flat_map(|catalog| catalog.machine_images.named(&pool.machine_image.name)) {
             let mut flavors = Vec::new();
             for version in family.versions.iter().filter(|entry| entry.version == pool.machine_image.version) {
                 let place = format_args!("[{}].versions[{}]", family.name, version.version);

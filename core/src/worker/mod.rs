@@ -36,8 +36,8 @@ pub use hash::{
     HashScheme, NodeAgentKey, NodeAgentKeyRequest, NodeAgentKeys, PoolHash, PoolHashRequest, node_agent_key, pool_hash,
 };
 pub use impact::{
-    Diff, DiffRequest, EditImpact, Impact, ImpactRequest, ImpactSettings, PoolEffect, PoolImpact, ZoneImpact, diff,
-    impact,
+    Diff, DiffRequest, DiffSummary, EditImpact, Impact, ImpactRequest, ImpactSettings, PoolEffect, PoolImpact,
+    ZoneImpact, diff, impact,
 };
 pub use lifecycle::{WorkerReconcileRequest, reconcile};
 pub use settings::Settings;

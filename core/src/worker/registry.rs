@@ -8,6 +8,8 @@ use crate::kube::Kind;
 impl Area for Settings {
     const CONTROLLERS: &'static [Controller<Self>] = &[lifecycle::CONTROLLER, state::CONTROLLER];
     const KINDS: &'static [Kind<'static>] = &[
+        kinds::SHOOT,
+        kinds::PROFILE,
         kinds::WORKER,
         kinds::CLUSTER,
         kinds::SHOOT_STATE,
@@ -16,6 +18,7 @@ impl Area for Settings {
         kinds::MACHINE,
         kinds::CLASS,
         Kind::DEPLOYMENT,
+        Kind::NODE,
         Kind::POD,
         Kind::SECRET,
     ];

@@ -2,14 +2,12 @@
 
 #![no_main]
 
-#[allow(dead_code, unused_imports, reason = "the command uses more of it")]
-#[path = "../../../bindings/cli/src/commands/hpa/usage/mod.rs"]
-mod usage;
-
 use std::sync::LazyLock;
 
 use reckon_core::api;
+use reckon_core::hpa::{SumUsageRequest, UsagePiece, sum_usage};
 use reckon_core::kube::Duration;
+use reckon_input::usage;
 use serde_json::{Value, json};
 
 static TARGET: LazyLock<fn(&str)> = LazyLock::new(|| match std::env::var("RECKON_FUZZ").as_deref() {
@@ -103,8 +101,8 @@ fn jq(program: &str) {
 
 fn usage_file(text: &str) {
     if let Ok(file) = usage::parse(text, &usage::Locale::default()) {
-        let readable = file.traces.iter().filter_map(|trace| trace.points.as_ref().ok());
-        let parts: Vec<_> = readable.map(|points| vec![usage::Piece { file: "usage", points }]).collect();
-        drop(usage::add_up(&parts));
+        let pieces =
+            file.series.into_iter().zip(0..).map(|(series, part)| UsagePiece::new(part, "usage", series.points));
+        drop(sum_usage(&SumUsageRequest::new(pieces.collect())));
     }
 }

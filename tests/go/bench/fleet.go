@@ -50,8 +50,8 @@ func fleet() {
 		timings, peak := make([]timing, fleetRounds), int64(0)
 		for i := range timings {
 			// Ten runs, so that both sides are exposed to the machine's other load for as long.
-			short, _ := plan(small, 10)
-			long, memory := plan(large, 1)
+			short, _ := run([]string{"plan", "-f", small, "--now", now}, 10)
+			long, memory := run([]string{"plan", "-f", large, "--now", now}, 1)
 			timings[i], peak = timing{long, short, float64(long) / float64(short)}, max(peak, memory)
 		}
 		t, larger := medians(timings), float64(peak)/float64(size)
@@ -88,10 +88,10 @@ func writeDump(path string, workers int, layout layout) int64 {
 	return must(os.Stat(path)).Size()
 }
 
-// plan returns the mean processor time of some runs, and the peak of resident memory in bytes.
-func plan(dump string, runs int) (mean time.Duration, memory int64) {
+// run returns the mean processor time of some runs of the command, and the peak of resident memory in bytes.
+func run(arguments []string, runs int) (mean time.Duration, memory int64) {
 	for range runs {
-		process := exec.Command(command, "plan", "-f", dump, "--now", now)
+		process := exec.Command(command, arguments...)
 		must(0, process.Run())
 		mean += (process.ProcessState.UserTime() + process.ProcessState.SystemTime()) / time.Duration(runs)
 		memory = max(memory, process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)

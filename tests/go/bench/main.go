@@ -35,7 +35,7 @@ var rows []row
 func add(r row) { rows = append(rows, r) }
 
 func main() {
-	only := flag.String("only", "", "measure only the rows whose name holds this `text`; \"corpus\" and \"fleet\" are tables of their own")
+	only := flag.String("only", "", "measure only the rows whose name holds this `text`; \"corpus\", \"fleet\" and \"growth\" are tables of their own")
 	flag.Parse()
 
 	start := time.Now()
@@ -46,6 +46,9 @@ func main() {
 	// First, since a child's peak of memory counts from that of its parent.
 	if strings.Contains("fleet", *only) && reckon.Backend == "cgo" {
 		fleet()
+	}
+	if strings.Contains("growth", *only) && reckon.Backend == "cgo" {
+		growth()
 	}
 	table := newTable("row", "reckon", "yardstick", "ratio", "goal", "the yardstick is")
 	for _, r := range rows {

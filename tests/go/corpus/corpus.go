@@ -40,6 +40,24 @@ func Load(pattern string) ([]Case, error) {
 	return all, nil
 }
 
+// Written returns the cases that were written by hand, and not recorded from an original.
+func Written() (all []Case, err error) {
+	_, source, _, _ := runtime.Caller(0)
+	paths, err := filepath.Glob(filepath.Join(filepath.Dir(source), "..", "..", "cases", "*.json"))
+	for _, path := range paths {
+		var cases []Case
+		text, err := os.ReadFile(path)
+		if err == nil {
+			err = json.Unmarshal(text, &cases)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		all = append(all, cases...)
+	}
+	return all, err
+}
+
 // Find returns one case of a file by its name.
 func Find(file, name string) (Case, error) {
 	cases, err := Load(file)

@@ -3,3 +3,6 @@
 mod compatibility;
 mod conformance;
 mod hostile;
+mod imports;
+mod released;
+mod typed;

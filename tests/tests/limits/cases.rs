@@ -73,7 +73,8 @@ pub const CASES: &[Case] = cases! {
     CALENDAR_WINDOWS, "upgrade.calendar", Error, |windows| calendar(vec![every_minute()], windows + 1);
     // Each run looks at every window three times.
     CALENDAR_STEPS, "upgrade.calendar", Error, |steps| {
-        let windows = (0..2000).map(|number| appuio("UpgradeSuspensionWindow", &format!("w{number}"), json!({})));
+        let spec = json!({"configSelector": {}, "jobSelector": {}});
+        let windows = (0..2000).map(|number| appuio("UpgradeSuspensionWindow", &format!("w{number}"), spec.clone()));
         calendar(windows.chain([every_minute()]).collect(), steps / (3 * 2000) + 2)
     };
     GENERATED_BYTES, "upgrade.reconcileClusterVersion", Error, previews;

@@ -128,7 +128,8 @@ fn years_of_idle_seconds_cost_nothing() {
 
 #[test]
 fn a_calendar_that_is_too_much_work_is_refused() {
-    let freezes = (0..2000).map(|number| appuio("UpgradeSuspensionWindow", &format!("freeze-{number}"), json!({})));
+    let freezes = (0..2000)
+        .map(|number| appuio("UpgradeSuspensionWindow", &format!("freeze-{number}"), json!({"configSelector": {}})));
     let objects: Vec<_> = freezes.chain([config("hourly", "@hourly", "", "UTC")]).collect();
     let request = json!({"objects": objects, "from": "2027-01-01T00:00:00Z", "until": "2028-01-01T00:00:00Z"});
     assert_eq!(native("upgrade.calendar", &request)["error"]["code"], "LimitExceeded");

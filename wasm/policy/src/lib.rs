@@ -5,16 +5,13 @@
 
 mod host;
 
-use reckon_core::admission::{Finding, Review, Reviewer, Settings, Severity};
+use reckon_core::admission::{AdmissionResponse, Reviewer, Settings};
 use reckon_core::kube::Json;
 use reckon_core::{Error, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
 
 /// An API server takes objects of 3 MiB, and an update carries two.
 const PAYLOAD_BYTES: usize = 16 << 20;
-
-/// Of denials, and of warnings. An API server cuts warnings short once they are 4096 characters in all.
-const FINDINGS_SHOWN: usize = 10;
 
 /// What `kwctl annotate` would add.
 #[cfg(target_arch = "wasm32")]
@@ -37,11 +34,11 @@ struct ValidationRequest {
     settings: Settings,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct Verdict {
     accepted: bool,
     message: Option<String>,
-    code: Option<u16>,
+    code: Option<i32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
 }
@@ -53,13 +50,18 @@ struct SettingsVerdict {
 }
 
 fn validate(payload: &[u8]) -> Verdict {
+    let AdmissionResponse { allowed, code, message, warnings, .. } = respond(payload);
+    Verdict { accepted: allowed, message, code, warnings }
+}
+
+fn respond(payload: &[u8]) -> AdmissionResponse {
     let ValidationRequest { request, settings } = match parse(payload).and_then(|json| json.decode()) {
         Ok(parsed) => parsed,
-        Err(error) => return Verdict::unreviewed(&error, false),
+        Err(error) => return AdmissionResponse::unreviewed(&error, false),
     };
-    match Reviewer::new(&settings, host::now(), host::load).and_then(|reviewer| reviewer.review(&request)) {
-        Ok(review) => Verdict::of(&review),
-        Err(error) => Verdict::unreviewed(&error, settings.warn_only),
+    match Reviewer::new(&settings, host::now(), host::load) {
+        Ok(reviewer) => reviewer.respond(&request),
+        Err(error) => AdmissionResponse::unreviewed(&error, settings.warn_only),
     }
 }
 
@@ -74,33 +76,4 @@ fn parse(payload: &[u8]) -> Result<Json> {
         return Err(Error::new(ErrorCode::LimitExceeded, format!("larger than the limit of {PAYLOAD_BYTES} bytes")));
     }
     str::from_utf8(payload).map_err(|error| Error::new(ErrorCode::InvalidJson, error.to_string()))?.parse()
-}
-
-impl Verdict {
-    fn of(review: &Review) -> Self {
-        let warnings = lines(review, Severity::Warn);
-        if review.allowed {
-            return Self { accepted: true, warnings, ..Self::default() };
-        }
-        Self { accepted: false, message: Some(lines(review, Severity::Deny).join("\n")), code: Some(403), warnings }
-    }
-
-    fn unreviewed(error: &Error, warn_only: bool) -> Self {
-        let message = format!("reckon could not review the request: {error}");
-        if warn_only {
-            return Self { accepted: true, warnings: vec![message], ..Self::default() };
-        }
-        Self { message: Some(message), code: Some(400), ..Self::default() }
-    }
-}
-
-fn lines(review: &Review, severity: Severity) -> Vec<String> {
-    // An API server drops a warning that holds a control character.
-    let line = |finding: &Finding| finding.to_string().replace(char::is_control, " ");
-    let mut findings = review.findings.iter().filter(|finding| finding.severity == severity);
-    let mut lines: Vec<_> = findings.by_ref().take(FINDINGS_SHOWN).map(line).collect();
-    if let more @ 1.. = findings.count() {
-        lines.push(format!("{more} more; `reckon check` lists them all."));
-    }
-    lines
 }

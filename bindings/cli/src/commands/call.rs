@@ -35,8 +35,8 @@ impl Call {
         let Some(op) = &self.op else {
             return serve_lines();
         };
-        let source = Source::read(&self.file)?;
-        let request = if input::is_yaml(&self.file) { source.sole_document()?.to_string() } else { source.text };
+        let source = input::reading(&[&self.file], || Source::read(&self.file))?;
+        let request = if source.is_yaml() { source.sole_document()?.to_string() } else { source.text };
         let response = api::call(op, request.as_bytes());
         output::print_raw(|out| writeln!(out, "{response}"))?;
         Ok(if response.starts_with(r#"{"error""#) { Status::BadInput } else { Status::Done })
@@ -50,8 +50,11 @@ fn serve_lines() -> Result<Status> {
         let line = line.map_err(|error| Error::at("standard input", error))?;
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
         if !line.is_empty() {
-            writeln!(out, "{}", answer(line))?;
-            out.flush()?;
+            let written = writeln!(out, "{}", answer(line)).and_then(|()| out.flush());
+            if written.is_err() {
+                output::unless_closed(written)?;
+                break;
+            }
         }
     }
     Ok(Status::Done)

@@ -1,10 +1,8 @@
 //! Printing, for people and for programs.
 
-mod credentials;
 pub(crate) mod progress;
 mod table;
 
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
@@ -12,8 +10,8 @@ use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
-pub use credentials::sounds_secret;
 pub(crate) use progress::progress;
+pub(crate) use reckon_input::plain;
 pub(crate) use table::write_table;
 
 use crate::error::Result;
@@ -54,16 +52,19 @@ pub(crate) fn print_text(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
     let choice = AutoStream::choice(&io::stdout());
     let buffered: Box<dyn Write> = Box::new(BufWriter::new(io::stdout()));
     let mut out = AutoStream::new(buffered, choice);
-    write(&mut out)?;
-    Ok(out.flush()?)
+    Ok(unless_closed(write(&mut out).and_then(|()| out.flush()))?)
 }
 
 /// Writes to standard output byte for byte.
 pub(crate) fn print_raw(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     progress::end();
     let mut out = BufWriter::new(io::stdout().lock());
-    write(&mut out)?;
-    Ok(out.flush()?)
+    Ok(unless_closed(write(&mut out).and_then(|()| out.flush()))?)
+}
+
+/// A reader that has seen enough, as `head` does, changes nothing about the answer or the exit status.
+pub(crate) fn unless_closed(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
 pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
@@ -79,23 +80,20 @@ pub(crate) fn print_yaml(value: &impl Serialize) -> Result<()> {
     print_raw(|out| out.write_all(yaml.as_bytes()))
 }
 
-/// Text that may come from a user's file, with everything spelled out that could steer a terminal.
-pub(crate) fn plain(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(steers) {
-        return text.into();
-    }
-    text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.into() }).collect()
-}
-
 /// As [`plain`], in a style.
 pub(crate) fn styled(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", plain(&text.to_string()))
 }
 
+/// The word that JSON has for a value of an enum.
+pub(crate) fn wire_word(value: &impl Serialize) -> String {
+    serde_json::to_value(value).ok().and_then(|word| word.as_str().map(Into::into)).unwrap_or_default()
+}
+
 /// `1 pool`, `2 pools`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+pub(crate) fn counted(count: impl Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
 pub(crate) fn report(error: &impl Display) {

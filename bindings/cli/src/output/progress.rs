@@ -36,6 +36,15 @@ pub(crate) fn progress(doing: &'static str, steps: usize) -> ProgressBar {
     LINE.clone()
 }
 
+/// As [`progress`], for work that says how many steps are done and how many it knows of.
+pub(crate) fn counter(doing: &'static str) -> impl FnMut(usize, usize) {
+    let bar = progress(doing, 0);
+    move |done, known| {
+        bar.set_length(known as u64);
+        bar.set_position(done as u64);
+    }
+}
+
 /// Leaves the terminal to `work`, which prints, or waits for a program that may ask for a password.
 pub(crate) fn pause<T>(work: impl FnOnce() -> T) -> T {
     LINE.suspend(work)

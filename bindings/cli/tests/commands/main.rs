@@ -8,3 +8,4 @@ mod input;
 mod plan;
 mod test_dir;
 mod upgrade;
+mod verdict;

@@ -5,6 +5,8 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
+use reckon_core::api::WholePlan;
+use reckon_core::kube::Json;
 use tempfile::TempDir;
 
 pub const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples");
@@ -71,6 +73,30 @@ impl TestDir {
 
     pub fn status(&self, arguments: &str) -> i32 {
         self.run(arguments).status.code().unwrap()
+    }
+
+    /// The status when nothing reads the output, as after `| head`.
+    pub fn status_unread(&self, arguments: &str) -> i32 {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_reckon"));
+        command
+            .args(arguments.split(' '))
+            .current_dir(self.folder.path())
+            .stdout(writer)
+            .status()
+            .unwrap()
+            .code()
+            .unwrap()
+    }
+
+    /// The objects of some files, as JSON, once a plan's writes are made.
+    pub fn settled(&self, plan: &str, files: &[&str]) -> String {
+        let plan: WholePlan = self.output(&format!("{plan} -o json")).parse::<Json>().unwrap().decode().unwrap();
+        let paths: Vec<_> = files.iter().map(|file| self.folder.path().join(file)).collect();
+        let (objects, now) = (reckon_cli::read_manifests(&paths).unwrap(), "2027-01-05T21:00:00Z".parse().unwrap());
+        let objects = plan.steps.iter().fold(objects, |objects, step| step.plan.apply_to(&objects, now).unwrap());
+        serde_json::to_string(&objects).unwrap()
     }
 
     /// The output of a run that succeeds.

@@ -4,13 +4,12 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::Workload;
 use super::scaler::{Scaler, is_scalable};
 use super::workload::Pods;
 use crate::admission::context::Context;
 use crate::admission::gathered;
 use crate::hpa::controllers::autoscaler::SCALED_OBJECT;
-use crate::hpa::kubernetes::autoscaler::ObjectRef;
+use crate::kube::objects::{ObjectRef, Workload};
 use crate::kube::{Kind, LabelIndex, SelectorIndex};
 
 /// The same for two references to one workload, whatever their versions.
@@ -35,8 +34,8 @@ impl Neighbours {
     pub(super) fn of(context: &Context<'_>) -> Rc<Self> {
         let (other_objects, namespace) = (context.other_objects, context.namespace());
         other_objects.summary(namespace, || {
-            let hpas = other_objects.list(Kind::HPA, Some(namespace), None);
-            let scaled_objects = other_objects.list(SCALED_OBJECT, Some(namespace), None);
+            let hpas = other_objects.list(Kind::HPA, Some(namespace));
+            let scaled_objects = other_objects.list(SCALED_OBJECT, Some(namespace));
             Self::new(hpas.iter().map(Scaler::of_hpa).chain(scaled_objects.iter().map(Scaler::of_keda)).collect())
         })
     }
@@ -88,7 +87,7 @@ impl Targets {
 
     /// A target may come twice.
     fn sharing(&self, ours: &Pods) -> impl Iterator<Item = &TargetKey> {
-        let selected = ours.selector.iter().flat_map(|selector| self.by_label.candidates(selector)).copied();
+        let selected = ours.selector.iter().flat_map(|selector| self.by_label.candidates(selector));
         let candidates = self.by_selector.candidates(&ours.labels).chain(selected).filter_map(|at| self.pods.get(at));
         candidates.filter(|(_, pods)| pods.overlap(ours)).map(|(target, _)| target)
     }
@@ -100,5 +99,5 @@ fn target_key(target: &ObjectRef) -> TargetKey {
 
 fn pods(Scaler { target, .. }: &Scaler, context: &Context<'_>) -> Option<Pods> {
     let read = || context.other_objects.read_among::<Workload>(target.kind(), context.namespace(), &target.name);
-    is_scalable(target).then(read)?.map(|workload| workload.pods())
+    is_scalable(target).then(read)?.map(|workload| Pods::of(&workload))
 }

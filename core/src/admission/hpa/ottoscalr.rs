@@ -1,16 +1,21 @@
 //! The rules on Ottoscalr's Policies and PolicyRecommendations.
 
+use super::ladder;
 use crate::Result;
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
-use crate::admission::fault::{Faults, listed};
+use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
-use crate::admission::views::view;
-use crate::engine::Resource;
-use crate::hpa::controllers::policy::{Policy, PolicySpec};
+use crate::admission::views::{Masked, NAME, SPEC, view};
+use crate::hpa::controllers::policy::Policy;
 use crate::hpa::controllers::recommendation::PolicyRecommendation;
 use crate::hpa::controllers::workload::ROLLOUT;
+use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::{Json, Kind, quoted};
+
+impl Masked for Policy {
+    const FIELDS: &'static [FieldMask] = &[Within("metadata", &[Whole("name deletionTimestamp")]), SPEC];
+}
 
 impl Reviewed for Policy {
     fn read(json: &Json) -> Result<Self> {
@@ -36,36 +41,16 @@ impl Reviewed for Policy {
             }
         }
         if context.runs(Rule::PolicySuspect) {
-            check_ladder(self, &context.list(Self::KIND), faults);
+            ladder::check(self, context, faults);
         }
     }
 }
 
-fn check_ladder(policy: &Policy, others: &[Policy], faults: &mut Faults) {
-    let those = |are: &dyn Fn(&Policy) -> bool| {
-        let found = others.iter().filter(|other| !other.metadata.is_deleting() && are(other));
-        Some(listed(found.map(|other| quoted(&other.metadata.name)))).filter(|names| !names.is_empty())
-    };
-    let risk = policy.spec.risk_index;
-    if let Some(names) = those(&|other| other.spec.risk_index == risk) {
-        let message = format!("{risk} is also the riskIndex of {names}, so nothing says which is safer");
-        faults.add(Rule::PolicySuspect, "spec.riskIndex", message, "give each Policy an index of its own");
-    }
-    if let Some(names) = those(&|other| policy.is_default() && other.is_default()) {
-        let message = format!("this takes the default away from {names}, and moves the ceiling of every workload");
-        faults.add(Rule::PolicySuspect, "spec.isDefault", message, "leave it out, unless that is meant");
-    }
-    if let Some(names) = those(&|other| steps_back(&other.spec, &policy.spec) || steps_back(&policy.spec, &other.spec))
-    {
-        let message = format!("between this Policy and {names}, the riskier has the smaller cut or target");
-        faults.add(Rule::PolicySuspect, "spec.riskIndex", message, "let cut and target grow with riskIndex");
-    }
-}
-
-fn steps_back(lower: &PolicySpec, upper: &PolicySpec) -> bool {
-    upper.risk_index > lower.risk_index
-        && (upper.min_replica_percentage_cut < lower.min_replica_percentage_cut
-            || upper.target_utilization < lower.target_utilization)
+impl Masked for PolicyRecommendation {
+    const FIELDS: &'static [FieldMask] = &[
+        NAME,
+        Within("spec", &[Whole("targetHPAConfig currentHPAConfig"), Within("workload", &[Whole("kind name")])]),
+    ];
 }
 
 impl Reviewed for PolicyRecommendation {

@@ -1,16 +1,25 @@
 //! The rules on two autoscalers that would scale the same pods. Kubernetes then stops both.
 
 use super::neighbours::Neighbours;
-use super::scaler::{ScaledObject, Scaler};
+use super::scaler::Scaler;
 use crate::Result;
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::{Faults, listed};
 use crate::admission::kinds::Reviewed;
-use crate::admission::views::view;
+use crate::admission::views::{Masked, view};
+use crate::hpa::controllers::autoscaler::ScaledObject;
+use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::{Json, quoted};
 
 const TARGET: &str = "spec.scaleTargetRef.name";
+
+impl Masked for ScaledObject {
+    const FIELDS: &'static [FieldMask] = &[
+        Within("metadata", &[Whole("name annotations deletionTimestamp")]),
+        Within("spec", &[Whole("scaleTargetRef advanced")]),
+    ];
+}
 
 impl Reviewed for ScaledObject {
     fn read(json: &Json) -> Result<Self> {

@@ -3,39 +3,10 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use serde::Deserialize;
-
-use super::Hpa;
 use crate::admission::gathered;
-use crate::hpa::controllers::autoscaler::SCALED_OBJECT;
-use crate::hpa::kubernetes::autoscaler::ObjectRef;
+use crate::hpa::controllers::autoscaler::{SCALED_OBJECT, ScaledObject};
+use crate::kube::objects::{Hpa, ObjectRef};
 use crate::kube::{Kind, ObjectMeta, quoted};
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(crate) struct ScaledObject {
-    metadata: ObjectMeta,
-    spec: Spec,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Spec {
-    scale_target_ref: ObjectRef,
-    advanced: Advanced,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Advanced {
-    horizontal_pod_autoscaler_config: OwnHpa,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct OwnHpa {
-    name: String,
-}
 
 /// Keeps a target that could be no workload, such as a Secret, from being asked of a host.
 pub(super) fn is_scalable(target: &ObjectRef) -> bool {
@@ -55,7 +26,8 @@ enum Role {
 }
 
 impl Scaler {
-    pub(super) fn of_hpa(Hpa { metadata, spec }: &Hpa) -> Self {
+    pub(super) fn of_hpa(Hpa { metadata, spec, .. }: &Hpa) -> Self {
+        let metadata = &metadata.valid().cloned().unwrap_or_default();
         let owners = metadata.owner_references.iter().filter(|owner| owner.kind == SCALED_OBJECT.name);
         let role = Role::Hpa {
             scaled_objects: gathered(owners.map(|owner| owner.name.clone())),

@@ -1,45 +1,16 @@
 //! The rules on the annotations by which a Deployment or a Rollout speaks to Ottoscalr.
 
-use serde::Deserialize;
-
-use super::pod::Pod;
 use crate::Result;
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::{Faults, annotation};
 use crate::admission::kinds::Reviewed;
-use crate::admission::views::view;
+use crate::admission::views::{ANNOTATIONS, Masked, view};
 use crate::hpa::controllers::workload::{MAX_PODS, OPT_IN, OPT_OUT, max_pods};
-use crate::kube::json::Deferred;
-use crate::kube::{Json, LabelSelector, Labels, ObjectMeta, is_true, parse_bool, quoted};
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(crate) struct Workload {
-    metadata: ObjectMeta,
-    spec: Spec,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Spec {
-    selector: Deferred<LabelSelector>,
-    /// A Rollout may borrow another workload's.
-    template: Option<Template>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Template {
-    metadata: Deferred<PodMeta>,
-    spec: Pod,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct PodMeta {
-    labels: Labels,
-}
+use crate::kube::error::At;
+use crate::kube::json::FieldMask::{self, Whole, Within};
+use crate::kube::objects::{CPU, Container, PodSpec, Workload};
+use crate::kube::{Amount, Json, LabelSelector, Labels, ObjectMeta, is_true, parse_bool, quoted};
 
 /// The pods that a workload takes for its own, and the labels of those that it makes.
 pub(super) struct Pods {
@@ -48,50 +19,53 @@ pub(super) struct Pods {
 }
 
 impl Pods {
+    pub(super) fn of(workload: &Workload) -> Self {
+        Self { selector: workload.selector().cloned(), labels: workload.pod_labels().unwrap_or_default() }
+    }
+
     pub(super) fn overlap(&self, other: &Self) -> bool {
         let selects = |a: &Self, b: &Self| a.selector.as_ref().is_some_and(|selector| selector.matches(&b.labels));
         selects(self, other) || selects(other, self)
     }
 }
 
-impl Workload {
-    pub(super) fn into_pod(self) -> Option<Pod> {
-        self.spec.template.map(|template| template.spec)
+fn check_opt_in(metadata: &ObjectMeta, pod: Option<PodSpec>, faults: &mut Faults) {
+    let mut suspect =
+        |message: String, fix: String| _ = faults.add(Rule::OptInSuspect, annotation(OPT_IN), message, fix);
+    if is_true(metadata.annotation(OPT_OUT)) {
+        let message = format!("{OPT_OUT} is true as well, so Ottoscalr's mode decides which one counts");
+        suspect(message, "remove one of the two".into());
     }
+    if let Some(max @ 1..=2) = max_pods(metadata) {
+        suspect(
+            format!("by default Ottoscalr enforces no autoscaler whose maximum is {max}"),
+            format!("raise {MAX_PODS} to 3 or more"),
+        );
+    }
+    let is_limited = |container: &Container| container.resources.limits.contains_key(CPU);
+    if pod.is_some_and(|pod| !pod.containers.is_empty() && !pod.containers.iter().any(is_limited)) {
+        let message = "no container has a CPU limit, so Ottoscalr cannot work out a recommendation";
+        suspect(message.into(), "set resources.limits.cpu".into());
+    }
+}
 
-    pub(super) fn pods(&self) -> Pods {
-        let pod = self.spec.template.as_ref().and_then(|template| template.metadata.or_default().ok());
-        let selector = self.spec.selector.or_default().ok().filter(|selector| !selector.is_empty());
-        Pods { selector, labels: pod.unwrap_or_default().labels }
-    }
-
-    fn check_opt_in(&self, faults: &mut Faults) {
-        let mut suspect =
-            |message: String, fix: String| _ = faults.add(Rule::OptInSuspect, annotation(OPT_IN), message, fix);
-        if is_true(self.metadata.annotation(OPT_OUT)) {
-            let message = format!("{OPT_OUT} is true as well, so Ottoscalr's mode decides which one counts");
-            suspect(message, "remove one of the two".into());
-        }
-        if let Some(max @ 1..=2) = max_pods(&self.metadata) {
-            suspect(
-                format!("by default Ottoscalr enforces no autoscaler whose maximum is {max}"),
-                format!("raise {MAX_PODS} to 3 or more"),
-            );
-        }
-        if self.spec.template.as_ref().is_some_and(|template| template.spec.lacks_cpu_limits()) {
-            let message = "no container has a CPU limit, so Ottoscalr cannot work out a recommendation";
-            suspect(message.into(), "set resources.limits.cpu".into());
-        }
-    }
+impl Masked for Workload {
+    const FIELDS: &'static [FieldMask] = &[ANNOTATIONS, Within("spec", &[Whole("selector template")])];
 }
 
 impl Reviewed for Workload {
     fn read(json: &Json) -> Result<Self> {
-        view(json)
+        let workload: Self = view(json)?;
+        workload.metadata()?;
+        for (index, container) in workload.pod()?.iter().flat_map(|pod| &pod.containers).enumerate() {
+            let limit = container.resources.limits.get(CPU).map(|limit| limit.get_as::<Amount>()).transpose();
+            limit.at(format_args!("spec.template.spec.containers[{index}].resources.limits.cpu"))?;
+        }
+        Ok(workload)
     }
 
     fn check(&self, _: &Context<'_>, faults: &mut Faults) {
-        let metadata = &self.metadata;
+        let metadata = &self.metadata().unwrap_or_default();
         if let Some(text) = metadata.annotation(MAX_PODS).filter(|_| max_pods(metadata).is_none_or(|max| max < 1)) {
             let message = format!("{} is no number of pods that Ottoscalr could scale to", quoted(text));
             faults.add(Rule::MaxPodsInvalid, annotation(MAX_PODS), message, "use a whole number of at least 1");
@@ -103,7 +77,7 @@ impl Reviewed for Workload {
             }
         }
         if is_true(metadata.annotation(OPT_IN)) {
-            self.check_opt_in(faults);
+            check_opt_in(metadata, self.pod().unwrap_or_default(), faults);
         }
     }
 }

@@ -10,7 +10,8 @@ use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
-use crate::admission::views::view;
+use crate::admission::views::{Masked, NAME, SPEC, view};
+use crate::kube::json::FieldMask;
 use crate::kube::{Json, ObjectMeta};
 
 /// What a job's name adds to its config's.
@@ -43,6 +44,10 @@ struct Template {
 #[serde(default)]
 struct TemplateSpec {
     config: JobConfig,
+}
+
+impl Masked for Config {
+    const FIELDS: &'static [FieldMask] = &[NAME, SPEC];
 }
 
 impl Reviewed for Config {

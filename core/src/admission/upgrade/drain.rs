@@ -7,8 +7,9 @@ use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
-use crate::admission::views::view;
+use crate::admission::views::{Masked, SPEC, view};
 use crate::jq::check_syntax;
+use crate::kube::json::FieldMask;
 use crate::kube::{Duration, Json, LabelSelector, quoted};
 use crate::{ErrorCode, Result};
 
@@ -31,6 +32,10 @@ struct Spec {
     pod_jq_selector: String,
     node_drain_grace_period: Option<String>,
     pod_force_delete_grace_period: Option<String>,
+}
+
+impl Masked for Drain {
+    const FIELDS: &'static [FieldMask] = &[SPEC];
 }
 
 impl Reviewed for Drain {

@@ -9,7 +9,8 @@ use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::{Faults, listed};
 use crate::admission::kinds::Reviewed;
-use crate::admission::views::view;
+use crate::admission::views::{Masked, NAME, SPEC, view};
+use crate::kube::json::FieldMask;
 use crate::kube::{Json, LabelSelector, ObjectMeta, quoted};
 use crate::upgrade::objects::HookEvent;
 
@@ -48,6 +49,10 @@ struct BatchJob {
 struct Pod {
     active_deadline_seconds: Option<i64>,
     containers: Vec<IgnoredAny>,
+}
+
+impl Masked for Hook {
+    const FIELDS: &'static [FieldMask] = &[NAME, SPEC];
 }
 
 impl Reviewed for Hook {

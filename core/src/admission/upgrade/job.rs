@@ -8,7 +8,8 @@ use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
-use crate::admission::views::view;
+use crate::admission::views::{CONDITIONS, Masked, NAME, SPEC, view};
+use crate::kube::json::FieldMask;
 use crate::kube::{Conditions, Duration, Json, LabelSelector, ObjectMeta, Time, quoted};
 use crate::upgrade::objects::{self, ClusterVersion, Release, UpgradeJob, condition};
 
@@ -83,7 +84,13 @@ impl Job {
     }
 }
 
+impl Masked for Job {
+    const FIELDS: &'static [FieldMask] = &[NAME, SPEC, CONDITIONS];
+}
+
 impl Reviewed for Job {
+    const GUARDS_DELETION: bool = true;
+
     fn read(json: &Json) -> Result<Self> {
         view(json)
     }

@@ -20,12 +20,18 @@ pub(super) use window::Window;
 use super::catalogue::Rule;
 use super::context::Context;
 use super::fault::Faults;
+use crate::admission::views::{ANNOTATIONS, Masked};
 use crate::engine::Resource;
+use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::{Duration, LabelSelector, ObjectMeta, quoted};
 use crate::upgrade::objects::ClusterVersion;
 
 /// The longest label value. The names of jobs and hooks become such values.
 const LABEL_LENGTH: usize = 63;
+
+impl Masked for ClusterVersion {
+    const FIELDS: &'static [FieldMask] = &[ANNOTATIONS, Within("spec", &[Whole("clusterID")])];
+}
 
 /// OpenShift's own ClusterVersion.
 fn upstream(context: &Context<'_>, rule: Rule) -> Option<ClusterVersion> {

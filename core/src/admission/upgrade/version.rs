@@ -10,7 +10,8 @@ use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
-use crate::admission::views::view;
+use crate::admission::views::{Masked, view};
+use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::{Json, quoted};
 use crate::upgrade::objects::{Overlay, VersionSpec};
 
@@ -30,6 +31,18 @@ struct Spec {
 #[derive(Default, Deserialize)]
 struct Template {
     spec: Option<VersionSpec>,
+}
+
+const VERSION_SPEC: FieldMask = Within("spec", &[Whole("clusterID"), Within("desiredUpdate", &[])]);
+
+impl Masked for Version {
+    const FIELDS: &'static [FieldMask] = &[Within(
+        "spec",
+        &[
+            Within("template", &[VERSION_SPEC]),
+            Within("overlays", &[Whole("from"), Within("overlay", &[VERSION_SPEC])]),
+        ],
+    )];
 }
 
 impl Reviewed for Version {

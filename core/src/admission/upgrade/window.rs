@@ -8,14 +8,19 @@ use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
-use crate::admission::views::view;
+use crate::admission::views::{Masked, view};
 use crate::kube::Json;
+use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::upgrade::objects::WindowSpec;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Window {
     spec: WindowSpec,
+}
+
+impl Masked for Window {
+    const FIELDS: &'static [FieldMask] = &[Within("spec", &[Whole("start end configSelector jobSelector")])];
 }
 
 impl Reviewed for Window {

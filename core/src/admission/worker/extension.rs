@@ -8,9 +8,9 @@ use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
-use crate::admission::views;
 use crate::kube::Json;
 use crate::kube::error::At;
+use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::worker::hash::Hasher;
 use crate::worker::objects::{self, Blueprint, OPERATION, Operation, Shoot, kinds};
 use crate::worker::{MachineDeploymentsRequest, machine_deployments};
@@ -27,9 +27,32 @@ pub(crate) struct Worker {
     read: Json,
 }
 
+impl Worker {
+    /// It is read as several types.
+    pub(in crate::admission) const FIELDS: &[FieldMask] = &[
+        Within("metadata", &[Whole("namespace annotations deletionTimestamp")]),
+        Within(
+            "spec",
+            &[
+                Whole("type region infrastructureProviderStatus"),
+                Within("secretRef", &[Whole("name")]),
+                Within("pools", POOL),
+            ],
+        ),
+        Within("status", &[Whole("providerStatus"), Within("lastOperation", &[Whole("type state")])]),
+    ];
+}
+
+const POOL: &[FieldMask] = &[
+    Whole("name machineType machineImage architecture kubernetesVersion kubeletConfig nodeAgentSecretName"),
+    Whole("volume dataVolumes providerConfig zones minimum maximum maxSurge maxUnavailable updateStrategy"),
+];
+
 impl Reviewed for Worker {
+    const GUARDS_DELETION: bool = true;
+
     fn read(json: &Json) -> Result<Self> {
-        let read = json.masked(views::WORKER);
+        let read = json.masked(Self::FIELDS);
         let Blueprint { spec, .. } = read.decode()?;
         for (index, pool) in spec.pools.iter().enumerate() {
             check_reserved(pool.kubelet_config.as_ref()).at(format_args!("{POOLS}[{index}].kubeletConfig"))?;

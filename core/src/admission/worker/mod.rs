@@ -12,10 +12,9 @@ pub(super) use shoot::Shoot;
 
 use super::catalogue::Rule;
 use super::fault::Faults;
-use super::views::Amount;
 use crate::Result;
 use crate::kube::error::At;
-use crate::kube::quoted;
+use crate::kube::{Amount, quoted};
 use crate::worker::objects::Kubelet;
 
 /// A pool's key reads these, but decodes them too late for their types to count.

@@ -11,8 +11,9 @@ use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::gathered;
 use crate::admission::kinds::Reviewed;
-use crate::admission::views::view;
+use crate::admission::views::{Masked, view};
 use crate::kube::error::At;
+use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::json::Raw;
 use crate::kube::{Json, quoted};
 use crate::worker::hash::{Hasher, key_inputs};
@@ -74,6 +75,17 @@ impl Shoot {
             && ours.len() == theirs.len()
             && ours.into_iter().zip(theirs).all(|(ours, theirs)| ours.is_same_as(theirs))
     }
+}
+
+const ROTATION: FieldMask =
+    Within("certificateAuthorities serviceAccountKey", &[Whole("lastInitiationTime pendingWorkersRollouts")]);
+
+impl Masked for objects::Shoot {
+    const FIELDS: &'static [FieldMask] = &[
+        Within("metadata", &[Whole("annotations deletionTimestamp")]),
+        Within("spec", &[Whole("region kubernetes provider systemComponents")]),
+        Within("status", &[Whole("inPlaceUpdates"), Within("credentials", &[Within("rotation", &[ROTATION])])]),
+    ];
 }
 
 impl Reviewed for Shoot {

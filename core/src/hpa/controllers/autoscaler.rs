@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::recommendation::{Config, WorkloadRef};
+use super::recommendation::Config;
 use crate::Result;
-use crate::engine::{Store, View};
+use crate::engine::{Object, Store};
 use crate::hpa::{AutoscalerApi, Settings};
+use crate::kube::objects::{Hpa, ObjectRef};
 use crate::kube::{Json, Kind, ObjectMeta};
 
 const HPA_V1: Kind<'static> = Kind::namespaced("autoscaling/v1", "HorizontalPodAutoscaler");
@@ -30,35 +31,60 @@ impl AutoscalerApi {
     }
 
     /// The autoscalers that point at this name, whatever the kind, in name order.
-    pub(super) fn of_workload(self, world: &Store, namespace: &str, name: &str) -> Result<Vec<View<Autoscaler>>> {
-        world.list_by(self.kind(), namespace, &["spec", "scaleTargetRef", "name"], name)
+    pub(super) fn of_workload(self, world: &Store, namespace: &str, name: &str) -> Result<Vec<Autoscaler>> {
+        let found = world.objects_by(self.kind(), Some(namespace), &["spec", "scaleTargetRef", "name"], name);
+        found.iter().map(Autoscaler::read).collect()
     }
 }
 
-/// An autoscaler of any of the three APIs.
+/// KEDA's autoscaler.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Autoscaler {
-    metadata: ObjectMeta,
-    spec: Spec,
+pub(crate) struct ScaledObject {
+    pub(crate) metadata: ObjectMeta,
+    pub(crate) spec: ScaledObjectSpec,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Spec {
-    scale_target_ref: WorkloadRef,
-    max_replicas: Option<i64>,
-    max_replica_count: Option<i64>,
+pub(crate) struct ScaledObjectSpec {
+    pub(crate) scale_target_ref: ObjectRef,
+    max_replica_count: i32,
+    pub(crate) advanced: Advanced,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Advanced {
+    pub(crate) horizontal_pod_autoscaler_config: OwnHpa,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct OwnHpa {
+    pub(crate) name: String,
+}
+
+/// What Ottoscalr reads of an autoscaler of any of the three APIs.
+pub(super) struct Autoscaler {
+    pub(super) object: Object,
+    metadata: ObjectMeta,
+    /// The name of its target.
+    pub(super) workload: String,
+    pub(super) max: Option<i32>,
 }
 
 impl Autoscaler {
-    pub(super) fn workload(&self) -> &str {
-        &self.spec.scale_target_ref.name
-    }
-
-    /// 0 counts as none.
-    pub(super) fn max(&self) -> Option<i64> {
-        self.spec.max_replicas.or(self.spec.max_replica_count).filter(|max| *max != 0)
+    pub(super) fn read(object: &Object) -> Result<Self> {
+        let (target, max) = if object.is(SCALED_OBJECT) {
+            let ScaledObject { spec, .. } = object.decode()?;
+            (spec.scale_target_ref, spec.max_replica_count)
+        } else {
+            let Hpa { spec, .. } = object.decode()?;
+            (spec.scale_target_ref, spec.max_replicas)
+        };
+        let (metadata, max) = (object.metadata()?, Some(max).filter(|max| *max != 0));
+        Ok(Self { object: object.clone(), metadata, workload: target.name, max })
     }
 
     pub(super) fn is_deleting(&self) -> bool {
@@ -84,7 +110,7 @@ pub(super) struct Manifest {
 }
 
 /// The spec that makes the configured kind of autoscaler scale the workload by this config.
-pub(super) fn spec_for(scale_target_ref: WorkloadRef, config: Config, settings: &Settings) -> Json {
+pub(super) fn spec_for(scale_target_ref: ObjectRef, config: Config, settings: &Settings) -> Json {
     let Config { min, max, target_metric_value: target } = config;
     let hpa = |scale_target_ref, goal| HpaSpec { scale_target_ref, min_replicas: min, max_replicas: max, goal };
     match settings.autoscaler {
@@ -105,7 +131,7 @@ pub(super) fn spec_for(scale_target_ref: WorkloadRef, config: Config, settings: 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct HpaSpec {
-    scale_target_ref: WorkloadRef,
+    scale_target_ref: ObjectRef,
     min_replicas: i64,
     max_replicas: i64,
     #[serde(flatten)]
@@ -135,7 +161,7 @@ struct Utilization {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct KedaSpec {
-    scale_target_ref: WorkloadRef,
+    scale_target_ref: ObjectRef,
     min_replica_count: i64,
     max_replica_count: i64,
     triggers: Vec<Trigger>,

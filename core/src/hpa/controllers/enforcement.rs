@@ -2,10 +2,11 @@
 
 use super::autoscaler::{Autoscaler, CREATED_BY, Manifest, OTTOSCALR, spec_for};
 use super::recommendation::{Config, ENFORCED, GENERATED, INITIALIZED, PROGRESS, PolicyRecommendation};
-use super::workload::{OPT_IN, OPT_OUT, Workload};
+use super::workload::{OPT_IN, OPT_OUT};
 use crate::Result;
 use crate::engine::{self, Deletion, Draft, Flow, Stop, View, why};
 use crate::hpa::{AutoscalerApi, Settings};
+use crate::kube::objects::Workload;
 use crate::kube::{Condition, ObjectMeta, is_true};
 use crate::plan::{EventType, Plan, Propagation, ReconcileRequest, Target};
 
@@ -35,7 +36,7 @@ struct Enforcement<'a, 'd> {
     recommendation: View<PolicyRecommendation>,
     config: Config,
     workload: View<Workload>,
-    autoscalers: Vec<View<Autoscaler>>,
+    autoscalers: Vec<Autoscaler>,
 }
 
 impl<'a, 'd> Enforcement<'a, 'd> {
@@ -70,7 +71,8 @@ impl<'a, 'd> Enforcement<'a, 'd> {
     }
 
     fn require_consent(&mut self) -> Flow {
-        let says = |annotation| is_true(self.workload.metadata.annotation(annotation));
+        let metadata = self.workload.object().metadata()?;
+        let says = |annotation| is_true(metadata.annotation(annotation));
         let cause = match self.settings.whitelist_mode {
             true if !says(OPT_IN) => format!("the workload has not opted in with {OPT_IN}"),
             false if says(OPT_OUT) => format!("the workload has opted out with {OPT_OUT}"),
@@ -81,8 +83,8 @@ impl<'a, 'd> Enforcement<'a, 'd> {
 
     fn require_the_name(&mut self) -> Flow {
         let (namespace, name) = (self.workload.namespace(), self.workload.name());
-        match self.draft.get_as::<Autoscaler>(self.api.kind(), namespace, name)? {
-            Some(namesake) if namesake.workload() != name && !namesake.is_ours() => {
+        match self.draft.object(self.api.kind(), namespace, name).map(Autoscaler::read).transpose()? {
+            Some(namesake) if namesake.workload != name && !namesake.is_ours() => {
                 self.stand_back("an autoscaler of another workload has this workload's name")
             }
             _ => Ok(()),
@@ -99,7 +101,9 @@ impl<'a, 'd> Enforcement<'a, 'd> {
         } else {
             let mut metadata = ObjectMeta::named(namespace, name);
             metadata.labels.insert(CREATED_BY.into(), OTTOSCALR.into());
-            metadata.owner_references.extend((self.api == AutoscalerApi::Keda).then(|| self.workload.as_owner()));
+            metadata
+                .owner_references
+                .extend((self.api == AutoscalerApi::Keda).then(|| self.workload.as_owner()).transpose()?);
             self.draft.create_as(kind, &Manifest { metadata, spec }, why("ConfigEnforced", &message))?;
         }
         self.draft.event(EventType::Normal, self.recommendation.object(), why(format!("{noun}Created"), message));
@@ -124,7 +128,7 @@ impl<'a, 'd> Enforcement<'a, 'd> {
         }
         let ours: Vec<_> = self.autoscalers.iter().filter(|autoscaler| autoscaler.is_ours()).collect();
         // The replicas go first: once the autoscaler is gone, nothing remembers its maximum.
-        if let Some(max) = ours.first().and_then(|autoscaler| autoscaler.max()) {
+        if let Some(max) = ours.first().and_then(|autoscaler| autoscaler.max) {
             let why =
                 why("ReplicasRestored", format!("without its autoscaler the workload runs at the maximum of {max}"));
             self.draft.edit(&mut self.workload, why, |workload| workload.spec.replicas = Some(max))?;
@@ -133,9 +137,9 @@ impl<'a, 'd> Enforcement<'a, 'd> {
         for autoscaler in ours {
             if !autoscaler.is_deleting() {
                 let options = Deletion { propagation, ..Deletion::default() };
-                self.draft.delete_with(autoscaler.object(), options, why(reason, cause));
+                self.draft.delete_with(&autoscaler.object, options, why(reason, cause));
             }
-            let deleted = format!("{} is withdrawn: {cause}", autoscaler.object().reference());
+            let deleted = format!("{} is withdrawn: {cause}", autoscaler.object.reference());
             self.draft.event(
                 EventType::Normal,
                 self.recommendation.object(),

@@ -1,5 +1,7 @@
 //! Policies, and the ladder that they form from the safest to the riskiest.
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
@@ -20,7 +22,7 @@ impl Resource for Policy {
 }
 
 #[skip_serializing_none]
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct PolicySpec {
     pub(crate) risk_index: i64,
@@ -40,6 +42,11 @@ impl Policy {
         (self.spec.risk_index, &self.metadata.name)
     }
 
+    /// Whether it has the recommended config's minimum, and no higher target.
+    pub(super) fn leads_to(&self, goal: Config) -> bool {
+        self.spec.min_replica_percentage_cut == 100 && self.spec.target_utilization <= goal.target_metric_value
+    }
+
     /// This policy's stage on the way to the recommended config.
     pub(super) fn towards(&self, goal: Config) -> Config {
         let room = i128::from(goal.max) - i128::from(goal.min);
@@ -53,10 +60,12 @@ impl Policy {
 pub(super) struct Ladder(Vec<View<Policy>>);
 
 impl Ladder {
-    pub(super) fn of(world: &Store) -> Result<Self> {
-        let mut policies = world.list::<Policy>(None)?;
-        policies.sort_by(|a, b| a.rank().cmp(&b.rank()));
-        Ok(Self(policies))
+    pub(super) fn of(world: &Store) -> Result<Rc<Self>> {
+        world.derived(Policy::KIND, || {
+            let mut policies = world.list::<Policy>(None)?;
+            policies.sort_by(|a, b| a.rank().cmp(&b.rank()));
+            Ok(Self(policies))
+        })
     }
 
     fn all(&self) -> impl DoubleEndedIterator<Item = &Policy> {
@@ -87,12 +96,11 @@ impl Ladder {
         self.rungs().rev().skip_while(|other| other.rank() != rung.rank()).nth(1)
     }
 
-    /// The last rung on the way to the recommended config: it has its minimum, and no higher target.
+    /// The last rung on the way to the recommended config.
     pub(super) fn closest_to(&self, goal: Config) -> Flow<&Policy> {
         let target = goal.target_metric_value;
-        let fits =
-            |rung: &&Policy| rung.spec.min_replica_percentage_cut == 100 && rung.spec.target_utilization <= target;
-        self.rungs().rfind(fits).ok_or_else(|| {
+
+        self.rungs().rfind(|rung| rung.leads_to(goal)).ok_or_else(|| {
             let cause =
                 format!("no Policy has minReplicaPercentageCut 100 and a targetUtilization of at most {target}");
             Stop::fail("NoClosestPolicy", cause)

@@ -2,11 +2,11 @@
 
 use super::policy::Policy;
 use super::recommendation::PolicyRecommendation;
-use super::workload::Workload;
 use crate::Result;
 use crate::engine::{Resource, Store};
 use crate::hpa::Settings;
 use crate::kube::Kind;
+use crate::kube::objects::Workload;
 use crate::plan::{Query, Target};
 
 pub(super) fn policy(_: &Store, _: &Target, _: &Settings) -> Result<Vec<Query>> {
@@ -38,8 +38,8 @@ pub(super) fn run(world: &Store, target: &Target, settings: &Settings) -> Result
     if let Some((kind, workload)) = workload_of(world, target, settings)? {
         queries.extend([policies(), get(PolicyRecommendation::KIND, &workload)]);
         let workload = world.get_as::<Workload>(kind, &workload.namespace, &workload.name)?;
-        if let Some(labels) = workload.as_ref().map(|it| it.pod_labels()).filter(|labels| !labels.is_empty()) {
-            queries.push(Query::list(Kind::POD, Some(&target.namespace)).with_labels(labels));
+        if let Some(labels) = workload.map(|it| it.template_labels()).transpose()?.filter(|labels| !labels.is_empty()) {
+            queries.push(Query::list(Kind::POD, Some(&target.namespace)).with_labels(&labels));
         }
     }
     Ok(queries)

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::engine::{Flow, Resource, Stop, Store, View};
+use crate::kube::objects::ObjectRef;
 use crate::kube::{Condition, Conditions, Kind, ObjectMeta, Time};
 use crate::plan::Target;
 
@@ -35,7 +36,7 @@ impl Resource for PolicyRecommendation {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct RecommendationSpec {
-    pub(crate) workload: WorkloadRef,
+    pub(crate) workload: ObjectRef,
     pub(crate) policy: String,
     /// What the history of usage allows.
     #[serde(rename = "targetHPAConfig")]
@@ -53,14 +54,6 @@ pub(crate) struct RecommendationSpec {
 #[serde(default)]
 pub(super) struct Status {
     pub(super) conditions: Conditions,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(crate) struct WorkloadRef {
-    pub(crate) api_version: String,
-    pub(crate) kind: String,
-    pub(crate) name: String,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

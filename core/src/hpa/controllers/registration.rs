@@ -2,10 +2,10 @@
 
 use super::policy::Ladder;
 use super::recommendation::{Config, INITIALIZED, PolicyRecommendation};
-use super::workload::Workload;
 use crate::Result;
 use crate::engine::{self, Draft, Flow, Resource, View, why};
 use crate::hpa::Settings;
+use crate::kube::objects::Workload;
 use crate::kube::{Condition, ObjectMeta};
 use crate::plan::{Plan, ReconcileRequest, Target};
 
@@ -28,7 +28,7 @@ pub(super) fn register(draft: &mut Draft<'_>, target: &Target, settings: &Settin
         metadata: ObjectMeta::named(&target.namespace, &target.name),
         ..PolicyRecommendation::default()
     };
-    recommendation.metadata.owner_references.push(workload.as_owner());
+    recommendation.metadata.owner_references.push(workload.as_owner()?);
     recommendation.spec.workload = workload.to_ref();
     recommendation.spec.policy = policy;
     recommendation.spec.target_config = Some(Config::default());

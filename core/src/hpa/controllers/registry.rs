@@ -6,6 +6,7 @@ use super::watchers::{self, Queue};
 use super::{autoscaler, enforcement, reads, registration, run, triggers, workload};
 use crate::engine::{Area, Controller, Planned, Resource, Store};
 use crate::hpa::Settings;
+use crate::hpa::kubernetes::pods::POD_METRICS;
 use crate::kube::Kind;
 use crate::plan::Query;
 
@@ -18,7 +19,7 @@ impl Area for Settings {
             triggers: triggers::policy,
             planned: Some(Planned {
                 kinds: |_| vec![Policy::KIND],
-                pass: |draft, target, _| watchers::policy_changed(draft, &target.name, Queue::IdleOnly),
+                pass: |draft, target, _| watchers::policy_changed(draft, &target.name, Queue::IfOutdated),
             }),
         },
         Controller {
@@ -83,7 +84,9 @@ impl Area for Settings {
         PolicyRecommendation::KIND,
         Kind::DEPLOYMENT,
         workload::ROLLOUT,
+        Kind::STATEFUL_SET,
         Kind::POD,
+        POD_METRICS,
         Kind::HPA,
         autoscaler::SCALED_OBJECT,
     ];

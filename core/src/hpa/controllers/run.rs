@@ -5,12 +5,14 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::policy::{Ladder, Policy};
-use super::recommendation::{ACHIEVED, Config, GENERATED, PROGRESS, PolicyRecommendation, QUEUED, WorkloadRef};
-use super::workload::{MAX_PODS, Workload, max_pods};
+use super::recommendation::{ACHIEVED, Config, GENERATED, PROGRESS, PolicyRecommendation, QUEUED};
+use super::workload::{MAX_PODS, max_pods};
 use crate::engine::{self, Draft, Flow, Stop, Store, View, why};
 use crate::hpa::recommend::{History, Pod};
 use crate::hpa::{Exclusion, Fallback, Recommendation, Series, Settings};
 use crate::kube::error::At;
+use crate::kube::objects::ObjectRef;
+use crate::kube::objects::Workload;
 use crate::kube::{Condition, Duration, Json, Time, quoted};
 use crate::plan::{EventType, Failure, Plan, Target};
 use crate::{Error, Result};
@@ -75,7 +77,7 @@ pub(super) fn await_metrics(draft: &mut Draft<'_>, target: &Target) -> Flow {
 struct Run<'a> {
     world: &'a Store,
     request: &'a RecommendationRunRequest,
-    workload: &'a WorkloadRef,
+    workload: &'a ObjectRef,
 }
 
 struct Outcome {
@@ -107,16 +109,17 @@ impl Run<'_> {
     }
 
     fn maximum(&self, workload: Option<&View<Workload>>) -> Flow<i64> {
-        if let Some(max) = workload.and_then(|workload| max_pods(&workload.metadata)) {
+        let metadata = workload.map(|workload| workload.object().metadata()).transpose()?;
+        if let Some(max) = metadata.as_ref().and_then(max_pods) {
             return Ok(max);
         }
         let api = self.request.settings.autoscaler;
         let autoscalers = api.of_workload(self.world, self.namespace(), &self.workload.name)?;
-        if let Some(max) = autoscalers.first().and_then(|autoscaler| autoscaler.max()) {
-            return Ok(max);
+        if let Some(max) = autoscalers.first().and_then(|autoscaler| autoscaler.max) {
+            return Ok(max.into());
         }
         let workload = workload.ok_or_else(|| Stop::fail("WorkloadMissing", self.workload.absence()))?;
-        workload.spec.replicas.ok_or_else(|| {
+        workload.spec.replicas.map(i64::from).ok_or_else(|| {
             let workload = workload.object().reference();
             Stop::fail("NoMaximum", format!("{workload} has no {MAX_PODS}, no autoscaler and no spec.replicas"))
         })

@@ -70,7 +70,7 @@ pub(super) fn enforcement(change: &Change, world: &Store, settings: &Settings) -
             Ok(change.itself_if(is_news))
         }
         Change::Deleted(_) if change.is(settings.autoscaler.kind()) => {
-            owned_by(world, object.namespace(), object.decode::<Autoscaler>()?.workload())
+            owned_by(world, object.namespace(), &Autoscaler::read(object)?.workload)
         }
         _ if is_workload(change, settings) && change.differs(annotations)? != Some(false) => {
             owned_by(world, object.namespace(), object.name())

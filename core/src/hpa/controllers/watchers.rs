@@ -1,13 +1,12 @@
 //! `hpa.reconcileWorkload` and `hpa.reconcilePolicy`: changes that call for new runs.
 
-use serde::Deserialize;
-
 use super::policy::Policy;
 use super::recommendation::PolicyRecommendation;
-use super::workload::{MAX_PODS, Workload};
+use super::workload::MAX_PODS;
 use crate::Result;
-use crate::engine::{self, Draft, Flow, Resource, Stop, View, Why, why};
+use crate::engine::{self, Draft, Flow, Resource, Stop, Store, View, Why, why};
 use crate::hpa::Settings;
+use crate::kube::objects::Workload;
 use crate::plan::{Plan, ReconcileRequest};
 
 const FINALIZER: &str = "finalizer.ottoscaler.io";
@@ -36,79 +35,67 @@ pub fn reconcile_policy(request: &ReconcileRequest<Settings>) -> Result<Plan> {
 pub(super) enum Queue {
     /// Asking again makes sure that a run which is under way is followed by another.
     All,
-    /// The whole plan leaves a queued recommendation as it is.
-    IdleOnly,
+    /// The whole plan sees no event, so it goes by what the objects show: the policy is new, is going, has just become
+    /// the default, or does not give the config that is in force. It leaves a queued recommendation as it is.
+    IfOutdated,
 }
 
 pub(super) fn policy_changed(draft: &mut Draft<'_>, name: &str, queue: Queue) -> Flow {
     let mut policy = draft.get::<Policy>("", name)?.ok_or(Stop::Done)?;
+    let on_policy = why("PolicyChanged", format!("queued, as it is on policy {name}"));
     if policy.metadata.is_deleting() {
         // The finalizer goes last: once the policy is gone, nothing would queue its users.
-        queue.users_of(draft, name)?;
+        queue.these(draft, users_of(draft, name)?, &on_policy)?;
         let why = why("PolicyReleased", "its workloads are queued, so the policy may go");
         draft.edit(&mut policy, why, |policy| policy.metadata.remove_finalizer(FINALIZER))?;
         return Ok(());
     }
-    let why = why("FinalizerAdded", "the policy must stay until its workloads are queued");
-    draft.edit(&mut policy, why, |policy| policy.metadata.add_finalizer(FINALIZER))?;
-    if policy.is_default() {
-        unseat_other_defaults(draft, name)?;
-        queue.everyone(draft, name)
+    let held = why("FinalizerAdded", "the policy must stay until its workloads are queued");
+    let mut has_changed = draft.edit(&mut policy, held, |policy| policy.metadata.add_finalizer(FINALIZER))?;
+    let (mut recommendations, why) = if policy.is_default() {
+        has_changed |= unseat_other_defaults(draft, name)?;
+        (draft.list(None)?, why("DefaultPolicyChanged", format!("queued, as the default is policy {name}")))
     } else {
-        queue.users_of(draft, name)
+        (users_of(draft, name)?, on_policy)
+    };
+    if queue == Queue::IfOutdated && !has_changed {
+        recommendations.retain(|recommendation| is_outdated(recommendation, &policy, draft));
     }
+    queue.these(draft, recommendations, &why)
 }
 
-fn unseat_other_defaults(draft: &mut Draft<'_>, name: &str) -> Flow {
+fn unseat_other_defaults(draft: &mut Draft<'_>, name: &str) -> Result<bool> {
+    let mut was_any = false;
     for mut other in draft.list::<Policy>(None)? {
         if other.is_default() && other.name() != name {
             let why = why("DefaultReplaced", format!("policy {name} is the default now"));
-            draft.edit(&mut other, why, |other| other.spec.is_default = None)?;
+            was_any |= draft.edit(&mut other, why, |other| other.spec.is_default = None)?;
         }
     }
-    Ok(())
+    Ok(was_any)
+}
+
+/// Of the others only one field is read, so one that is malformed holds up no policy but its own.
+fn users_of(world: &Store, policy: &str) -> Result<Vec<View<PolicyRecommendation>>> {
+    world.list_by(PolicyRecommendation::KIND, None, &["spec", "policy"], policy)
+}
+
+/// Whether the policy as it is now cannot have led to the recommendation, as its own or as the default above it.
+fn is_outdated(PolicyRecommendation { spec, .. }: &PolicyRecommendation, policy: &Policy, world: &Store) -> bool {
+    let (goal, current) = (spec.target_config.unwrap_or_default(), spec.current_config.unwrap_or_default());
+    if spec.policy == policy.metadata.name {
+        return current != policy.towards(goal) && !(current == goal && policy.leads_to(goal));
+    }
+    let own = world.object(Policy::KIND, "", &spec.policy).map(|own| world.shared::<Policy>(own));
+    !own.is_some_and(|own| own.is_ok_and(|own| own.rank() < policy.rank()))
 }
 
 impl Queue {
-    fn everyone(self, draft: &mut Draft<'_>, default: &str) -> Flow {
-        let recommendations = draft.list(None)?;
-        self.these(
-            draft,
-            recommendations,
-            &why("DefaultPolicyChanged", format!("queued, as the default is policy {default}")),
-        )
-    }
-
-    fn users_of(self, draft: &mut Draft<'_>, policy: &str) -> Flow {
-        // Of the others only this field is read, so one that is malformed holds up no policy but its own.
-        let users = draft
-            .list_as::<User>(PolicyRecommendation::KIND, None)?
-            .into_iter()
-            .filter(|user| user.spec.policy == policy);
-        let recommendations =
-            users.map(|user| PolicyRecommendation::targeted(draft, &user.object().target())).collect::<Flow<_>>()?;
-        self.these(draft, recommendations, &why("PolicyChanged", format!("queued, as it is on policy {policy}")))
-    }
-
     fn these(self, draft: &mut Draft<'_>, recommendations: Vec<View<PolicyRecommendation>>, why: &Why) -> Flow {
         let now = draft.now();
-        for mut recommendation in
-            recommendations.into_iter().filter(|recommendation| self == Self::All || !recommendation.is_queued())
-        {
+        for mut recommendation in recommendations.into_iter().filter(|it| self == Self::All || !it.is_queued()) {
             draft.edit(&mut recommendation, why.clone(), |recommendation| recommendation.queue(now))?;
         }
         Ok(())
     }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct User {
-    spec: UserSpec,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct UserSpec {
-    policy: String,
 }

@@ -6,18 +6,17 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::autoscaler::{Autoscaler, ObjectRef};
 use super::decision::{Decision, DecisionCondition, MetricWorking, ScaleLimit, ScalingWorking};
 use super::explain;
 use super::history::{ScaleHistory, ScaleRecord, inside, store};
 use super::metrics::Observed;
-use super::pods::{POD_METRICS, Pod, Selected, selected};
+use super::pods::{POD_METRICS, Selected, selected};
 use super::readings::{MetricItems, Readings};
 use super::rules::{Recent, Rules, Scaled};
-use super::scale::Scale;
 use super::settings::DecisionSettings;
 use crate::Result;
 use crate::engine::{Resource, Store, View};
+use crate::kube::objects::{Hpa, ObjectRef, Pod, Workload};
 use crate::kube::{Condition, Conditions, Json, Kind, LabelSelector, Time};
 use crate::plan::Target;
 
@@ -78,13 +77,13 @@ impl DecideRequest {
 /// ```
 pub fn decide(request: &DecideRequest) -> Result<Decision> {
     let world = Store::new(&request.objects)?;
-    let autoscaler = Autoscaler::find(&world, &request.target)?;
+    let autoscaler = Hpa::find(&world, &request.target)?;
     let pass = Pass {
         request,
         world: &world,
         autoscaler: &autoscaler,
         rules: Rules::new(&autoscaler.spec, &request.settings),
-        conditions: autoscaler.status.conditions.clone(),
+        conditions: autoscaler.status.valid().map(|status| status.conditions.clone()).unwrap_or_default(),
         history: request.history.clone(),
         metrics: Vec::new(),
         scaling: None,
@@ -93,25 +92,10 @@ pub fn decide(request: &DecideRequest) -> Result<Decision> {
     pass.run()
 }
 
-/// As much of another autoscaler as says which pods it lays claim to.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Rival {
-    spec: RivalSpec,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct RivalSpec {
-    scale_target_ref: ObjectRef,
-    min_replicas: Option<i32>,
-    max_replicas: i32,
-}
-
 struct Pass<'a> {
     request: &'a DecideRequest,
     world: &'a Store,
-    autoscaler: &'a View<Autoscaler>,
+    autoscaler: &'a View<Hpa>,
     rules: Rules<'a>,
     conditions: Conditions,
     history: ScaleHistory,
@@ -123,13 +107,13 @@ struct Pass<'a> {
 impl Pass<'_> {
     fn run(mut self) -> Result<Decision> {
         let (target, now) = (&self.autoscaler.spec.scale_target_ref, self.request.now);
-        let Some(scale) = Scale::find(self.world, self.autoscaler.namespace(), target)? else {
+        let Some(scale) = self.workload(target)? else {
             self.set(ABLE, false, "FailedGetScale");
             self.explanation.push(format!("the scale target {} {} is not among the objects", target.kind, target.name));
             return Ok(self.into_decision(None, None));
         };
         self.set(ABLE, true, "SucceededGetScale");
-        let current = scale.current();
+        let current = scale.replicas();
         if self.history.recommendations.is_empty() {
             self.history.recommendations.push(ScaleRecord::new(now, current));
         }
@@ -148,6 +132,10 @@ impl Pass<'_> {
         Ok(self.into_decision(Some(current), Some(desired)))
     }
 
+    fn workload(&self, target: &ObjectRef) -> Result<Option<View<Workload>>> {
+        self.world.get_as(target.kind(), self.autoscaler.namespace(), &target.name)
+    }
+
     /// The result for a count that no metric has a say in.
     fn out_of_bounds(&mut self, current: i32) -> Option<i32> {
         let (bound, limit) = match current {
@@ -164,13 +152,16 @@ impl Pass<'_> {
     }
 
     /// What the metrics ask for, or `None` if the pass fails.
-    fn propose(&mut self, scale: &Scale) -> Result<Option<i32>> {
+    fn propose(&mut self, scale: &View<Workload>) -> Result<Option<i32>> {
         let Some(selector) = scale.selector() else {
             self.fail("InvalidSelector", "the target's selector is absent, empty or invalid".into());
             return Ok(None);
         };
         let (namespace, checked) = (self.autoscaler.namespace(), selector.checked()?);
-        let pods = selected(self.world.objects(Kind::POD, Some(namespace)), checked)?;
+        let metrics = self.autoscaler.spec.metrics();
+        let resources: Vec<_> = metrics.iter().filter_map(|it| Some(it.source()?.1.name.as_str())).collect();
+        let pods =
+            selected(self.world.objects(Kind::POD, Some(namespace)), checked, |pod: &Pod| pod.check(&resources))?;
         if let Some(clash) = self.clash(&pods)? {
             self.fail("AmbiguousSelector", clash);
             return Ok(None);
@@ -179,10 +170,10 @@ impl Pass<'_> {
             now: self.request.now,
             settings: &self.request.settings,
             dead_band: self.rules.dead_band,
-            current: scale.current(),
-            existing: scale.status.replicas.unwrap_or(0),
+            current: scale.replicas(),
+            existing: scale.status().map_err(|error| scale.object().locate_error(error))?.replicas,
             pods: &pods,
-            pod_metrics: &selected(self.world.objects(POD_METRICS, Some(namespace)), checked)?,
+            pod_metrics: &selected(self.world.objects(POD_METRICS, Some(namespace)), checked, |_| Ok(()))?,
             readings: Readings::new(&self.request.metrics, namespace)?,
         };
         Ok(self.largest_proposal(&observed))
@@ -191,19 +182,19 @@ impl Pass<'_> {
     /// Says which other autoscaler selects one of these pods too.
     fn clash(&self, pods: &[Selected<'_, Pod>]) -> Result<Option<String>> {
         let namespace = self.autoscaler.namespace();
-        let others = self.world.objects(Autoscaler::KIND, Some(namespace));
+        let others = self.world.objects(Hpa::KIND, Some(namespace));
         // The pods of a StatefulSet all differ, so a selector is first held against the labels that any pod has.
         let in_use = LazyCell::new(|| pods.iter().flat_map(|pod| &pod.labels).collect::<BTreeSet<_>>());
-        let selects_any = |selector: LabelSelector| {
+        let selects_any = |selector: &LabelSelector| {
             selector.match_labels.iter().all(|label| in_use.contains(&label))
                 && pods.iter().any(|pod| selector.matches(&pod.labels))
         };
         for other in others.filter(|other| other.name() != self.autoscaler.name()) {
-            let Rival { spec } = other.decode()?;
+            let Hpa { spec, .. } = other.decode()?;
             let bounds = spec.min_replicas.unwrap_or(1)..=spec.max_replicas;
-            let scale = Scale::find(self.world, namespace, &spec.scale_target_ref)?;
-            let selector = scale.filter(|scale| bounds.contains(&scale.current())).and_then(|scale| scale.selector());
-            if selector.is_some_and(selects_any) {
+            let scale = self.workload(&spec.scale_target_ref)?.filter(|scale| bounds.contains(&scale.replicas()));
+
+            if scale.is_some_and(|scale| scale.selector().is_some_and(selects_any)) {
                 return Ok(Some(format!("the autoscaler {} selects some of the same pods", other.name())));
             }
         }

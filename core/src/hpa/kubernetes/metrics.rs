@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::autoscaler::{CPU, Metric, Source, SourceType};
 use super::decision::{MetricWorking, PodCensus};
 use super::explain;
-use super::pods::{Pod, PodMetrics, Sample, Selected};
+use super::pods::{PodMetrics, Requests, Sample, Selected};
 use super::ratio::{Basis, DeadBand, Goal, Group, Proposal, Tally};
 use super::readings::Readings;
 use super::settings::DecisionSettings;
+use crate::kube::objects::hpa::{Metric, Source, SourceType};
+use crate::kube::objects::{CPU, Pod};
 use crate::kube::{Kind, Quantity, Selector, Time};
 
 /// Why a metric fails, for people.
@@ -57,7 +58,9 @@ impl Observed<'_> {
         let (goal, resource) = (Goal::of(&source.target).ok_or(NO_TARGET)?, source.name.as_str());
         let samples = self.pod_metrics.iter().filter_map(|pod| Some((pod.name, pod.body.sample(resource, container)?)));
         let request = |pod: &Pod| match goal {
-            Goal::Utilization(_) => pod.spec.request(resource, container, self.settings),
+            Goal::Utilization(_) => {
+                Requests { pod: &pod.spec, is_template: false, resource }.total(container, self.settings)
+            }
             Goal::Average(_) => Ok(0),
         };
         let (tally, counted) = self.tally(goal, samples.collect(), resource == CPU, request)?;
@@ -66,7 +69,7 @@ impl Observed<'_> {
     }
 
     fn custom(&self, source: &Source, census: &mut Option<PodCensus>) -> Attempt<(Goal, Proposal)> {
-        let goal = Goal::Average(source.target.average_value.as_ref().ok_or(NO_TARGET)?.milli());
+        let goal = Goal::Average(source.target.average_value.valid().ok_or(NO_TARGET)?.milli());
         selector(source)?;
         let selected = self.readings.of_kind(&source.metric, Kind::POD).filter(|(name, _)| self.selects(name));
         let samples = selected.map(|(name, value)| (name, Sample { value, ..Sample::default() }));
@@ -97,7 +100,7 @@ impl Observed<'_> {
             }
             let is_warming_up = |sample: Sample| is_cpu && pod.body.is_warming_up(&sample, self.now, self.settings);
             let (group, names, usage) = match sample {
-                _ if pod.body.is_pending() || sample.is_some_and(is_warming_up) => {
+                _ if pod.body.is_in_phase("Pending") || sample.is_some_and(is_warming_up) => {
                     (&mut tally.unready, &mut census.unready, 0)
                 }
                 None => (&mut tally.missing, &mut census.missing, goal.assumed_usage(request)),
@@ -124,7 +127,7 @@ impl Observed<'_> {
     fn object(&self, source: &Source) -> Attempt<(Goal, Proposal)> {
         selector(source)?;
         let value = self.readings.of_object(&source.metric, &source.described_object).ok_or(NO_VALUE)?;
-        match (source.target.r#type.as_str(), &source.target.value, &source.target.average_value) {
+        match (source.target.r#type.as_str(), source.target.value.valid(), source.target.average_value.valid()) {
             ("Value", Some(target), _) => self.total(value, target),
             ("AverageValue", _, Some(target)) => Ok(self.shared(value, target)),
             _ => Err(NO_TARGET.into()),
@@ -133,7 +136,7 @@ impl Observed<'_> {
 
     fn external(&self, source: &Source) -> Attempt<(Goal, Proposal)> {
         let value = self.readings.external_sum(&source.metric.name, selector(source)?).ok_or(NO_VALUE)?;
-        match (&source.target.average_value, &source.target.value) {
+        match (source.target.average_value.valid(), source.target.value.valid()) {
             (Some(target), _) => Ok(self.shared(value, target)),
             (None, Some(target)) => self.total(value, target),
             (None, None) => Err(NO_TARGET.into()),

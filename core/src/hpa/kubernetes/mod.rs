@@ -10,7 +10,6 @@ pub(super) mod pods;
 pub(super) mod ratio;
 mod readings;
 pub(super) mod rules;
-mod scale;
 mod settings;
 
 pub use decide::{DecideRequest, decide};

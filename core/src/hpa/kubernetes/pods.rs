@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 use super::settings::DecisionSettings;
 use crate::Result;
 use crate::engine::Object;
-use crate::kube::{Conditions, Duration, Kind, Labels, Quantity, Selector, Time};
+use crate::kube::objects::{Container, Pod, PodSpec};
+use crate::kube::{Duration, Kind, Labels, Quantity, Selector, Time};
 
 pub(in crate::hpa) const POD_METRICS: Kind<'static> = Kind::namespaced("metrics.k8s.io/v1beta1", "PodMetrics");
 
@@ -24,6 +25,7 @@ pub(in crate::hpa) struct Selected<'w, T> {
 pub(in crate::hpa) fn selected<'w, T: DeserializeOwned>(
     objects: impl Iterator<Item = &'w Object>,
     selector: Selector<'_>,
+    check: impl Fn(&T) -> Result<()>,
 ) -> Result<Vec<Selected<'w, T>>> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
@@ -41,55 +43,12 @@ pub(in crate::hpa) fn selected<'w, T: DeserializeOwned>(
         let Metadata { labels, deletion_timestamp } = object.decode::<Head>()?.metadata;
         if selector.matches(&labels) {
             let is_deleting = deletion_timestamp.is_some();
-            found.push(Selected { name: object.name(), labels, is_deleting, body: object.decode()? });
+            let body = object.decode()?;
+            check(&body).map_err(|error| object.locate_error(error))?;
+            found.push(Selected { name: object.name(), labels, is_deleting, body });
         }
     }
     Ok(found)
-}
-
-type Amounts = BTreeMap<String, Quantity>;
-
-fn amount(amounts: &Amounts, resource: &str) -> Option<i128> {
-    amounts.get(resource).map(|quantity| quantity.milli().into())
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub(in crate::hpa) struct Pod {
-    pub(in crate::hpa) spec: PodSpec,
-    status: PodStatus,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(in crate::hpa) struct PodSpec {
-    pub(in crate::hpa) containers: Vec<Container>,
-    init_containers: Vec<Container>,
-    pub(in crate::hpa) resources: Resources,
-    overhead: Amounts,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(in crate::hpa) struct Container {
-    pub(in crate::hpa) name: String,
-    pub(in crate::hpa) resources: Resources,
-    restart_policy: String,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
-pub(in crate::hpa) struct Resources {
-    requests: Amounts,
-    limits: Amounts,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct PodStatus {
-    phase: String,
-    start_time: Option<Time>,
-    conditions: Conditions,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -104,7 +63,7 @@ pub(in crate::hpa) struct PodMetrics {
 #[serde(default)]
 struct ContainerMetrics {
     name: String,
-    usage: Amounts,
+    usage: BTreeMap<String, Quantity>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -117,7 +76,7 @@ pub(in crate::hpa) struct Sample {
 impl PodMetrics {
     /// The usage of one container, or with `None` of all.
     pub(in crate::hpa) fn sample(&self, resource: &str, container: Option<&str>) -> Option<Sample> {
-        let usage = |container: &ContainerMetrics| amount(&container.usage, resource);
+        let usage = |container: &ContainerMetrics| container.usage.get(resource).map(|it| i128::from(it.milli()));
         let value = match container {
             Some(name) => usage(self.containers.iter().find(|container| container.name == name)?)?,
             None if self.containers.is_empty() => return None,
@@ -129,22 +88,15 @@ impl PodMetrics {
 
 impl Selected<'_, Pod> {
     pub(in crate::hpa) fn is_ignored(&self) -> bool {
-        self.is_deleting || self.body.status.phase == "Failed"
+        self.is_deleting || self.body.is_in_phase("Failed")
     }
 }
 
 impl Pod {
-    pub(in crate::hpa) fn is_pending(&self) -> bool {
-        self.status.phase == "Pending"
-    }
-
-    pub(in crate::hpa) fn is_running_and_ready(&self) -> bool {
-        self.status.phase == "Running" && self.status.conditions.is_true("Ready")
-    }
-
     /// Whether a CPU sample may show the work of starting up, and not load.
     pub(in crate::hpa) fn is_warming_up(&self, sample: &Sample, now: Time, settings: &DecisionSettings) -> bool {
-        let (Some(ready), Some(started)) = (self.status.conditions.get("Ready"), self.status.start_time) else {
+        let Some((ready, started)) = self.status.valid().and_then(|it| it.conditions.get("Ready").zip(it.start_time))
+        else {
             return true;
         };
         let transition = ready.last_transition_time;
@@ -156,74 +108,51 @@ impl Pod {
     }
 }
 
-impl Container {
-    fn is_sidecar(&self) -> bool {
-        self.restart_policy == "Always"
-    }
+/// A pod, or a template as its pods will be.
+#[derive(Clone, Copy)]
+pub(in crate::hpa) struct Requests<'a> {
+    pub(in crate::hpa) pod: &'a PodSpec,
+    /// An API server copies a container's limit to the request that it lacks.
+    pub(in crate::hpa) is_template: bool,
+    pub(in crate::hpa) resource: &'a str,
 }
 
-impl Resources {
-    pub(in crate::hpa) fn request(&self, resource: &str) -> Option<i128> {
-        amount(&self.requests, resource)
-    }
-
-    pub(in crate::hpa) fn limit(&self, resource: &str) -> Option<i128> {
-        amount(&self.limits, resource)
-    }
-}
-
-impl PodSpec {
-    /// A template as its pods will be: an API server copies a container's limit to the request that it lacks.
-    pub(in crate::hpa) fn with_default_requests(mut self) -> Self {
-        for Container { resources, .. } in self.containers.iter_mut().chain(&mut self.init_containers) {
-            for (resource, limit) in &resources.limits {
-                resources.requests.entry(resource.clone()).or_insert_with(|| limit.clone());
-            }
-        }
-        self
-    }
-
-    /// The containers and sidecars, or only the one called `only`.
-    pub(in crate::hpa) fn running<'a>(&'a self, only: Option<&'a str>) -> impl Iterator<Item = &'a Container> {
-        let all = self.containers.iter().chain(self.init_containers.iter().filter(|init| init.is_sidecar()));
-        all.filter(move |container| only.is_none_or(|name| container.name == name))
-    }
-
+impl Requests<'_> {
     /// The request that utilization is a share of. The error says who lacks one.
-    pub(in crate::hpa) fn request(
-        &self,
-        resource: &str,
-        container: Option<&str>,
-        settings: &DecisionSettings,
-    ) -> Result<i128, String> {
-        let is_pod_level = |name: &String| name == "cpu" || name == "memory" || name.starts_with("hugepages-");
+    pub(in crate::hpa) fn total(self, container: Option<&str>, settings: &DecisionSettings) -> Result<i128, String> {
+        let resource = self.resource;
+        let is_pod_level = |name: &str| name == "cpu" || name == "memory" || name.starts_with("hugepages-");
         if container.is_none()
             && settings.feature_gates.pod_level_resources
-            && self.resources.requests.keys().any(is_pod_level)
+            && self.pod.resources().is_some_and(|own| own.requested().any(is_pod_level))
         {
-            return self.pod_level_request(resource).ok_or_else(|| format!("nothing requests {resource}"));
+            return self.at_pod_level().ok_or_else(|| format!("nothing requests {resource}"));
         }
         let own = |container: &Container| {
-            let request = container.resources.request(resource);
-            request.ok_or_else(|| format!("container {} has no {resource} request", container.name))
+            self.of(container).ok_or_else(|| format!("container {} has no {resource} request", container.name()))
         };
-        self.running(container).map(own).sum()
+        self.pod.running(container).map(own).sum()
     }
 
-    fn pod_level_request(&self, resource: &str) -> Option<i128> {
+    fn of(self, Container { resources, .. }: &Container) -> Option<i128> {
+        resources.request(self.resource).or_else(|| resources.limit(self.resource).filter(|_| self.is_template))
+    }
+
+    fn at_pod_level(self) -> Option<i128> {
         let plus = |a: Option<i128>, b: Option<i128>| a.into_iter().chain(b).reduce(|a, b| a + b);
         let of_containers = || {
             let (mut sidecars, mut peak) = (None, None);
-            for init in &self.init_containers {
-                let with_sidecars = plus(sidecars, init.resources.request(resource));
+            for init in self.pod.init_containers() {
+                let with_sidecars = plus(sidecars, self.of(init));
                 if init.is_sidecar() {
                     sidecars = with_sidecars;
                 } else {
                     peak = peak.max(with_sidecars);
                 }
             }
-            self.containers.iter().map(|container| container.resources.request(resource)).fold(sidecars, plus).max(peak)
+            self.pod.containers.iter().map(|container| self.of(container)).fold(sidecars, plus).max(peak)
         };
-        plus(self.resources.request(resource).or_else(of_containers), amount(&self.overhead, resource))
+        let own = self.pod.resources().and_then(|own| own.request(self.resource));
+        plus(own.or_else(of_containers), self.pod.overhead(self.resource))
     }
 }

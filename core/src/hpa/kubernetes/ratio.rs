@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::autoscaler::MetricTarget;
+use crate::kube::objects::hpa::MetricTarget;
 
 /// The ratios of usage to target, both ends included, at which an autoscaler leaves the count alone.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -36,7 +36,7 @@ pub(in crate::hpa) enum Goal {
 impl Goal {
     /// `averageValue` wins, whatever the target's `type` says.
     pub(in crate::hpa) fn of(target: &MetricTarget) -> Option<Self> {
-        let average = target.average_value.as_ref().map(|value| Self::Average(value.milli()));
+        let average = target.average_value.valid().map(|value| Self::Average(value.milli()));
         average.or(target.average_utilization.map(Self::Utilization))
     }
 

@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::autoscaler::{MetricName, ObjectRef};
 use crate::Result;
 use crate::kube::error::At;
+use crate::kube::objects::ObjectRef;
+use crate::kube::objects::hpa::MetricName;
 use crate::kube::{Json, Kind, Labels, Quantity, Selector};
 
 /// Items of the metrics APIs other than `metrics.k8s.io`, as those serve them.

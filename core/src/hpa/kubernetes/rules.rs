@@ -2,15 +2,15 @@
 
 use std::cmp::Ordering;
 
-use super::autoscaler::{Policy, PolicyType, ScalingRules, Select, Spec};
 use super::history::{ScaleHistory, ScaleRecord, store};
 use super::ratio::DeadBand;
 use super::settings::DecisionSettings;
+use crate::kube::objects::hpa::{Policy, ScalingRules, Spec};
 use crate::kube::{Duration, Quantity, Time};
 
-const DOUBLING: Policy = Policy { r#type: PolicyType::Percent, value: 100, period_seconds: 15 };
-const DEFAULT_UP: &[Policy] = &[Policy { r#type: PolicyType::Pods, value: 4, period_seconds: 15 }, DOUBLING];
-const DEFAULT_DOWN: &[Policy] = &[DOUBLING];
+const DOUBLING: Pace = Pace { is_percent: true, value: 100, period: Duration::from_secs(15) };
+const DEFAULT_UP: &[Pace] = &[Pace { is_percent: false, value: 4, ..DOUBLING }, DOUBLING];
+const DEFAULT_DOWN: &[Pace] = &[DOUBLING];
 
 /// An autoscaler's spec with every default filled in.
 pub(in crate::hpa) struct Rules<'a> {
@@ -29,8 +29,16 @@ struct Rates<'a> {
 }
 
 struct Rate<'a> {
-    select: Select,
-    policies: &'a [Policy],
+    select: &'a str,
+    policies: Vec<Pace>,
+}
+
+/// One scaling policy.
+#[derive(Clone, Copy)]
+struct Pace {
+    is_percent: bool,
+    value: i32,
+    period: Duration,
 }
 
 /// The least recommendation of the up window and the greatest of the down window, the new proposal included.
@@ -57,12 +65,12 @@ impl<'a> Rules<'a> {
             down_window: settings.downscale_stabilization,
             rates: None,
         };
-        let Some(behavior) = &spec.behavior else {
+        let Some(behavior) = spec.behavior.valid() else {
             return plain;
         };
         let (up, down) = (&behavior.scale_up, &behavior.scale_down);
         let tolerance = |rules: &ScalingRules| {
-            let own = rules.tolerance.as_ref().filter(|_| settings.feature_gates.configurable_tolerance);
+            let own = rules.tolerance.valid().filter(|_| settings.feature_gates.configurable_tolerance);
             own.map_or(settings.tolerance, Quantity::as_approximate_f64)
         };
         let window = |rules: &ScalingRules, default: Duration| {
@@ -89,7 +97,7 @@ impl<'a> Rules<'a> {
             return Scaled { stabilized, rate_limit: (stabilized > current).then_some(limit), desired };
         };
         let stabilized = current.max(recent.lowest).min(recent.highest);
-        let start = |policy: &Policy| i64::from(current) - history.net_change(now, policy.period());
+        let start = |policy: &Pace| i64::from(current) - history.net_change(now, policy.period);
         let (rate_limit, desired) = match stabilized.cmp(&current) {
             Ordering::Equal => (None, current),
             Ordering::Greater => {
@@ -111,40 +119,42 @@ impl<'a> Rules<'a> {
             (Some(rates), Ordering::Greater) => (&rates.up, &mut history.scale_up_events, to.saturating_sub(from)),
             (Some(rates), Ordering::Less) => (&rates.down, &mut history.scale_down_events, from.saturating_sub(to)),
         };
-        let longest = rate.policies.iter().map(Policy::period).max().unwrap_or_default();
+        let longest = rate.policies.iter().map(|policy| policy.period).max().unwrap_or_default();
         store(events, ScaleRecord::new(now, change), longest);
     }
 }
 
 impl<'a> Rate<'a> {
-    fn new(rules: &'a ScalingRules, default: &'a [Policy]) -> Self {
-        Self { select: rules.select_policy, policies: rules.policies.as_deref().unwrap_or(default) }
+    fn new(rules: &'a ScalingRules, default: &[Pace]) -> Self {
+        let policies = rules.policies.as_ref().map_or_else(|| default.into(), |own| own.iter().map(Pace::of).collect());
+        Self { select: rules.select_policy.as_deref().unwrap_or("Max"), policies }
     }
 
     /// `sign` is 1 going up and -1 going down. `start` gives the count at the start of a policy's period.
-    fn limit(&self, current: i32, sign: i64, start: impl Fn(&Policy) -> i64) -> i32 {
+    fn limit(&self, current: i32, sign: i64, start: impl Fn(&Pace) -> i64) -> i32 {
         let current = i64::from(current);
         let room = self.policies.iter().map(|policy| (i64::from(policy.reach(start(policy), sign)) - current) * sign);
         let chosen = match self.select {
-            Select::Max => room.max(),
-            Select::Min => room.min(),
-            Select::Disabled => None,
+            "Max" => room.max(),
+            "Min" => room.min(),
+            _ => None,
         };
         saturated(current + chosen.unwrap_or(0).max(0) * sign)
     }
 }
 
-impl Policy {
-    fn period(&self) -> Duration {
-        Duration::from_secs(self.period_seconds.into())
+impl Pace {
+    fn of(policy: &Policy) -> Self {
+        let period = Duration::from_secs(policy.period_seconds.into());
+        Self { is_percent: policy.r#type == "Percent", value: policy.value, period }
     }
 
     fn reach(&self, start: i64, sign: i64) -> i32 {
         let share = f64::from(self.value) / 100.0;
-        match self.r#type {
-            PolicyType::Pods => saturated(start + sign * i64::from(self.value)),
-            PolicyType::Percent if sign > 0 => (start as f64 * (1.0 + share)).ceil() as i32,
-            PolicyType::Percent => (start as f64 * (1.0 - share)) as i32,
+        match self.is_percent {
+            false => saturated(start + sign * i64::from(self.value)),
+            true if sign > 0 => (start as f64 * (1.0 + share)).ceil() as i32,
+            true => (start as f64 * (1.0 - share)) as i32,
         }
     }
 }

@@ -7,16 +7,16 @@ use serde_with::skip_serializing_none;
 use super::manifest;
 use super::replay::{Replay, Stage, check_usage};
 use super::warning::UsageWarning;
-use super::workload::{self, PodCpu, ScaleTargets, Workload};
-use crate::engine::{Object, Store, View};
+use super::workload::{self, PodCpu, ScaleTargets};
+use crate::engine::{Object, View};
 use crate::hpa::controllers::workload::{MAX_PODS, max_pods};
-use crate::hpa::kubernetes::autoscaler::Autoscaler;
 use crate::hpa::kubernetes::explain::rounded;
 use crate::hpa::{
     DecisionSettings, FallbackReason, RecommendRequest, Recommendation, Series, Settings, SimulateRequest, recommend,
     simulate,
 };
 use crate::kube::error::At;
+use crate::kube::objects::{Hpa, Workload};
 use crate::kube::{Duration, Json, Quantity, Reference, Time};
 use crate::plan::Target;
 use crate::{Error, Result};
@@ -42,12 +42,24 @@ pub struct AdviseRequest {
     /// As for `hpa.recommend`, and `minRequiredReplicas`.
     #[serde(default)]
     pub settings: Settings,
+    /// The namespace of objects that name none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
 }
 
 impl AdviseRequest {
     /// A request with the default settings.
     pub fn new(target: Target, objects: Vec<Json>, usage: Series, lag: Duration) -> Self {
-        Self { target, objects, usage, lag, max_replicas: None, timeline: false, settings: Settings::default() }
+        Self {
+            target,
+            objects,
+            usage,
+            lag,
+            max_replicas: None,
+            timeline: false,
+            settings: Settings::default(),
+            namespace: None,
+        }
     }
 }
 
@@ -82,9 +94,9 @@ pub struct Advice {
 /// Recommends as [`recommend`] does, converts the target from limits to requests, and checks the result by replay.
 pub fn advise(request: &AdviseRequest) -> Result<Advice> {
     let AdviseRequest { lag, settings, .. } = request;
-    let world = Store::new(&request.objects)?;
+    let world = workload::store(&request.objects, request.namespace.as_deref())?;
     let workload = workload::named(&world, &request.target)?;
-    let autoscalers = world.list::<Autoscaler>(None)?;
+    let autoscalers = world.list::<Hpa>(None)?;
     let mut targets = ScaleTargets::new(&world);
     let existing = autoscalers.iter().find(|it| targets.of(it).map(Object::reference) == Some(workload.reference()));
     let controller = DecisionSettings::default();
@@ -109,7 +121,7 @@ pub fn advise(request: &AdviseRequest) -> Result<Advice> {
     let tried = |target: i32, timeline: bool| {
         let autoscaler = manifest::autoscaler(workload, existing, min, max, target)?;
         let stage = Stage { usage: &usage, lag: *lag, replicas: None, red_line, timeline, settings: &controller };
-        stage.play(&autoscaler.decode::<Autoscaler>()?.spec, workload, locate).map(|replay| (autoscaler, replay))
+        stage.play(&autoscaler.decode::<Hpa>()?.spec, workload, locate).map(|replay| (autoscaler, replay))
     };
     let (autoscaler, mut replay) = tried(target, request.timeline)?;
 
@@ -151,7 +163,7 @@ fn window(usage: &Series, length: Duration) -> Result<(Series, Time)> {
 fn maximum(
     request: &AdviseRequest,
     workload: &Object,
-    existing: Option<&View<Autoscaler>>,
+    existing: Option<&View<Hpa>>,
     notes: &mut Vec<String>,
 ) -> Result<i32> {
     match request.max_replicas {
@@ -159,7 +171,7 @@ fn maximum(
         Some(max) => return Ok(max),
         None => {}
     }
-    let Workload { metadata, spec } = workload.decode()?;
+    let (metadata, Workload { spec, .. }) = (workload.metadata()?, workload.decode()?);
     let sources = [
         (max_pods(&metadata).and_then(|max| max.try_into().ok()), format!("the annotation {MAX_PODS}")),
         (existing.map(|it| it.spec.max_replicas), "the workload's autoscaler".into()),

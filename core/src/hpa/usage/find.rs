@@ -9,8 +9,8 @@ use serde_with::skip_serializing_none;
 use super::matching::{Owners, parts};
 use super::query;
 use super::workload::{self, ScaleTargets};
-use crate::engine::{Object, Store};
-use crate::hpa::kubernetes::autoscaler::Autoscaler;
+use crate::engine::Object;
+use crate::kube::objects::Hpa;
 use crate::kube::{Json, Reference, quoted};
 use crate::{Error, Result, limits};
 
@@ -27,12 +27,15 @@ pub struct FindUsageRequest {
     /// Adds up all the series for the only workload, whatever they are called.
     #[serde(default)]
     pub sum: bool,
+    /// The namespace of objects that name none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
 }
 
 impl FindUsageRequest {
     /// A request without series, which is enough for the query.
     pub fn new(objects: Vec<Json>) -> Self {
-        Self { objects, series: Vec::new(), sum: false }
+        Self { objects, series: Vec::new(), sum: false, namespace: None }
     }
 }
 
@@ -91,14 +94,14 @@ pub fn find_usage(request: &FindUsageRequest) -> Result<FoundUsage> {
     if request.series.len() > limits::OBJECTS {
         return Err(Error::over_limit(limits::OBJECTS, "series").at("series"));
     }
-    let world = Store::new(&request.objects)?;
+    let world = workload::store(&request.objects, request.namespace.as_deref())?;
     let workloads = workload::all(&world);
     if request.sum && workloads.len() > 1 {
         return Err(Error::invalid(format!("needs exactly one workload, got {}", workloads.len())).at("sum"));
     }
     let mut autoscalers: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let mut targets = ScaleTargets::new(&world);
-    for autoscaler in world.list::<Autoscaler>(None)? {
+    for autoscaler in world.list::<Hpa>(None)? {
         let scaled = targets.of(&autoscaler).map(Object::reference);
         autoscalers.entry(scaled).or_default().push(autoscaler.object().reference().clone());
     }

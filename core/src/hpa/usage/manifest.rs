@@ -5,7 +5,8 @@ use serde_with::skip_serializing_none;
 
 use crate::Result;
 use crate::engine::{Object, Resource};
-use crate::hpa::kubernetes::autoscaler::{Autoscaler, CPU, Metric, ObjectRef};
+use crate::kube::objects::hpa::Metric;
+use crate::kube::objects::{CPU, Hpa, ObjectRef};
 use crate::kube::{Json, ObjectMeta};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -68,8 +69,8 @@ pub(super) fn autoscaler(
     let scaled = workload.reference().clone();
     let namespace = existing.map(Object::namespace).filter(|own| !own.is_empty()).unwrap_or(workload.namespace());
     Ok(Json::of(&Manifest {
-        api_version: Autoscaler::KIND.api_version.into(),
-        kind: Autoscaler::KIND.name.into(),
+        api_version: Hpa::KIND.api_version.into(),
+        kind: Hpa::KIND.name.into(),
         metadata: ObjectMeta {
             labels,
             annotations,

@@ -2,6 +2,7 @@
 
 use crate::engine::Object;
 use crate::kube::Kind;
+use crate::kube::json::encode;
 
 /// An API server cuts the stem of a generated name to this many bytes, and then adds five random characters.
 pub(super) const LONGEST_STEM: usize = 58;
@@ -9,7 +10,7 @@ const LONGEST_HASH: usize = 10;
 
 /// One query for all. With several workloads, each series is labelled with the one that it belongs to.
 pub(super) fn usage(workloads: &[&Object]) -> String {
-    let labelled = |it: &&Object| format!(r#"label_replace({}, "workload", {:?}, "", "")"#, cores(it), it.name());
+    let labelled = |it: &&Object| format!(r#"label_replace({}, "workload", {}, "", "")"#, cores(it), encode(it.name()));
     match workloads {
         [] => sum_by("namespace, pod", ""),
         [only] => cores(only),
@@ -19,9 +20,12 @@ pub(super) fn usage(workloads: &[&Object]) -> String {
 
 fn cores(workload: &Object) -> String {
     let pods = pod_names(workload);
-    let namespace =
-        if workload.namespace().is_empty() { String::new() } else { format!("namespace={:?}, ", workload.namespace()) };
-    sum_by("namespace", &format!("{namespace}pod=~{pods:?}, "))
+    let namespace = if workload.namespace().is_empty() {
+        String::new()
+    } else {
+        format!("namespace={}, ", encode(workload.namespace()))
+    };
+    sum_by("namespace", &format!("{namespace}pod=~{}, ", encode(&pods)))
 }
 
 fn pod_names(workload: &Object) -> String {

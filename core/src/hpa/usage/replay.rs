@@ -6,14 +6,15 @@ use serde_with::skip_serializing_none;
 
 use super::playback::Playback;
 use super::warning::UsageWarning;
-use super::workload::{PodCpu, ScaleTargets};
-use crate::engine::{Object, Store};
-use crate::hpa::kubernetes::autoscaler::{Autoscaler, Spec};
+use super::workload::{self, PodCpu, ScaleTargets};
+use crate::engine::Object;
 use crate::hpa::kubernetes::ratio::Goal;
 use crate::hpa::kubernetes::rules::Rules;
 use crate::hpa::model::{check_factor, check_lag};
 use crate::hpa::{DecisionSettings, Series, Settings};
 use crate::kube::error::At;
+use crate::kube::objects::Hpa;
+use crate::kube::objects::hpa::Spec;
 use crate::kube::{Duration, Json, Reference, Time};
 use crate::plan::Target;
 use crate::{Error, Result, limits};
@@ -44,13 +45,16 @@ pub struct ReplayRequest {
     /// The controller's flags.
     #[serde(default)]
     pub settings: DecisionSettings,
+    /// The namespace of objects that name none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
 }
 
 impl ReplayRequest {
     /// A request for the totals, with the default settings.
     pub fn new(target: Target, objects: Vec<Json>, usage: Series, lag: Duration) -> Self {
         let (replicas, red_line, timeline, settings) = Default::default();
-        Self { target, objects, usage, lag, replicas, red_line, timeline, settings }
+        Self { target, objects, usage, lag, replicas, red_line, timeline, settings, namespace: None }
     }
 }
 
@@ -104,8 +108,8 @@ pub struct ReplayTimeline {
 
 /// Runs an autoscaler over a history of usage, by the rules of [`decide`](crate::hpa::decide), once every 15 seconds.
 pub fn replay(request: &ReplayRequest) -> Result<Replay> {
-    let world = Store::new(&request.objects)?;
-    let autoscaler = Autoscaler::find(&world, &request.target)?;
+    let world = workload::store(&request.objects, request.namespace.as_deref())?;
+    let autoscaler = Hpa::find(&world, &request.target)?;
     let locate = |error: Error| autoscaler.object().locate_error(error.at("spec"));
     let workload = ScaleTargets::new(&world).of(&autoscaler).ok_or_else(|| {
         let target = &autoscaler.spec.scale_target_ref;

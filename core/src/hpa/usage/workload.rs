@@ -2,40 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-
 use super::warning::UsageWarning;
-use crate::engine::{Object, Store, View};
+use crate::engine::{GivenNamespace, Object, Store, View};
 use crate::hpa::DecisionSettings;
 use crate::hpa::controllers::workload::ROLLOUT;
-use crate::hpa::kubernetes::autoscaler::{Autoscaler, CPU};
-use crate::hpa::kubernetes::pods::PodSpec;
-use crate::kube::{Kind, ObjectMeta, Quantity};
+use crate::hpa::kubernetes::pods::Requests;
+use crate::kube::objects::{CPU, Hpa, Workload};
+use crate::kube::{Json, Kind, Quantity};
 use crate::plan::Target;
 use crate::{Error, Result};
 
 /// In the order in which a name is looked for.
 const KINDS: [Kind<'static>; 3] = [Kind::DEPLOYMENT, Kind::STATEFUL_SET, ROLLOUT];
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Workload {
-    pub(super) metadata: ObjectMeta,
-    pub(super) spec: Spec,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Spec {
-    pub(super) replicas: Option<i32>,
-    template: Template,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Template {
-    spec: PodSpec,
-}
 
 /// One pod's CPU, in thousandths of a core.
 #[derive(Clone, Debug)]
@@ -45,6 +23,12 @@ pub(super) struct PodCpu {
     pub(super) capacity: i64,
     /// A container without a limit, if there is one. Then nothing throttles the pod at `capacity`.
     pub(super) unlimited: Option<String>,
+}
+
+/// Without a given namespace, objects that name none stay so: see [`ScaleTargets`].
+pub(super) fn store(objects: &[Json], namespace: Option<&str>) -> Result<Store> {
+    let kinds = [&KINDS[..], &[Kind::HPA]].concat();
+    Store::of(GivenNamespace::new(namespace).apply(Object::all(objects)?, &kinds, |_, _| None))
 }
 
 /// Every workload, in the order of namespace and name.
@@ -76,7 +60,7 @@ impl<'w> ScaleTargets<'w> {
         Self { world, anywhere: BTreeMap::new() }
     }
 
-    pub(super) fn of(&mut self, autoscaler: &View<Autoscaler>) -> Option<&'w Object> {
+    pub(super) fn of(&mut self, autoscaler: &View<Hpa>) -> Option<&'w Object> {
         let (target, namespace) = (&autoscaler.spec.scale_target_ref, autoscaler.namespace());
         let (world, kind) = (self.world, target.kind());
         let exact = [namespace, ""].into_iter().find_map(|namespace| world.object(kind, namespace, &target.name));
@@ -103,19 +87,21 @@ impl PodCpu {
         settings: &DecisionSettings,
     ) -> Result<Self> {
         let refuse = |cause: String| workload.locate_error(Error::invalid(cause).at("spec.template.spec"));
-        let pod = workload.decode::<Workload>()?.spec.template.spec.with_default_requests();
+        let pod =
+            workload.decode::<Workload>()?.pod().map_err(|error| workload.locate_error(error))?.unwrap_or_default();
+        pod.check(&[CPU]).map_err(|error| workload.locate_error(error.at("spec.template.spec")))?;
         if pod.running(container).next().is_none() {
             return Err(refuse(
                 container.map_or("has no containers".into(), |name| format!("has no container {name}")),
             ));
         }
-        let request = match pod.request(CPU, container, settings) {
+        let request = match (Requests { pod: &pod, is_template: true, resource: CPU }).total(container, settings) {
             Err(cause) if needs_requests => {
                 return Err(refuse(format!("{cause}, so no utilization can be worked out")));
             }
             request => request.unwrap_or(0),
         };
-        let own_limit = pod.resources.limit(CPU).filter(|_| container.is_none());
+        let own_limit = pod.resources().and_then(|own| own.limit(CPU)).filter(|_| container.is_none());
         let each = pod.running(container).filter_map(|it| it.resources.limit(CPU).or(it.resources.request(CPU)));
         let capacity = own_limit.unwrap_or_else(|| each.sum::<i128>().max(request));
         if capacity <= 0 || (needs_requests && request <= 0) {
@@ -123,7 +109,7 @@ impl PodCpu {
         }
         let unlimited = pod.running(container).find(|it| own_limit.or(it.resources.limit(CPU)).is_none());
         let [request, capacity] = [request, capacity].map(|milli| i64::try_from(milli).unwrap_or(i64::MAX));
-        Ok(Self { request, capacity, unlimited: unlimited.map(|container| container.name.clone()) })
+        Ok(Self { request, capacity, unlimited: unlimited.map(|container| container.name().into()) })
     }
 
     /// The capacity of so many pods, in cores.

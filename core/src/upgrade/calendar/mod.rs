@@ -14,8 +14,9 @@ use self::stepping::Stepper;
 use super::config::scheduling::newest_first;
 use super::objects::{SuspensionWindow, UpgradeConfig, UpgradeJob, condition};
 use super::schedule::Zone;
-use crate::engine::{Object, Resource, Store, View};
-use crate::kube::{Duration, Labels, ObjectMeta, Time};
+use crate::engine::{DEFAULT_NAMESPACE, GivenNamespace, Object, Resource, Store, View};
+use crate::kube::{Duration, LabelSelector, Labels, ObjectMeta, SelectorIndex, Time};
+use crate::plan::InputWarning;
 use crate::{Error, Result, limits};
 
 /// The upgrade windows of a span of time, what becomes of each, and the traps in their schedules.
@@ -38,15 +39,23 @@ use crate::{Error, Result, limits};
 /// # Ok::<(), reckon_core::Error>(())
 /// ```
 pub fn calendar(request: &CalendarRequest) -> Result<Calendar> {
-    let (span, world) = (span_of(request)?, world_of(request)?);
+    let (span, (world, warnings)) = (span_of(request)?, world_of(request)?);
     let scheduled = [UpgradeConfig::KIND, UpgradeJob::KIND].into_iter().flat_map(|kind| world.objects(kind, None));
     let namespaces: BTreeSet<_> = scheduled.map(|object| object.namespace()).collect();
-    let (budget, mut calendar) = (Cell::new(limits::CALENDAR_STEPS), Calendar::default());
+    let (budget, mut calendar) = (Cell::new(limits::CALENDAR_STEPS), Calendar { warnings, ..Calendar::default() });
     for namespace in namespaces {
-        let scope = Scope { span: &span, namespace, freezes: alive(&world, namespace)?, budget: &budget };
+        let freezes = alive::<SuspensionWindow>(&world, namespace)?;
+        let index = |selector: fn(&SuspensionWindow) -> Option<&LabelSelector>| {
+            SelectorIndex::new(freezes.iter().zip(0..).filter_map(|(freeze, at)| Some((selector(freeze)?, at))))
+        };
+        let (of_configs, of_jobs) =
+            (index(|it| it.spec.config_selector.as_ref()), index(|it| it.spec.job_selector.as_ref()));
+        let scope = Scope { span: &span, namespace, freezes, of_configs, of_jobs, budget: &budget };
         scope.fill(&mut calendar, &world)?;
     }
     calendar.sort();
+    calendar.broken =
+        calendar.notices.iter().any(|it| matches!(it.kind, NoticeKind::InvalidSchedule | NoticeKind::NeverFires));
     Ok(calendar)
 }
 
@@ -62,14 +71,24 @@ fn span_of(request: &CalendarRequest) -> Result<Range<Time>> {
 }
 
 /// A freeze holds only in its own namespace, so every object gets the one that applying it would give.
-fn world_of(request: &CalendarRequest) -> Result<Store> {
-    let namespace = request.namespace.as_deref().filter(|namespace| !namespace.is_empty()).unwrap_or("default");
-    let is_read = |object: &Object| {
-        [UpgradeConfig::KIND, UpgradeJob::KIND, SuspensionWindow::KIND].iter().any(|kind| object.is(*kind))
-    };
-    let with_namespace =
-        |object: Object| if object.namespace().is_empty() { object.in_namespace(namespace) } else { object };
-    Store::of(Object::all(&request.objects)?.into_iter().filter(is_read).map(with_namespace).collect())
+fn world_of(request: &CalendarRequest) -> Result<(Store, Vec<InputWarning>)> {
+    let kinds = [UpgradeConfig::KIND, UpgradeJob::KIND, SuspensionWindow::KIND];
+    let (mut objects, given) = (Object::all(&request.objects)?, GivenNamespace::new(request.namespace.as_deref()));
+    objects.retain(|object| kinds.iter().any(|kind| object.is(*kind)));
+    let is_empty = objects.iter().all(|object| object.is(SuspensionWindow::KIND));
+    let nothing = is_empty.then(|| {
+        InputWarning::new("NothingScheduled", "there is no UpgradeConfig and no UpgradeJob among the manifests")
+    });
+    let warnings = nothing.into_iter().chain(stray(&objects).filter(|_| given.get().is_none())).collect();
+    Ok((Store::of(given.apply(objects, &kinds, |_, _| Some(DEFAULT_NAMESPACE.into())))?, warnings))
+}
+
+/// An object that ends up apart from the rest is without effect on them.
+fn stray(objects: &[Object]) -> Option<InputWarning> {
+    let stray = objects.iter().find(|object| object.namespace().is_empty())?.reference();
+    let other = objects.iter().find(|object| !matches!(object.namespace(), "" | DEFAULT_NAMESPACE))?.reference();
+    let message = format!("{stray} names no namespace, so it is in default, apart from {other}");
+    Some(InputWarning { object: Some(other.clone()), ..InputWarning::new("NamespaceMissing", message) })
 }
 
 fn alive<T: Resource>(world: &Store, namespace: &str) -> Result<Vec<View<T>>> {
@@ -82,6 +101,9 @@ struct Scope<'a> {
     namespace: &'a str,
     /// By name.
     freezes: Vec<View<SuspensionWindow>>,
+    /// Positions in `freezes`, by their two selectors.
+    of_configs: SelectorIndex<usize>,
+    of_jobs: SelectorIndex<usize>,
     /// The steps that the whole calendar has left.
     budget: &'a Cell<usize>,
 }
@@ -157,7 +179,7 @@ impl Scope<'_> {
     /// What becomes of a job that the controller first sees at `seen`.
     fn job_fate(&self, labels: &Labels, start: &Range<Time>, seen: Time) -> Result<Fate> {
         let moment = start.start.max(seen);
-        Ok(match self.first_freeze(|freeze| freeze.stops_job(labels, moment))? {
+        Ok(match self.first_freeze(self.of_jobs.candidates(labels), |freeze| freeze.stops_job(labels, moment))? {
             Some(freeze) => (WindowOutcome::Skipped, Some(freeze.metadata.name.clone())),
             None if moment > start.end => (WindowOutcome::Expired, None),
             None => (WindowOutcome::Scheduled, None),
@@ -165,12 +187,24 @@ impl Scope<'_> {
     }
 
     fn config_freeze(&self, config: &ObjectMeta, moment: Time) -> Result<Option<&SuspensionWindow>> {
-        self.first_freeze(|freeze| freeze.stops_config(&config.labels, moment))
+        self.first_freeze(self.of_configs.candidates(&config.labels), |freeze| {
+            freeze.stops_config(&config.labels, moment)
+        })
     }
 
-    fn first_freeze(&self, applies: impl Fn(&SuspensionWindow) -> bool) -> Result<Option<&SuspensionWindow>> {
-        self.spend(self.freezes.len())?;
-        Ok(self.freezes.iter().map(|freeze| &**freeze).find(|freeze| applies(freeze)))
+    fn first_freeze(
+        &self,
+        candidates: impl Iterator<Item = usize>,
+        applies: impl Fn(&SuspensionWindow) -> bool,
+    ) -> Result<Option<&SuspensionWindow>> {
+        let mut candidates: Vec<_> = candidates.collect();
+        self.spend(candidates.len())?;
+        candidates.sort_unstable();
+        Ok(candidates
+            .into_iter()
+            .filter_map(|at| self.freezes.get(at))
+            .map(|freeze| &**freeze)
+            .find(|freeze| applies(freeze)))
     }
 
     fn spend(&self, steps: usize) -> Result<()> {

@@ -8,6 +8,7 @@ use serde_with::skip_serializing_none;
 
 use super::Fate;
 use crate::kube::{Json, Time};
+use crate::plan::InputWarning;
 
 /// Schedules, and the span of time to look at.
 #[skip_serializing_none]
@@ -41,6 +42,12 @@ pub struct Calendar {
     pub windows: Vec<UpgradeWindow>,
     /// Sorted by time, namespace, config and kind.
     pub notices: Vec<CalendarNotice>,
+    /// True if a schedule is invalid or never fires.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub broken: bool,
+    /// Doubts about the objects that were given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<InputWarning>,
 }
 
 /// One run of a schedule, or one job that exists and has not ended.

@@ -43,7 +43,7 @@ fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
     let schedule = schedule_of(&config)?;
     let mut jobs: Vec<View<UpgradeJob>> = draft.list_by(
         UpgradeJob::KIND,
-        config.namespace(),
+        Some(config.namespace()),
         &["metadata", "ownerReferences", "uid"],
         &config.metadata.uid,
     )?;
@@ -137,8 +137,12 @@ impl Pass<'_, '_> {
         if self.config.spec.schedule.suspend {
             return Ok(Some(skipped("UpgradeConfigSuspended", "spec.schedule.suspend")));
         }
-        let windows = self.draft.list::<SuspensionWindow>(Some(self.config.namespace()))?;
-        let window = windows.iter().find(|window| window.stops_config(&self.config.metadata.labels, self.now));
+        let windows = self.draft.selecting::<SuspensionWindow>(
+            self.config.namespace(),
+            SuspensionWindow::CONFIGS,
+            &self.config.metadata.labels,
+        )?;
+        let window = windows.iter().find(|window| window.covers(self.now));
         Ok(window.map(|window| skipped("UpgradeConfigSuspendedBySuspensionWindow", &window.describe())))
     }
 

@@ -21,5 +21,5 @@ pub(super) fn drain_id(node: &ObjectMeta) -> &str {
 
 /// The draining nodes among those that the selector matches, in name order.
 pub(super) fn draining(world: &Store, selector: Selector<'_>) -> Result<Vec<Node>> {
-    world.list_where(Kind::NODE, None, |node| is_draining(node) && selector.matches(&node.labels))
+    world.selected(Kind::NODE, None, selector, is_draining)
 }

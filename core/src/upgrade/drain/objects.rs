@@ -51,15 +51,3 @@ pub(super) struct ObservedDrain {
     #[serde(flatten)]
     pub(super) unknown: Unknown,
 }
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Placement {
-    pub(super) spec: PlacementSpec,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct PlacementSpec {
-    pub(super) node_name: String,
-}

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::NodeForceDrain;
 use super::nodes::Node;
-use super::objects::Placement;
 use crate::Result;
 use crate::engine::{Flow, Object, Stop, Store, View, Why, why};
 use crate::jq::{Program, Verdict};
@@ -39,24 +38,19 @@ impl PodFilter {
     /// In the order of node, namespace and name.
     pub(super) fn candidates<'n>(&mut self, world: &Store, nodes: &[&'n Node]) -> Result<Vec<Candidate<'n>>> {
         let mut candidates = Vec::new();
-        if nodes.is_empty() {
-            return Ok(candidates);
-        }
-        let nodes: BTreeMap<_, _> = nodes.iter().map(|node| (node.name(), *node)).collect();
         let mut namespaces = BTreeMap::new();
-        for pod in world.objects(Kind::POD, None) {
-            let Some(node) = nodes.get(pod.decode::<Placement>()?.spec.node_name.as_str()) else {
-                continue;
-            };
-            if !namespaces.contains_key(pod.namespace()) {
-                namespaces.insert(pod.namespace(), self.takes_namespace(world, pod.namespace())?);
-            }
-            let metadata = pod.metadata()?;
-            if namespaces.get(pod.namespace()) == Some(&true)
-                && !is_bound_to_node(world, &metadata)
-                && self.selects(pod)
-            {
-                candidates.push(Candidate { node, pod: pod.clone(), terminating_since: terminating_since(&metadata) });
+        for &node in nodes {
+            for pod in world.objects_by(Kind::POD, None, &["spec", "nodeName"], node.name()) {
+                if !namespaces.contains_key(pod.namespace()) {
+                    namespaces.insert(pod.namespace().to_owned(), self.takes_namespace(world, pod.namespace())?);
+                }
+                let metadata = pod.metadata()?;
+                if namespaces.get(pod.namespace()) == Some(&true)
+                    && !is_bound_to_node(world, &metadata)
+                    && self.selects(&pod)
+                {
+                    candidates.push(Candidate { node, pod, terminating_since: terminating_since(&metadata) });
+                }
             }
         }
         candidates.sort_by_key(|candidate| candidate.node.name());

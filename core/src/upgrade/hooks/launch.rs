@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::BATCH_JOB;
 use super::environment::{Announcement, variables};
 use super::new_job::{Environment, HookTemplate, job_name};
-use crate::engine::{Draft, Flow, Stop, Store, View, why, worst};
+use crate::engine::{Draft, Flow, SelectorField, Stop, Store, View, why, worst};
 use crate::kube::{Time, quoted};
 use crate::upgrade::objects::{Claim, HookEvent, TrackedHook, UpgradeJob, UpgradeJobHook};
 use crate::{Error, Result, limits};
@@ -52,7 +52,7 @@ pub(crate) struct Progress {
 
 type Hook = View<UpgradeJobHook>;
 
-/// The hooks of one job's namespace, for one pass. An event may fire once for each pool, so they are indexed.
+/// The hooks that select one job, for one pass. An event may fire once for each pool, so they are indexed.
 pub(crate) struct Hooks {
     all: Vec<Hook>,
     /// Positions in `all`.
@@ -65,8 +65,9 @@ pub(crate) struct Hooks {
 
 impl Hooks {
     pub(crate) fn of(world: &Store, job: &View<UpgradeJob>) -> Result<Self> {
-        let (all, mut by_event) =
-            (world.list::<UpgradeJobHook>(Some(job.namespace()))?, BTreeMap::<_, BTreeSet<_>>::new());
+        let selector = SelectorField { path: &["spec", "selector"], absent_matches_all: true };
+        let all = world.selecting::<UpgradeJobHook>(job.namespace(), selector, &job.metadata.labels)?;
+        let mut by_event = BTreeMap::<_, BTreeSet<_>>::new();
         for (position, hook) in all.iter().enumerate() {
             for event in &hook.spec.events {
                 by_event.entry(event.clone()).or_default().insert(position);

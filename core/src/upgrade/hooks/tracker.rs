@@ -53,7 +53,7 @@ impl HookJob {
 /// If the target is gone, all are let go.
 pub(crate) fn track(draft: &mut Draft<'_>, target: &Target, job: Option<&mut View<UpgradeJob>>) -> Result<()> {
     let mut hook_jobs: Vec<View<HookJob>> =
-        draft.list_by(BATCH_JOB, &target.namespace, &["metadata", "labels", JOB_LABEL], &target.name)?;
+        draft.list_by(BATCH_JOB, Some(&target.namespace), &["metadata", "labels", JOB_LABEL], &target.name)?;
     hook_jobs.retain(|hook_job| hook_job.metadata.label(JOB_LABEL).is_some());
     let message = if let Some(job) = job {
         record(draft, job, &hook_jobs)?;

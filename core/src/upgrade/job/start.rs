@@ -28,8 +28,9 @@ impl Pass<'_, '_> {
     }
 
     fn skip_if_suspended(&mut self) -> Flow {
-        let windows = self.draft.list::<SuspensionWindow>(Some(self.job.namespace()))?;
-        let Some(window) = windows.iter().find(|window| window.stops_job(&self.job.metadata.labels, self.now)) else {
+        let (namespace, labels) = (self.job.namespace(), &self.job.metadata.labels);
+        let windows = self.draft.selecting::<SuspensionWindow>(namespace, SuspensionWindow::JOBS, labels)?;
+        let Some(window) = windows.iter().find(|window| window.covers(self.now)) else {
             return Ok(());
         };
         let message = format!("the job is skipped because of {}", window.describe());

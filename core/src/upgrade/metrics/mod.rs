@@ -3,6 +3,8 @@
 mod appuio;
 mod openshift;
 
+pub(super) use openshift::MACHINE;
+
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
@@ -11,7 +13,7 @@ use serde_with::skip_serializing_none;
 
 use super::Settings;
 use crate::Result;
-use crate::engine::Store;
+use crate::engine::{Area, GivenNamespace, Object, Store};
 use crate::kube::{Json, Time};
 
 /// The objects to measure.
@@ -26,6 +28,8 @@ pub struct MetricsRequest {
     pub settings: Settings,
     /// Accepted like any reconciler's, though no gauge depends on it.
     pub now: Option<Time>,
+    /// The namespace of objects that name none. Without it: the one that the controller looks for them in, or `default`.
+    pub namespace: Option<String>,
 }
 
 impl MetricsRequest {
@@ -57,7 +61,8 @@ pub struct MetricSample {
 
 /// The gauges of the upgrade controller, under its names and labels.
 pub fn metrics(request: &MetricsRequest) -> Result<Metrics> {
-    measure(&Store::new(&request.objects)?, &request.settings)
+    let given = GivenNamespace::new(request.namespace.as_deref());
+    measure(&Store::of(request.settings.with_namespaces(Object::all(&request.objects)?, given))?, &request.settings)
 }
 
 pub(crate) fn measure(world: &Store, settings: &Settings) -> Result<Metrics> {

@@ -18,8 +18,10 @@ struct Machine {
     status: MachineStatus,
 }
 
+pub(in crate::upgrade) const MACHINE: Kind<'static> = Kind::namespaced("machine.openshift.io/v1beta1", "Machine");
+
 impl Resource for Machine {
-    const KIND: Kind<'static> = Kind::namespaced("machine.openshift.io/v1beta1", "Machine");
+    const KIND: Kind<'static> = MACHINE;
 }
 
 #[derive(Default, Deserialize)]

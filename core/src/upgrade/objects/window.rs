@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::appuio;
-use crate::engine::Resource;
+use crate::engine::{Resource, SelectorField};
 use crate::kube::{Kind, LabelSelector, Labels, ObjectMeta, Time, or_zero_time, quoted};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -21,6 +21,10 @@ impl Resource for SuspensionWindow {
 }
 
 impl SuspensionWindow {
+    pub(crate) const CONFIGS: SelectorField =
+        SelectorField { path: &["spec", "configSelector"], absent_matches_all: false };
+    pub(crate) const JOBS: SelectorField = SelectorField { path: &["spec", "jobSelector"], absent_matches_all: false };
+
     /// Both ends are inside.
     pub(crate) fn covers(&self, time: Time) -> bool {
         (or_zero_time(self.spec.start)..=or_zero_time(self.spec.end)).contains(&time)

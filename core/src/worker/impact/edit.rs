@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::offer::OfferSource;
 use super::{ImpactSettings, shoots, workers};
 use crate::engine::Object;
 use crate::kube::error::At;
 use crate::kube::quoted;
 use crate::worker::HashScheme;
 use crate::worker::hash::Part;
+use crate::worker::objects::ProfileSource;
 use crate::worker::objects::{Cluster, Pool, Shoot, kinds};
 use crate::worker::provider::Cloud;
 use crate::worker::wanted::{check_bounds, repeated};
@@ -16,7 +16,7 @@ use crate::{Error, Result};
 
 /// What else is known of the shoot.
 pub(super) struct Context<'a> {
-    pub(super) profile: Option<&'a OfferSource<'a>>,
+    pub(super) profile: Option<&'a ProfileSource<'a>>,
     /// Before and after.
     pub(super) clusters: [Option<&'a Object>; 2],
     /// `before` may be a manifest too, without what the server gave it at its creation.

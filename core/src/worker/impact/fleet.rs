@@ -8,18 +8,18 @@ use serde_with::skip_serializing_none;
 
 use super::compare::paired;
 use super::edit::{Context, Edit, is_subject};
-use super::offer::OfferSource;
 use super::running::Running;
 use super::shoots::usual_id;
-use super::{Impact, ImpactSettings};
-use crate::engine::Object;
-use crate::kube::error::At;
+use super::{DiffSummary, Impact, ImpactSettings};
+use crate::engine::{GivenNamespace, Object};
 use crate::kube::{Json, Kind, Reference};
 use crate::plan::Failure;
+use crate::worker::objects::ProfileSource;
 use crate::worker::objects::kinds;
 use crate::{Error, Result};
 
 /// Two states of some Shoots or Workers.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -36,21 +36,39 @@ pub struct DiffRequest {
     /// The hash schemes in use.
     #[serde(default)]
     pub settings: ImpactSettings,
+    /// The namespace of objects that name none. Without it they go with their namesake on the other side.
+    pub namespace: Option<String>,
 }
 
 impl DiffRequest {
     /// A request under today's scheme.
     pub fn new(before: Vec<Json>, after: Vec<Json>) -> Self {
-        Self { before, after, objects: Vec::new(), settings: ImpactSettings::default() }
+        Self { before, after, objects: Vec::new(), settings: ImpactSettings::default(), namespace: None }
     }
 }
 
 /// The impact of each edit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "SavedDiff")]
+#[schemars(!from)]
 #[non_exhaustive]
 pub struct Diff {
     /// The Shoots and Workers of `after`, then those that only `before` has.
     pub edits: Vec<EditImpact>,
+    /// What the edits come to.
+    pub summary: DiffSummary,
+}
+
+/// A saved diff may have no summary, and an empty one would read as harmless.
+#[derive(Deserialize)]
+struct SavedDiff {
+    edits: Vec<EditImpact>,
+}
+
+impl From<SavedDiff> for Diff {
+    fn from(SavedDiff { edits }: SavedDiff) -> Self {
+        Self { summary: DiffSummary::of(&edits), edits }
+    }
 }
 
 /// Either the impact on one Shoot or Worker, or why it cannot be told.
@@ -79,8 +97,13 @@ pub struct EditImpact {
 /// They go by kind, namespace and name. A namespace or a name may be missing where the rest is unique.
 pub fn diff(request: &DiffRequest) -> Result<Diff> {
     request.settings.check()?;
-    let (before, after) = (identified(&request.before, "before")?, identified(&request.after, "after")?);
-    let given = Object::all(&request.objects)?;
+    let namespace = GivenNamespace::new(request.namespace.as_deref());
+    let [before, after, given] = [
+        Object::listed(&request.before, "before")?,
+        Object::listed(&request.after, "after")?,
+        Object::all(&request.objects)?,
+    ]
+    .map(|objects| namespace.apply(objects, &[kinds::SHOOT, kinds::WORKER, kinds::DEPLOYMENT], |_, _| None));
     let [olds, news] =
         [&before, &after].map(|side| side.iter().filter(|object| is_subject(object)).cloned().collect::<Vec<_>>());
     let pairing = Pairing::of([&olds, &news]);
@@ -92,14 +115,14 @@ pub fn diff(request: &DiffRequest) -> Result<Diff> {
     // What runs is best told by the old side, and what is on offer by the new.
     let running =
         Running::of(given.iter().chain(&before).chain(&after).filter(|object| is_one_shoot || !object.is(Kind::NODE)))?;
-    let profiles = by_name(kinds::PROFILE, [&before, &after, &given], OfferSource::new);
+    let profiles = by_name(kinds::PROFILE, [&before, &after, &given], ProfileSource::new);
     let clusters =
         [[&after, &given, &before], [&before, &given, &after]].map(|lists| by_name(kinds::CLUSTER, lists, |it| it));
 
     let edit = |subject: Subject<'_>| {
         let Subject { was, is, in_before, in_after, .. } = subject;
         let clusters = clusters.each_ref().map(|side| named_or_sole(side, &subject.id, is_one_shoot).copied());
-        let (profile, of_cluster) = (References::of(is).profile(), clusters[1].map(OfferSource::new));
+        let (profile, of_cluster) = (References::of(is).profile(), clusters[1].map(ProfileSource::new));
         let profile = named_or_sole(&profiles, &profile, profile.is_empty()).or(of_cluster.as_ref());
         let context = Context { profile, clusters, allows_manifests: true };
         let impact = Edit::of(was, is, &context, request.settings).and_then(|mut edit| {
@@ -112,7 +135,8 @@ pub fn diff(request: &DiffRequest) -> Result<Diff> {
         let (object, shoot) = (is.reference().clone(), subject.shoot.map(|shoot| shoot.reference().clone()));
         EditImpact { object, in_before, in_after, shoot, impact: impact.ok(), failure }
     };
-    Ok(Diff { edits: subjects.into_iter().map(edit).collect() })
+    let edits: Vec<_> = subjects.into_iter().map(edit).collect();
+    Ok(Diff { summary: DiffSummary::of(&edits), edits })
 }
 
 /// A Shoot or a Worker. One that is on one side only stands in for the other side too.
@@ -141,7 +165,7 @@ impl<'a> Subject<'a> {
         let misplaced = error.field().strip_prefix("before.").filter(|_| !self.in_before && error.object().is_none());
         let moved = misplaced.map(|field| Error::new(error.code(), error.cause()).at(field).at("after"));
         let error = moved.as_ref().unwrap_or(error);
-        Failure { path: Some(error.field().into()), ..Failure::caused_by("InvalidObject", error) }
+        Failure { path: Some(error.field().into()), ..Failure::caused_by(Failure::INVALID_OBJECT, error) }
     }
 }
 
@@ -191,10 +215,6 @@ impl<'a> Pairing<'a> {
 /// Of namesakes the last counts.
 fn by_name<'a, T>(kind: Kind<'_>, lists: [&'a Vec<Object>; 3], read: fn(&'a Object) -> T) -> BTreeMap<&'a str, T> {
     lists.into_iter().flatten().filter(|object| object.is(kind)).map(|object| (object.name(), read(object))).collect()
-}
-
-fn identified(objects: &[Json], side: &str) -> Result<Vec<Object>> {
-    objects.iter().enumerate().map(|(index, json)| Object::new(json).at(format_args!("{side}[{index}]"))).collect()
 }
 
 fn named_or_sole<'a, T>(objects: &'a BTreeMap<&str, T>, name: &str, will_any_do: bool) -> Option<&'a T> {

@@ -7,12 +7,12 @@ mod causes;
 mod compare;
 mod edit;
 mod fleet;
-mod offer;
 pub(crate) mod refusals;
 mod reservations;
 mod running;
 mod shoots;
 mod sizes;
+mod summary;
 mod workers;
 
 use schemars::JsonSchema;
@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 pub use fleet::{Diff, DiffRequest, EditImpact, diff};
+pub use summary::DiffSummary;
 
 pub(crate) use causes::Fields;
 
@@ -28,9 +29,9 @@ use super::objects::kinds;
 use crate::engine::Object;
 use crate::kube::Json;
 use crate::kube::error::At;
+use crate::worker::objects::ProfileSource;
 use crate::{Error, Result};
 use edit::{Context, Edit};
-use offer::OfferSource;
 use running::Running;
 
 /// An edit of a Shoot or of a Worker.
@@ -189,7 +190,7 @@ pub fn impact(request: &ImpactRequest) -> Result<Impact> {
     let first = |kind| objects.iter().find(|object| object.is(kind));
     let running = Running::of(&objects)?;
     let cluster = first(kinds::CLUSTER);
-    let profile = first(kinds::PROFILE).or(cluster).map(OfferSource::new);
+    let profile = first(kinds::PROFILE).or(cluster).map(ProfileSource::new);
     let context = Context { profile: profile.as_ref(), clusters: [cluster; 2], allows_manifests: false };
     let (before, after) = (Object::new(&request.before).at("before")?, Object::new(&request.after).at("after")?);
     Edit::of(&before, &after, &context, request.settings)?.impact(&running)

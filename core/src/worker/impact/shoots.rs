@@ -6,7 +6,6 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::edit::{Context, Edit, SOME_VERSION, Side, require_same_type, shoot_in, with_scheme};
-use super::offer::{OfferSource, ProfileSpec};
 use super::{ImpactSettings, chosen, reservations};
 use crate::Result;
 use crate::engine::Object;
@@ -15,6 +14,7 @@ use crate::kube::{Json, Time, Version};
 use crate::worker::HashScheme;
 use crate::worker::hash::Part;
 use crate::worker::objects::{ByName, Image, ImageFamily, OPERATION, Rotations, Shoot, ShootWorker, Switch};
+use crate::worker::objects::{ProfileSource, ProfileSpec};
 use crate::worker::provider::{Cloud, Identity, Provider};
 
 pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settings: ImpactSettings) -> Result<Edit> {
@@ -26,12 +26,18 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
         shoot.spec.provider.workers.iter_mut().for_each(ShootWorker::apply_defaults);
     }
     let nothing = ProfileSpec::default();
-    let offer = context.profile.map_or(Ok(&nothing), OfferSource::offer)?;
-    let mut open = reservations::complete(&mut before, &mut after, offer)?;
+    let profile = context.profile.map_or(Ok(&nothing), ProfileSource::spec)?;
+    let mut open = reservations::complete(&mut before, &mut after, profile)?;
     if context.allows_manifests && before.spec.kubernetes.version.is_empty() {
         assume_a_version(&mut before, &mut after, &mut open);
     }
-    complete_workers(&before, &mut after, &offer.machine_images, settings, &mut open);
+    complete_workers(
+        &before,
+        &mut after,
+        profile.machine_images.valid().unwrap_or(&ByName::default()),
+        settings,
+        &mut open,
+    );
     let is_dns_open = before.has_node_local_dns() && after.spec.system_components.node_local_dns.is_none();
     if is_dns_open {
         after.spec.system_components.node_local_dns = Some(Switch { enabled: true });

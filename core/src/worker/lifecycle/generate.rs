@@ -6,7 +6,7 @@ use super::Pass;
 use crate::engine::{Flow, Stop};
 use crate::kube::error::At;
 use crate::plan::Failure;
-use crate::worker::deployments::{Blame, Generator};
+use crate::worker::deployments::{Generator, Locate};
 use crate::worker::objects::Blueprint;
 use crate::worker::wanted::{self, WantedDeployment};
 use crate::{Error, Result};
@@ -17,7 +17,7 @@ const FAULTS_SHOWN: usize = 10;
 impl Pass<'_, '_> {
     /// A failure names all that is missing, not only the first fault.
     pub(super) fn generate(&self, blueprint: &Blueprint) -> Flow<Vec<WantedDeployment>> {
-        let locate_error = Blame {
+        let locate_error = Locate {
             worker: &|error| self.worker.object().locate_error(error),
             cluster: &|error| self.cluster.object().locate_error(error),
         };

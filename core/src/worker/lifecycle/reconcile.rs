@@ -2,33 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
 use super::deploy::Scaling;
 use super::{CLASS_SECRET_LABEL, MANAGER, Pass};
 use crate::Result;
-use crate::engine::{Flow, Object, Resource, Stop, why};
+use crate::engine::{Flow, Object, Stop, why};
 use crate::kube::error::At;
+use crate::kube::objects::Workload;
 use crate::kube::{Kind, Labels};
 use crate::worker::hash::in_place_hash;
 use crate::worker::objects::{DeploymentBounds, MachineDeployment, MachineSet, POOL_LABEL, Pool, Shoot, kinds};
 use crate::worker::wanted::{WantedDeployment, WantedNames};
-
-/// The Deployment of the machine controller.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct Manager {
-    spec: ManagerSpec,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct ManagerSpec {
-    replicas: Option<i32>,
-}
-
-impl Resource for Manager {
-    const KIND: Kind<'static> = Kind::DEPLOYMENT;
-}
 
 impl Pass<'_, '_> {
     pub(super) fn reconcile(&mut self, wanted: &[WantedDeployment], pools: &[Pool], shoot: &Shoot) -> Flow {
@@ -121,7 +104,7 @@ impl Pass<'_, '_> {
         }
 
         // Without a running manager nothing would ever finish their deletion.
-        let manager = self.draft.get::<Manager>(self.namespace, MANAGER)?;
+        let manager = self.draft.get_as::<Workload>(Kind::DEPLOYMENT, self.namespace, MANAGER)?;
         if manager.is_none_or(|manager| manager.spec.replicas.unwrap_or_default() <= 0) {
             return Ok(());
         }
@@ -143,7 +126,7 @@ impl Pass<'_, '_> {
     }
 
     pub(super) fn scale_manager(&mut self, replicas: i32, message: &str) -> Result<()> {
-        if let Some(mut manager) = self.draft.get::<Manager>(self.namespace, MANAGER)? {
+        if let Some(mut manager) = self.draft.get_as::<Workload>(Kind::DEPLOYMENT, self.namespace, MANAGER)? {
             let why = why("ManagerScaled", message);
             self.draft.edit(&mut manager, why, |manager| manager.spec.replicas = Some(replicas))?;
         }

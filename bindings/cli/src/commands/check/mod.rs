@@ -1,19 +1,16 @@
 //! `reckon check`: the admission review, on files.
 
-mod change;
 mod report;
-mod world;
 
 use std::path::PathBuf;
 
-use reckon_core::admission::{Reviewer, Settings};
+use reckon_core::admission::{self, CheckRequest, Settings};
 use reckon_core::kube::Time;
 
 use crate::error::{Error, Result, Status};
 use crate::input::{self, Files, Manifests, Namespace};
 use crate::output::{self, Format};
 use report::Report;
-use world::World;
 
 /// Run the admission rules on manifests, before they reach a cluster
 #[derive(clap::Args)]
@@ -51,25 +48,24 @@ impl Check {
         let settings: Settings = input::settings(self.settings.as_deref())?;
         settings.check().map_err(|error| Error::at("--settings", error))?;
         let new = self.files.load()?;
-        let old = if self.old.is_empty() { Manifests::default() } else { Manifests::load(&self.old)? };
-        let (mut changes, left_over) = change::pair(&old, &new, self.namespace.given())?;
-        let home = self.namespace.or_default();
-        let world = World::of(changes.iter().chain(left_over.iter().filter(|_| !self.prune)), home);
-        changes.extend(left_over.into_iter().filter(|_| self.prune));
+        let old = if self.old.is_empty() { Manifests::default() } else { input::load(&self.old)? };
+        let mut request = CheckRequest::new(new.objects.clone());
+        request.old.clone_from(&old.objects);
+        (request.prune, request.namespace) = (self.prune, self.namespace.given());
+        (request.now, request.settings) = (Some(input::or_now(self.now)), settings);
+        let check = admission::check_with_progress(&request, output::progress::counter("checking"))?;
 
-        let reviewer = Reviewer::new(&settings, Some(input::or_now(self.now)), |query| world.answer(query))?;
-        let mut status = new.status().max(old.status());
-        let mut report = Report::new(changes.len());
-        for change in output::progress("checking", changes.len()).wrap_iter(changes.iter()) {
-            match reviewer.review(&change.admission_request(home)?) {
-                Ok(review) => review.findings.into_iter().for_each(|finding| report.add(change, finding)),
-                Err(error) => {
-                    output::report(&Error::at(change.place(""), error));
-                    status = Status::BadInput;
-                }
+        let mut status = Status::of(&new).max(Status::of(&old)).max(Status::no_if(!check.allowed));
+        let mut report = Report::new(&check);
+        for result in &check.results {
+            let (source, position) = (if result.deleted { &old } else { &new }, result.position as usize);
+            report.add(result, |field| source.place(position, field));
+            if let Some(error) = &result.error {
+                output::report(&Error::at(source.place(position, ""), error));
+                status = Status::BadInput;
             }
         }
         self.output.print(&report, |out| report.write(out))?;
-        Ok(status.max(Status::no_if(!report.allowed)))
+        Ok(status)
     }
 }

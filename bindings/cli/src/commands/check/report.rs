@@ -2,39 +2,41 @@
 
 use std::io::{self, Write};
 
-use reckon_core::admission::{Finding, Severity};
+use reckon_core::admission::{Check, CheckedObject, Finding, Severity};
 use reckon_core::kube::Reference;
+use reckon_input::quoting_advice;
 use serde::Serialize;
 
-use super::change::Change;
-use crate::error::quoting_advice;
 use crate::output::{BOLD, DIM, RED, YELLOW, counted, plain, styled};
 
 #[derive(Serialize)]
-pub(super) struct Report {
-    pub(super) allowed: bool,
+pub(super) struct Report<'a> {
+    allowed: bool,
     /// How many were read, with or without rules for their kind.
-    objects: usize,
-    findings: Vec<Placed>,
+    objects: u32,
+    findings: Vec<Placed<'a>>,
 }
 
 #[derive(Serialize)]
-struct Placed {
+struct Placed<'a> {
     /// `file:line`.
     place: String,
-    object: Reference,
+    object: &'a Reference,
     #[serde(flatten)]
-    finding: Finding,
+    finding: &'a Finding,
 }
 
-impl Report {
-    pub(super) fn new(objects: usize) -> Self {
-        Self { allowed: true, objects, findings: Vec::new() }
+impl<'a> Report<'a> {
+    pub(super) fn new(check: &Check) -> Self {
+        Self { allowed: check.allowed, objects: check.objects, findings: Vec::new() }
     }
 
-    pub(super) fn add(&mut self, change: &Change<'_>, finding: Finding) {
-        self.allowed &= finding.severity != Severity::Deny;
-        self.findings.push(Placed { place: change.place(&finding.path), object: change.reference.clone(), finding });
+    pub(super) fn add(&mut self, result: &'a CheckedObject, place_of: impl Fn(&str) -> String) {
+        for finding in &result.findings {
+            let annotation = finding.path.strip_prefix("metadata.annotations[").and_then(|key| key.strip_suffix(']'));
+            let field = annotation.map_or_else(|| finding.path.clone(), |key| format!("metadata.annotations.{key}"));
+            self.findings.push(Placed { place: place_of(&field), object: &result.object, finding });
+        }
     }
 
     pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use std::slice;
 
 use reckon_core::plan::Failure;
-use reckon_core::worker::{self, DiffRequest, HashScheme, PoolEffect};
+use reckon_core::worker::{self, DiffRequest, HashScheme};
 
 use crate::error::{Error, Result, Status};
-use crate::input::Manifests;
+use crate::input::{self, Manifests, Namespace};
 use crate::output;
 
 /// Show whether an edit of Shoots or Workers replaces nodes, how many, and because of which field
@@ -31,6 +31,8 @@ pub(crate) struct Diff {
     /// MachineDeployments or Nodes, for the present sizes, and CloudProfiles or Clusters; may be repeated
     #[arg(short = 'f', long = "filename", value_name = "PATH", num_args = 1..)]
     context: Vec<PathBuf>,
+    #[command(flatten)]
+    namespace: Namespace,
     /// The hash scheme of rolling pools [default: v2; v1 for a Worker's pool without a key]
     #[arg(long, value_enum)]
     scheme: Option<Scheme>,
@@ -74,14 +76,15 @@ impl From<Scheme> for HashScheme {
 
 impl Diff {
     pub(crate) fn run(self) -> Result<Status> {
-        let [before, after] = [&self.before, &self.after].map(|path| Manifests::load_any(slice::from_ref(path)));
-        let sides = [before?, after?, Manifests::load_any(&self.context)?];
+        let [before, after] = [&self.before, &self.after].map(|path| input::load_any(slice::from_ref(path)));
+        let sides = [before?, after?, input::load_any(&self.context)?];
         // An object that was left out would read as one that is created or deleted.
-        if sides.iter().any(|side| side.faults > 0) {
+        if sides.iter().any(|side| !side.faults.is_empty()) {
             return Ok(Status::BadInput);
         }
         let mut request = DiffRequest::new(sides[0].objects.clone(), sides[1].objects.clone());
         request.objects.clone_from(&sides[2].objects);
+        request.namespace = self.namespace.given();
         request.settings.scheme = self.scheme.map(Into::into);
         request.settings.scheme_before = self.scheme_before.map(Into::into);
         let diff = worker::diff(&request)?;
@@ -106,10 +109,7 @@ impl Diff {
                 status = Status::BadInput;
             }
         }
-        let mut pools = diff.edits.iter().flat_map(|edit| &edit.impact).flat_map(|impact| &impact.pools);
-        let is_alarming =
-            pools.any(|pool| pool.affected > 0 || pool.effect == PoolEffect::Unknown || !pool.refused.is_empty());
-        Ok(status.max(Status::no_if(self.exit_code && is_alarming)))
+        Ok(status.max(Status::no_if(self.exit_code && !diff.summary.harmless)))
     }
 }
 

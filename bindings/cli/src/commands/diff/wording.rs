@@ -1,7 +1,5 @@
 //! What the text and the Markdown form both say. `name` makes users' text safe for the one or the other.
 
-use std::collections::BTreeMap;
-
 use reckon_core::worker::{Diff, Impact, PoolEffect, PoolImpact, ZoneImpact};
 
 use crate::output::counted;
@@ -31,7 +29,7 @@ pub(super) fn headline(pool: &PoolImpact) -> String {
 }
 
 fn machines(count: i64) -> String {
-    counted(count.try_into().unwrap_or_default(), "machine")
+    counted(count, "machine")
 }
 
 pub(super) fn row(zone: &ZoneImpact, name: Name) -> [String; 7] {
@@ -91,41 +89,22 @@ pub(super) fn remarks(pool: &PoolImpact, name: Name) -> Vec<String> {
     remarks
 }
 
-/// The pools that `is_meant`. One that a Shoot and its Worker both have counts once, where more of it is affected.
-fn distinct_pools(diff: &Diff, is_meant: fn(&PoolImpact) -> bool) -> Vec<&PoolImpact> {
-    let mut pools = BTreeMap::new();
-    for edit in &diff.edits {
-        for pool in edit.impact.iter().flat_map(|impact| &impact.pools).filter(|pool| is_meant(pool)) {
-            let counted = pools.entry((edit.shoot.as_ref().unwrap_or(&edit.object), &pool.name)).or_insert(pool);
-            if pool.affected > counted.affected {
-                *counted = pool;
-            }
-        }
-    }
-    pools.into_values().collect()
-}
-
 /// The verdict, and what qualifies it.
 pub(super) fn summary(diff: &Diff) -> (String, Option<&'static str>) {
-    let pools = |is_meant| distinct_pools(diff, is_meant);
-    let hit = pools(|pool| pool.affected > 0);
-    let is_estimated = hit.iter().any(|pool| pool.estimated);
-    let failed = diff.edits.iter().filter(|edit| edit.failure.is_some()).count();
+    let summary = &diff.summary;
     let mut sentences = Vec::new();
-    if !hit.is_empty() {
-        let (bound, total) = (if is_estimated { "up to " } else { "" }, hit.iter().map(|pool| pool.affected).sum());
-        sentences.push(format!("Disruptive: {bound}{} in {}.", machines(total), counted(hit.len(), "pool")));
+    if summary.affected_pools > 0 {
+        let (bound, pools) = (if summary.estimated { "up to " } else { "" }, counted(summary.affected_pools, "pool"));
+        sentences.push(format!("Disruptive: {bound}{} in {pools}.", machines(summary.affected)));
     }
-    let open = pools(|pool| pool.effect == PoolEffect::Unknown).len();
+    let (open, failed) = (summary.unknown_pools, summary.failed);
     sentences.extend((open > 0).then(|| format!("The effect on {} is unknown.", counted(open, "pool"))));
     sentences.extend((failed > 0).then(|| format!("{} could not be compared.", counted(failed, "object"))));
     if sentences.is_empty() {
-        sentences
-            .push(format!("No running machine is affected ({} compared).", counted(pools(|_| true).len(), "pool")));
+        sentences.push(format!("No running machine is affected ({} compared).", counted(summary.pools, "pool")));
     }
-    let is_refused = !pools(|pool| !pool.refused.is_empty()).is_empty();
-    sentences.extend(is_refused.then(|| "Gardener would refuse the edit.".into()));
+    sentences.extend((summary.refused_pools > 0).then(|| "Gardener would refuse the edit.".into()));
     let hint =
         "Zones are taken to be at their maximum. Give MachineDeployments or Nodes with -f for the present sizes.";
-    (sentences.join(" "), is_estimated.then_some(hint))
+    (sentences.join(" "), summary.estimated.then_some(hint))
 }

@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use jiff::tz::{TimeZone, TimeZoneDatabase};
-use reckon_core::hpa::{FindUsageRequest, FoundUsage, Series, SeriesIdentity, WorkloadUsage, find_usage};
-use reckon_core::kube::Json;
+use reckon_core::hpa::{
+    ExportedSeries, FindUsageRequest, FoundUsage, Series, SeriesIdentity, SumUsageRequest, UsagePiece, UsagePoint,
+    UsageSum, WorkloadUsage, find_usage, sum_usage,
+};
+use reckon_input::usage::{self, DateOrder, Decimal, Locale};
 
-use super::usage::{self, DateOrder, Decimal, Locale, Piece, Point, Trace};
 use crate::error::{Error, Result};
-use crate::input::Source;
+use crate::input::{self, Source};
 use crate::output;
 
 const HEADING: &str = "Usage files";
@@ -46,25 +48,28 @@ pub(super) struct Exports {
 
 struct Export {
     identity: SeriesIdentity,
-    points: Result<Vec<Point>, String>,
+    points: Vec<UsagePoint>,
+    fault: Option<String>,
     /// Whether its file has other series too.
     has_company: bool,
 }
 
 impl Flags {
     pub(super) fn load(&self) -> Result<Exports> {
-        let zone = self.timezone.clone().unwrap_or(TimeZone::UTC);
-        let locale = Locale { date_order: self.date_order, decimal: self.decimal, zone };
+        let mut locale = Locale::default();
+        (locale.date_order, locale.decimal) = (self.date_order, self.decimal);
+        locale.zone = self.timezone.clone().unwrap_or(TimeZone::UTC);
         let mut series = Vec::new();
         for path in &self.usage {
-            let Source { name: file, text } = Source::read_export(path)?;
+            let Source { name: file, text, .. } = input::reading(&[path], || Source::read_export(path))?;
             let read = usage::parse(&text, &locale).map_err(|cause| Error::at(&file, cause))?;
             for warning in &read.warnings {
                 output::warn(&format_args!("{file}: Prometheus warned: {warning}"));
             }
-            let has_company = read.traces.len() > 1;
-            series.extend(read.traces.into_iter().map(|Trace { name, labels, points }| Export {
-                identity: SeriesIdentity::new(&file, name, labels),
+            let has_company = read.series.len() > 1;
+            series.extend(read.series.into_iter().map(|ExportedSeries { identity, points, fault, .. }| Export {
+                identity: SeriesIdentity::new(&file, identity.name, identity.labels),
+                fault,
                 points,
                 has_company,
             }));
@@ -91,8 +96,7 @@ impl Exports {
     }
 
     /// Asks the core which series is whose.
-    pub(super) fn find(&self, objects: Vec<Json>) -> reckon_core::Result<FoundUsage> {
-        let mut request = FindUsageRequest::new(objects);
+    pub(super) fn find(&self, mut request: FindUsageRequest) -> reckon_core::Result<FoundUsage> {
         (request.series, request.sum) = (self.series.iter().map(|export| export.identity.clone()).collect(), self.sum);
         find_usage(&request)
     }
@@ -129,12 +133,13 @@ impl Exports {
     /// The workload's usage, and what is doubtful about the way that it was put together.
     pub(super) fn usage_of(&self, found: &WorkloadUsage) -> Result<(Series, Vec<String>)> {
         if let Some(ambiguity) = &found.ambiguity {
-            return Err(Error::Input(format!("{ambiguity}; pick with --series TEXT, or add them up with --sum")));
+            return Err(Error::Usage(format!("{ambiguity}; pick with --series TEXT, or add them up with --sum")));
         }
-        let pieces =
-            |positions: &[u32]| positions.iter().map(|position| self.series[*position as usize].piece()).collect();
-        let parts = found.parts.iter().map(|part| pieces(&part.series)).collect::<Result<Vec<_>>>()?;
-        usage::add_up(&parts).map_err(Error::Input)
+        let numbered =
+            found.parts.iter().zip(0..).flat_map(|(part, number)| part.series.iter().map(move |at| (number, at)));
+        let pieces = numbered.map(|(part, position)| self.series[*position as usize].piece(part));
+        let UsageSum { usage, warnings, .. } = sum_usage(&SumUsageRequest::new(pieces.collect::<Result<_>>()?))?;
+        Ok((usage, warnings))
     }
 
     /// Which series were read, where there was a choice.
@@ -157,12 +162,12 @@ impl Export {
         format!("{} in {}", self.identity.title(), self.identity.source)
     }
 
-    fn piece(&self) -> Result<Piece<'_>> {
+    fn piece(&self, part: u32) -> Result<UsagePiece> {
         let file = &self.identity.source;
-        match &self.points {
-            Ok(points) => Ok(Piece { file, points }),
-            Err(cause) if self.has_company => Err(Error::at(format_args!("{file}: {}", self.identity.title()), cause)),
-            Err(cause) => Err(Error::at(file, cause)),
+        match &self.fault {
+            None => Ok(UsagePiece::new(part, file, self.points.clone())),
+            Some(cause) if self.has_company => Err(Error::at(format_args!("{file}: {}", self.identity.title()), cause)),
+            Some(cause) => Err(Error::at(file, cause)),
         }
     }
 }

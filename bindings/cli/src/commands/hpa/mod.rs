@@ -5,7 +5,6 @@ mod exports;
 mod figures;
 mod recommend;
 mod replay;
-mod usage;
 
 use std::collections::HashSet;
 use std::fs;
@@ -15,7 +14,7 @@ use reckon_core::hpa::{FindUsageRequest, find_usage};
 use reckon_core::kube::{Duration, Json, Reference};
 
 use crate::error::{Error, Result, Status};
-use crate::input::{Manifests, Namespace, in_namespace};
+use crate::input::{self, Manifests, Namespace};
 use crate::output;
 
 #[derive(clap::Subcommand)]
@@ -65,11 +64,17 @@ fn share(text: &str) -> Result<f64, &'static str> {
 
 impl Shared {
     fn print_query(&self) -> Result<Status> {
-        let manifests = if self.paths.is_empty() { Manifests::default() } else { Manifests::load(&self.paths)? };
-        let found = find_usage(&FindUsageRequest::new(self.namespace.apply(&manifests.objects)));
+        let manifests = if self.paths.is_empty() { Manifests::default() } else { input::load(&self.paths)? };
+        let found = find_usage(&self.find(manifests.objects.clone()));
         let query = found.map_err(|error| manifests.explain(error))?.query;
         output::print_raw(|out| writeln!(out, "{query}"))?;
-        Ok(manifests.status())
+        Ok(Status::of(&manifests))
+    }
+
+    fn find(&self, objects: Vec<Json>) -> FindUsageRequest {
+        let mut request = FindUsageRequest::new(objects);
+        request.namespace = self.namespace.given();
+        request
     }
 
     fn draw(&self, panels: &[chart::Panel<'_>]) -> Result<()> {
@@ -80,9 +85,8 @@ impl Shared {
     }
 }
 
-/// The object as it was read, but in the namespace that it was found in.
 fn object(manifests: &Manifests, reference: &Reference) -> Option<Json> {
-    manifests.position(reference).map(|position| in_namespace(&manifests.objects[position], &reference.namespace))
+    manifests.position(reference).map(|position| manifests.objects[position].clone())
 }
 
 /// Works through the jobs behind a progress bar. One that fails is reported, and does not stop the others.

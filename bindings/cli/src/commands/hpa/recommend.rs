@@ -12,7 +12,7 @@ use super::exports::Exports;
 use super::figures::{self, amount, real_share};
 use super::{Shared, each, object, warn_once};
 use crate::error::{Error, Result, Status};
-use crate::input::Manifests;
+use crate::input::{self, Manifests};
 use crate::output::{self, BOLD, DIM, Format, plain, styled};
 
 /// Recommend a HorizontalPodAutoscaler for a workload, from its CPU usage
@@ -54,10 +54,10 @@ struct Report<'a> {
 
 impl Recommend {
     pub(super) fn run(self) -> Result<Status> {
-        let manifests = Manifests::load(&self.shared.paths)?;
+        let manifests = input::load(&self.shared.paths)?;
         let exports = self.shared.usage.load()?;
         let found =
-            exports.find(self.shared.namespace.apply(&manifests.objects)).map_err(|error| manifests.explain(error))?;
+            exports.find(self.shared.find(manifests.objects.clone())).map_err(|error| manifests.explain(error))?;
         if found.workloads.is_empty() {
             return Err(Error::at("-f", "there is no Deployment, StatefulSet or Rollout among the manifests"));
         }
@@ -80,7 +80,7 @@ impl Recommend {
         }
         warn_once(doubts.into_iter().chain(advice.iter().flat_map(warnings)));
         let fell_back = advice.iter().any(|advice| advice.recommendation.fallback.is_some());
-        Ok(status.max(manifests.status()).max(Status::no_if(fell_back)))
+        Ok(status.max(Status::of(&manifests)).max(Status::no_if(fell_back)))
     }
 
     fn advise(
@@ -96,10 +96,11 @@ impl Recommend {
         let mut request = AdviseRequest::new(Target::from(&found.workload), objects.collect(), usage, self.shared.lag);
         (request.max_replicas, request.timeline, request.settings) =
             (self.max, self.shared.chart.is_some(), self.settings());
+        request.namespace = self.shared.namespace.given();
         let mut advice = advise(&request).map_err(|error| match error.path().as_deref() {
             Some("maxReplicas") => Error::at("--max", error.cause()),
             Some("settings.window") => Error::at("--window", error.cause()),
-            _ => manifests.explain(error),
+            _ => manifests.explain(error).into(),
         })?;
         advice.notes.extend(exports.note_on(found));
         Ok(advice)
@@ -146,7 +147,7 @@ fn write_one(out: &mut dyn Write, advice: &Advice) -> io::Result<()> {
         ("min", min.to_string()),
         ("max", max.to_string()),
         ("target", format!("{target}% of requests")),
-        ("savings", format!("{savings}% against {} throughout", output::counted(*max as usize, "replica"))),
+        ("savings", format!("{savings}% against {} throughout", output::counted(max, "replica"))),
         ("usage", format!("{}; real samples cover {real}% of the window", figures::period(replay))),
         ("replay", figures::summary(replay)),
     ] {

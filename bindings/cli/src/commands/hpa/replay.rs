@@ -14,7 +14,7 @@ use super::exports::Exports;
 use super::figures::{self, amount};
 use super::{Shared, each, object, warn_once};
 use crate::error::{Error, Result, Status};
-use crate::input::{self, Manifests, Namespace};
+use crate::input::{self, Manifests};
 use crate::output::{self, BOLD, Format, plain, styled};
 
 /// Show what a HorizontalPodAutoscaler would have done over a history of CPU usage
@@ -73,13 +73,12 @@ struct Report<'a> {
 impl Replay {
     pub(super) fn run(self) -> Result<Status> {
         let settings: hpa::DecisionSettings = input::settings(self.settings.as_deref())?;
-        let base = Manifests::load(&self.shared.paths)?;
-        let others =
-            self.compare.iter().map(|path| Manifests::load(slice::from_ref(path))).collect::<Result<Vec<_>>>()?;
+        let base = input::load(&self.shared.paths)?;
+        let others = self.compare.iter().map(|path| input::load(slice::from_ref(path))).collect::<Result<Vec<_>>>()?;
         let exports = self.shared.usage.load()?;
         let mut jobs = Vec::new();
         for changes in [None].into_iter().chain(self.compare.iter().zip(&others).map(Some)) {
-            jobs.extend(Scenario { base: &base, changes }.jobs(&exports, &self.shared.namespace)?);
+            jobs.extend(Scenario { base: &base, changes }.jobs(&exports, &self.shared)?);
         }
         jobs.sort_by(|a, b| a.found.workload.cmp(&b.found.workload));
 
@@ -93,7 +92,7 @@ impl Replay {
         outcomes.iter_mut().for_each(|outcome| outcome.replay.timeline = None);
         self.output.print(&Report { replays: &outcomes }, |out| write(out, &outcomes))?;
         warn_once(warnings);
-        Ok(others.iter().chain([&base]).map(Manifests::status).fold(status, Status::max))
+        Ok(others.iter().chain([&base]).map(Status::of).fold(status, Status::max))
     }
 
     fn replay(
@@ -109,6 +108,7 @@ impl Replay {
         let mut request = ReplayRequest::new(Target::from(autoscaler), objects.collect(), usage, self.shared.lag);
         (request.red_line, request.timeline, request.settings) =
             (self.shared.red_line, self.shared.chart.is_some(), settings.clone());
+        request.namespace = self.shared.namespace.given();
         let replay = hpa::replay(&request).map_err(|error| scenario.explain(error))?;
         warnings.extend(seams);
         warnings.extend(replay.warnings.iter().map(|warning| format!("{}: {}", found.workload, warning.message)));
@@ -128,19 +128,24 @@ impl<'a> Scenario<'a> {
     }
 
     fn explain(self, error: reckon_core::Error) -> Error {
-        error.object().map_or(self.base, |object| self.home(object)).explain(error)
+        error.object().map_or(self.base, |object| self.home(object)).explain(error).into()
     }
 
-    fn objects(self, namespace: &Namespace) -> Vec<Json> {
-        let mut objects = namespace.apply(&self.base.objects);
-        objects.retain(|object| !Reference::of(object).is_ok_and(|it| self.is_changed(&it)));
-        objects.extend(self.changes.iter().flat_map(|(_, changes)| namespace.apply(&changes.objects)));
-        objects
+    fn objects(self, namespace: Option<String>) -> Vec<Json> {
+        let is_replaced = |mut reference: Reference| {
+            if reference.namespace.is_empty() {
+                reference.namespace = namespace.clone().unwrap_or_default();
+            }
+            self.is_changed(&reference)
+        };
+        let kept = self.base.objects.iter().filter(|object| !Reference::of(object).is_ok_and(is_replaced));
+        kept.chain(self.changes.iter().flat_map(|(_, changes)| &changes.objects)).cloned().collect()
     }
 
     /// Of a comparison, only what it changes is replayed.
-    fn jobs(self, exports: &Exports, namespace: &Namespace) -> Result<Vec<Job<'a>>> {
-        let mut found = exports.find(self.objects(namespace)).map_err(|error| self.explain(error))?;
+    fn jobs(self, exports: &Exports, shared: &Shared) -> Result<Vec<Job<'a>>> {
+        let mut found =
+            exports.find(shared.find(self.objects(shared.namespace.given()))).map_err(|error| self.explain(error))?;
         let is_own = |reference: &Reference| self.changes.is_none() || self.is_changed(reference);
         for usage in &mut found.workloads {
             if usage.autoscalers.iter().any(is_own) || !is_own(&usage.workload) {

@@ -1,6 +1,5 @@
 //! `reckon plan`: what all controllers would do now.
 
-mod changes;
 mod fields;
 mod text;
 
@@ -8,11 +7,11 @@ use std::path::PathBuf;
 
 use reckon_core::api::{self, PlanRequest};
 use reckon_core::kube::Time;
+use reckon_core::plan::PlanVerdict;
 
 use crate::error::{Result, Status};
 use crate::input::{self, Files, Namespace};
 use crate::output::{self, Format};
-use changes::Changes;
 
 /// Show what the controllers would do with some objects
 #[derive(clap::Args)]
@@ -49,20 +48,16 @@ impl Plan {
         let settings = input::settings(self.settings.as_deref())?;
         let manifests = self.files.load()?;
         let mut request = PlanRequest::new(manifests.objects.clone(), input::or_now(self.now));
-        (request.settings, request.namespace) = (settings, self.namespace.given().map(Into::into));
+        (request.settings, request.namespace) = (settings, self.namespace.given());
 
-        let bar = output::progress("planning", 0);
-        let plan = api::plan_with_progress(&request, |done, known| {
-            bar.set_length(known as u64);
-            bar.set_position(done as u64);
-        });
+        let plan = api::plan_with_progress(&request, output::progress::counter("planning"));
         let plan = plan.map_err(|error| manifests.explain(error))?;
-
-        let changes = Changes::of(&plan, &manifests);
-        self.output.print(&plan, |out| text::write(out, &changes, &manifests, self.verbose))?;
-        let failures = plan.steps.iter().filter_map(|step| step.plan.failure.as_ref());
-        let failed =
-            failures.map(|failure| if failure.reason == "InvalidObject" { Status::BadInput } else { Status::No });
-        Ok(failed.fold(manifests.status(), Status::max).max(Status::no_if(self.exit_code && changes.totals().any())))
+        self.output.print(&plan, |out| text::write(out, &plan, &manifests, self.verbose))?;
+        Ok(Status::of(&manifests).max(match plan.summary.verdict {
+            PlanVerdict::Unchanged => Status::Done,
+            PlanVerdict::Changes => Status::no_if(self.exit_code),
+            PlanVerdict::Invalid => Status::BadInput,
+            _ => Status::No,
+        }))
     }
 }

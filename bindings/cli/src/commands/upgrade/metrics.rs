@@ -4,12 +4,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use reckon_core::api::Settings;
-use reckon_core::kube::{Json, Reference};
 use reckon_core::upgrade::{self, MetricSample, MetricsRequest};
 
-use super::is_appuios;
 use crate::error::{Result, Status};
-use crate::input::{self, Files, Namespace, in_namespace};
+use crate::input::{self, Files, Namespace};
 use crate::output::{self, Format, plain};
 
 /// Print the upgrade controller's metrics for some objects
@@ -35,27 +33,14 @@ impl Metrics {
     pub(super) fn run(self) -> Result<Status> {
         let settings: Settings = input::settings(self.settings.as_deref())?;
         let manifests = self.files.load()?;
-        let mut request = MetricsRequest::new(
-            manifests.objects.iter().map(|object| self.housed(object, &settings.upgrade)).collect(),
-        );
-        request.settings = settings.upgrade;
+        let mut request = MetricsRequest::new(manifests.objects.clone());
+        (request.settings, request.namespace) = (settings.upgrade, self.namespace.given());
         let metrics = upgrade::metrics(&request).map_err(|error| manifests.explain(error))?;
         if metrics.samples.is_empty() {
             output::warn(&"none of the objects has metrics");
         }
         self.output.print(&metrics, |out| write_gauges(out, &metrics.samples))?;
-        Ok(manifests.status())
-    }
-
-    /// Without `-n`, what the controller looks for in one namespace only is taken to be there, as in a plan.
-    fn housed(&self, object: &Json, settings: &upgrade::Settings) -> Json {
-        let home = match Reference::of(object) {
-            Ok(it) if is_appuios(&it) && it.kind == "ClusterVersion" => &settings.managed_cluster_version_namespace,
-            Ok(it) if is_appuios(&it) => self.namespace.or_default(),
-            Ok(it) if it.group() == "machine.openshift.io" => &settings.machine_namespace,
-            _ => return object.clone(),
-        };
-        in_namespace(object, self.namespace.given().unwrap_or(home))
+        Ok(Status::of(&manifests))
     }
 }
 

@@ -3,8 +3,6 @@
 mod calendar;
 mod metrics;
 
-use reckon_core::kube::Reference;
-
 use crate::error::{Result, Status};
 
 #[derive(clap::Subcommand)]
@@ -20,9 +18,4 @@ impl Command {
             Self::Metrics(command) => command.run(),
         }
     }
-}
-
-/// Whether the object is one of APPUiO's, all of which have a namespace.
-fn is_appuios(object: &Reference) -> bool {
-    object.group() == "managedupgrade.appuio.io"
 }

@@ -1,9 +1,10 @@
 //! A calendar as iCalendar (RFC 5545).
 
-use reckon_core::kube::Time;
+use reckon_core::kube::{Time, steers_text};
 use reckon_core::upgrade::{Calendar, CalendarNotice, UpgradeWindow, WindowOutcome};
 
 use super::wording::{outcome, qualified, subject};
+use crate::output::wire_word;
 
 /// The longest line, in bytes.
 const LINE: usize = 75;
@@ -60,7 +61,9 @@ impl File {
 
     fn notice(&mut self, notice: &CalendarNotice) {
         let subject = qualified(&notice.namespace, &notice.config);
-        self.text("UID", &format!("reckon/{:?}/{subject}/{}", notice.kind, notice.at.unix()));
+        let mut kind = wire_word(&notice.kind);
+        kind.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        self.text("UID", &format!("reckon/{kind}/{subject}/{}", notice.at.unix()));
         self.time("DTSTART", notice.at);
         self.text("SUMMARY", &format!("Check the schedule of {subject}"));
         self.text("DESCRIPTION", &notice.message);
@@ -77,8 +80,8 @@ impl File {
             match c {
                 '\\' | ';' | ',' => line.extend(['\\', c]),
                 '\n' => line.push_str("\\n"),
-                // The format has no way to write these.
-                _ if c.is_control() => line.push(char::REPLACEMENT_CHARACTER),
+                // The format has no way to spell these out.
+                _ if steers_text(c) => line.push(char::REPLACEMENT_CHARACTER),
                 _ => line.push(c),
             }
         }

@@ -6,10 +6,9 @@ mod wording;
 
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
-use reckon_core::kube::{Reference, Time};
-use reckon_core::upgrade::{self, CalendarRequest, NoticeKind};
+use reckon_core::kube::Time;
+use reckon_core::upgrade::{self, CalendarRequest};
 
-use super::is_appuios;
 use crate::error::{Error, Result, Status};
 use crate::input::{self, Files, Namespace};
 use crate::output;
@@ -54,39 +53,23 @@ impl Calendar {
         let from = input::or_now(self.from);
         let until = self.until.unwrap_or_else(|| a_year_after(from));
         let mut request = CalendarRequest::new(manifests.objects.clone(), from, until);
-        request.namespace = self.namespace.given().map(Into::into);
-        let own: Vec<_> =
-            request.objects.iter().filter_map(|object| Reference::of(object).ok()).filter(is_appuios).collect();
-        if !own.iter().any(|object| matches!(object.kind.as_str(), "UpgradeConfig" | "UpgradeJob")) {
-            output::warn(&"there is no UpgradeConfig and no UpgradeJob among the manifests");
-        }
-        if request.namespace.is_none() {
-            warn_of_strays(&own);
-        }
+        request.namespace = self.namespace.given();
         let calendar = upgrade::calendar(&request).map_err(|error| match error.path().as_deref() {
             Some("until") => Error::at("--until", error.cause()),
-            _ => manifests.explain(error),
+            _ => manifests.explain(error).into(),
         })?;
+        for warning in &calendar.warnings {
+            let apart = warning.object.as_ref().filter(|_| warning.reason == "NamespaceMissing");
+            let advice = apart.map(|other| format!("; -n {} puts them together", other.namespace)).unwrap_or_default();
+            output::warn(&format_args!("{}{advice}", warning.message));
+        }
         match self.output {
             Format::Text => output::print_text(|out| text::write(out, &calendar, from, until)),
             Format::Json => output::print_json(&calendar),
             Format::Yaml => output::print_yaml(&calendar),
             Format::Ics => output::print_raw(|out| out.write_all(ics::render(&calendar, from).as_bytes())),
         }?;
-        let is_broken = |kind| matches!(kind, NoticeKind::InvalidSchedule | NoticeKind::NeverFires);
-        Ok(manifests.status().max(Status::no_if(calendar.notices.iter().any(|notice| is_broken(notice.kind)))))
-    }
-}
-
-/// A freeze holds only in its own namespace, so one that ends up apart from the rest is without effect.
-fn warn_of_strays(objects: &[Reference]) {
-    let stray = objects.iter().find(|object| object.namespace.is_empty());
-    let other = objects.iter().find(|object| !matches!(object.namespace.as_str(), "" | "default"));
-    if let Some((stray, other)) = stray.zip(other) {
-        output::warn(&format_args!(
-            "{stray} names no namespace, so it is in default, apart from {other}; -n {} puts them together",
-            other.namespace
-        ));
+        Ok(Status::of(&manifests).max(Status::no_if(calendar.broken)))
     }
 }
 

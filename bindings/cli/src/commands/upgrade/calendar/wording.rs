@@ -2,6 +2,8 @@
 
 use reckon_core::upgrade::{UpgradeWindow, WindowOutcome};
 
+use crate::output::wire_word;
+
 pub(super) fn qualified(namespace: &str, name: &str) -> String {
     format!("{namespace}/{name}")
 }
@@ -12,7 +14,7 @@ pub(super) fn subject(window: &UpgradeWindow) -> String {
 }
 
 pub(super) fn outcome_word(outcome: WindowOutcome) -> String {
-    format!("{outcome:?}").to_lowercase()
+    wire_word(&outcome)
 }
 
 /// `scheduled`, `frozen by year-end`.

@@ -1,0 +1,78 @@
+//! The flags that most commands share, and reading with the faults shown at once.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use reckon_core::kube::Time;
+pub(crate) use reckon_input::{Manifests, Source};
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result};
+use crate::output;
+
+/// The flag that most commands take their objects from.
+#[derive(clap::Args)]
+pub(crate) struct Files {
+    /// A YAML or JSON file, a folder of them, or - for standard input; may be repeated
+    #[arg(short = 'f', long = "filename", value_name = "PATH", required = true, num_args = 1..)]
+    paths: Vec<PathBuf>,
+}
+
+impl Files {
+    pub(crate) fn load(&self) -> Result<Manifests> {
+        load(&self.paths)
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Namespace {
+    /// The namespace of objects that name none
+    #[arg(short, long)]
+    namespace: Option<String>,
+}
+
+impl Namespace {
+    pub(crate) fn given(&self) -> Option<String> {
+        self.namespace.clone()
+    }
+}
+
+pub(crate) fn load(paths: &[PathBuf]) -> Result<Manifests> {
+    let manifests = load_any(paths)?;
+    manifests.require_any(paths)?;
+    Ok(manifests)
+}
+
+/// As [`load`], where finding nothing is no error.
+pub(crate) fn load_any(paths: &[PathBuf]) -> Result<Manifests> {
+    let manifests = reading(paths, || Manifests::read(paths))?;
+    manifests.warnings.iter().for_each(output::warn);
+    manifests.faults.iter().for_each(output::report);
+    Ok(manifests)
+}
+
+/// The settings in a file, or the defaults without one.
+pub(crate) fn settings<S: DeserializeOwned + Default>(path: Option<&Path>) -> Result<S> {
+    let Some(path) = path else {
+        return Ok(S::default());
+    };
+    let source = reading(&[path], || Source::read(path))?;
+    if source.text.trim().is_empty() {
+        output::warn(&Error::at(&source.name, "is empty, so the default settings apply"));
+    }
+    Ok(source.settings()?)
+}
+
+/// The program at the other end of a pipe may ask for a password, so the terminal is left to it.
+pub(crate) fn reading<T>(paths: &[impl AsRef<Path>], read: impl FnOnce() -> T) -> T {
+    let is_on_disk = paths.iter().map(AsRef::as_ref).all(|path| path.is_file() || path.is_dir());
+    if is_on_disk { read() } else { output::progress::pause(read) }
+}
+
+/// The given time, or the clock's.
+pub(crate) fn or_now(time: Option<Time>) -> Time {
+    time.unwrap_or_else(|| {
+        let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        Time::from_unix(since_epoch.as_secs().try_into().unwrap_or_default())
+    })
+}

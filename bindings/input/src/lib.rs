@@ -1,0 +1,20 @@
+//! Input as people have it: files, folders and pipes of YAML or JSON manifests, and exports of CPU usage.
+//!
+//! It prints nothing. Every fault names its file and line.
+
+#![forbid(unsafe_code)]
+#![deny(missing_docs, unreachable_pub)]
+
+mod documents;
+mod error;
+mod lines;
+mod loader;
+mod manifests;
+mod origin;
+mod settings;
+mod source;
+pub mod usage;
+
+pub use error::{Error, Result, plain, quoting_advice};
+pub use manifests::{Manifests, read_manifests};
+pub use source::Source;

@@ -1,0 +1,97 @@
+//! The Kubernetes objects of some files, and where each came from.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use reckon_core::kube::{Json, Reference};
+
+use super::Source;
+use super::loader::Loader;
+use super::origin::Origin;
+use crate::error::{Error, Result, plain};
+
+/// What could not be read is left out, so that one bad object does not stop the others.
+#[derive(Default)]
+pub struct Manifests {
+    /// In the order in which they were read, without repeats.
+    pub objects: Vec<Json>,
+    /// One for each file, document and object that was left out.
+    pub faults: Vec<Error>,
+    /// Doubts that left nothing out.
+    pub warnings: Vec<Error>,
+    pub(crate) origins: Vec<Origin>,
+    /// Built when first asked for, which for a plan is after its peak of memory.
+    pub(crate) positions: OnceCell<HashMap<Key, usize>>,
+}
+
+/// Group, kind, cluster, namespace and name, in one string since a dump has many.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Key(Box<str>);
+
+impl Key {
+    pub(crate) fn new(reference: &Reference, namespace: &str, cluster: Option<&str>) -> Self {
+        Self(format!("{} {} {cluster:?} {namespace:?} {}", reference.group(), reference.kind, reference.name).into())
+    }
+}
+
+/// The Kubernetes objects in files and folders, if there is one and all can be read. The error has a line for each fault.
+pub fn read_manifests(paths: &[PathBuf]) -> Result<Vec<Json>, String> {
+    let manifests = Manifests::read(paths).map_err(|error| plain(&error.to_string()).into_owned())?;
+    let faults = manifests.faults.iter().cloned().chain(manifests.require_any(paths).err());
+    let lines: Vec<_> = faults.map(|fault| plain(&fault.to_string()).into_owned()).collect();
+    if lines.is_empty() { Ok(manifests.objects) } else { Err(lines.join("\n")) }
+}
+
+impl Manifests {
+    /// Reads files, folders at any depth, and `-` for standard input. Only a file that cannot be opened is an error.
+    pub fn read(paths: &[PathBuf]) -> Result<Self> {
+        let mut loader = Loader::default();
+        for path in paths {
+            if path.is_dir() {
+                loader.folder(path);
+            } else {
+                loader.file(Source::read(path)?, true);
+            }
+        }
+        Ok(loader.finish())
+    }
+
+    /// An error about `paths`, which these were read from, if there is no object.
+    pub fn require_any(&self, paths: &[PathBuf]) -> Result<()> {
+        if self.objects.is_empty() {
+            let paths: Vec<_> = paths.iter().map(|path| Source::name_of(path)).collect();
+            return Err(Error::at(paths.join(", "), "no Kubernetes object could be read"));
+        }
+        Ok(())
+    }
+
+    /// Finds an object also if it was written without its namespace.
+    pub fn position(&self, reference: &Reference) -> Option<usize> {
+        let key = |json| Reference::of(json).ok().map(|it| Key::new(&it, &it.namespace, None));
+        let keyed = self.objects.iter().enumerate().filter_map(|(position, json)| Some((key(json)?, position)));
+        let positions = self.positions.get_or_init(|| keyed.collect());
+        let namespaces = [reference.namespace.as_str(), ""];
+        namespaces.into_iter().find_map(|namespace| positions.get(&Key::new(reference, namespace, None)).copied())
+    }
+
+    /// `file:line` of a field of the object at `position`, or of the object itself if `field` is empty.
+    pub fn place(&self, position: usize, field: &str) -> String {
+        self.origins[position].place(self.objects[position].as_written(), field)
+    }
+
+    /// An error of the core, with its file and line if it is about one of these objects.
+    pub fn explain(&self, error: reckon_core::Error) -> Error {
+        let path = error.path().unwrap_or_default();
+        let listed = path.strip_prefix("objects[").and_then(|rest| rest.split_once(']'));
+        let listed = listed.and_then(|(index, field)| Some((index.parse().ok()?, field)));
+        let found = match (error.object().and_then(|object| self.position(object)), listed) {
+            (Some(position), listed) => Some((position, listed.map_or(path.as_str(), |(_, field)| field))),
+            (None, listed) => listed.filter(|(position, _)| *position < self.origins.len()),
+        };
+        match found {
+            Some((position, field)) => Error::at(self.place(position, field.trim_start_matches('.')), &error),
+            None => error.into(),
+        }
+    }
+}

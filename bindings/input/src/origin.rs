@@ -1,0 +1,80 @@
+//! Where in which file an object stands.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::Source;
+use super::documents::{Document, span_in};
+use super::lines::Outline;
+
+/// It does not keep the file, which may be large: an object that was JSON is its own text.
+#[derive(Clone)]
+pub(crate) struct Origin {
+    file: Rc<str>,
+    first_line: usize,
+    /// The YAML that it was made from, and its path in that, such as `items[3]`.
+    yaml: Option<Box<(Rc<Yaml>, String)>>,
+    /// Of an object that was JSON, once a place in it is asked for.
+    outline: OnceCell<Rc<Outline>>,
+}
+
+struct Yaml {
+    text: String,
+    outline: OnceCell<Outline>,
+}
+
+impl Origin {
+    /// The file and line of one of the fields of the object whose text is `json`.
+    pub(crate) fn place(&self, json: &str, field: &str) -> String {
+        let line = match self.yaml.as_deref() {
+            None if field.is_empty() => 0,
+            None => self.outline.get_or_init(|| Outline::of(json).into()).line_of(field),
+            Some((yaml, path)) => {
+                yaml.outline.get_or_init(|| Outline::of(&yaml.text)).line_of([path, field].join(".").trim_matches('.'))
+            }
+        };
+        format!("{}:{}", self.file, self.first_line + line)
+    }
+}
+
+/// Gives the origins of one file's values, which it must meet in their order.
+pub(crate) struct Locator<'a> {
+    text: &'a str,
+    file: Rc<str>,
+    offset: usize,
+    line: usize,
+    /// A file that was only found in a folder may well hold other things than objects.
+    pub(crate) is_named: bool,
+}
+
+impl<'a> Locator<'a> {
+    pub(crate) fn new(source: &'a Source, is_named: bool) -> Self {
+        Self { text: &source.text, file: source.name.as_str().into(), offset: 0, line: 1, is_named }
+    }
+
+    pub(crate) fn document(&mut self, document: &Document<'_>) -> Origin {
+        let yaml = || Yaml { text: self.text[document.span.clone()].into(), outline: OnceCell::new() };
+        let yaml = (!self.holds(&document.json)).then(|| Box::new((Rc::new(yaml()), String::new())));
+        Origin { yaml, ..self.at(document.span.start) }
+    }
+
+    /// Of an element of the list at `field`.
+    pub(crate) fn element(&mut self, list: &Origin, field: &str, index: usize, json: &str) -> Origin {
+        match list.yaml.as_deref() {
+            None => self.at(span_in(self.text, json).start),
+            Some((yaml, path)) => {
+                Origin { yaml: Some(Box::new((yaml.clone(), format!("{path}{field}[{index}]")))), ..list.clone() }
+            }
+        }
+    }
+
+    fn holds(&self, part: &str) -> bool {
+        self.text.as_bytes().as_ptr_range().contains(&part.as_ptr())
+    }
+
+    fn at(&mut self, offset: usize) -> Origin {
+        self.line += self.text[self.offset..offset].bytes().filter(|&byte| byte == b'\n').count();
+        self.offset = offset;
+        Origin { file: self.file.clone(), first_line: self.line, yaml: None, outline: OnceCell::new() }
+    }
+}

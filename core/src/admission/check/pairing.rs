@@ -1,0 +1,78 @@
+//! Which manifest replaces which object.
+
+use std::collections::BTreeMap;
+
+use crate::admission::kinds::is_cluster_wide;
+use crate::engine::{GivenNamespace, Object};
+use crate::kube::Json;
+use crate::kube::json::patch;
+
+/// What an API server would be asked to do with one object.
+pub(super) struct Pair<'a> {
+    /// The side that says most about the object's namespace.
+    pub(super) named: &'a Object,
+    /// Of the manifest, or of the old object if there is none.
+    pub(super) position: usize,
+    pub(super) old: Option<&'a Object>,
+    pub(super) new: Option<Json>,
+}
+
+/// The manifests in their order, then what only `old` has. Either side may leave the namespace out: it is then the
+/// given one, or without that the other side's.
+pub(super) fn pair<'a>(old: &'a [Object], new: &'a [Object], namespace: GivenNamespace<'a>) -> Vec<Pair<'a>> {
+    let [olds, news] = [old, new].map(|side| {
+        let named = side.iter().zip(0..).filter(|(object, _)| !object.name().is_empty());
+        named.map(|(object, position)| (key(object, namespace), position)).collect::<BTreeMap<_, usize>>()
+    });
+    let anywhere = |key: Key<'a>| (key.0, "");
+    let creation =
+        |(position, named): (_, &'a Object)| Pair { named, position, old: None, new: Some(named.json().clone()) };
+    let mut pairs: Vec<_> = new.iter().enumerate().map(creation).collect();
+    let mut left_over: BTreeMap<_, _> = old.iter().enumerate().collect();
+    for pair in &mut pairs {
+        let key = key(pair.named, namespace);
+        let unplaced = olds.get(&anywhere(key)).filter(|_| !news.contains_key(&anywhere(key)));
+        if let Some(&position) = olds.get(&key).or(unplaced) {
+            pair.replaces(old.get(position));
+            left_over.remove(&position);
+        }
+    }
+    for (position, was) in left_over {
+        let heir = news.get(&anywhere(key(was, namespace))).and_then(|heir| pairs.get_mut(*heir));
+        match heir.filter(|heir| heir.old.is_none()) {
+            Some(heir) => {
+                heir.replaces(Some(was));
+                heir.named = was;
+            }
+            None => pairs.push(Pair { named: was, position, old: Some(was), new: None }),
+        }
+    }
+    pairs
+}
+
+/// Group, kind, name and cluster, and then the namespace if it is known and counts.
+type Key<'a> = ([&'a str; 4], &'a str);
+
+fn key<'a>(object: &'a Object, given: GivenNamespace<'a>) -> Key<'a> {
+    let reference = object.reference();
+    let namespace = Some(object.namespace()).filter(|own| !own.is_empty()).or(given.get());
+    let namespace = namespace.filter(|_| !is_cluster_wide(object)).unwrap_or_default();
+    ([reference.group(), &reference.kind, &reference.name, object.cluster().unwrap_or_default()], namespace)
+}
+
+impl<'a> Pair<'a> {
+    /// A manifest has no status, but an update keeps the one that the cluster has.
+    fn replaces(&mut self, old: Option<&'a Object>) {
+        let status = old.and_then(|old| old.json().raw().get("status"));
+        if let Some((new, status)) = self.new.as_mut().filter(|new| new.raw().get("status").is_none()).zip(status) {
+            *new = new.patched(&patch::object_of([("status", status)]));
+        }
+        self.old = old;
+    }
+
+    /// The object as rules find it among the others.
+    pub(super) fn applied(&self, namespace: GivenNamespace<'_>) -> Object {
+        let object = self.new.as_ref().map_or(self.named.clone(), |new| self.named.with_json(new.clone()));
+        if is_cluster_wide(&object) { object } else { namespace.or_default(object) }
+    }
+}

@@ -1,0 +1,47 @@
+//! Which object a manifest is, for hosts that read files.
+
+use super::kinds;
+use crate::bootstrap::deployment::in_user_cluster;
+use crate::engine::Object;
+use crate::kube::{Json, Reference, quoted};
+use crate::{Error, Result};
+
+/// What tells one object from all others. Two manifests with the same identity are copies of one object.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Identity {
+    /// Its kind and name. The version plays no part.
+    pub reference: Reference,
+    /// Which user cluster holds it, where it says so.
+    pub cluster: Option<String>,
+    /// Whether it is of one of the [`kinds`](super::kinds()).
+    pub is_known: bool,
+}
+
+impl Identity {
+    /// A slip in `apiVersion`, `kind` or `metadata.name` is an error. An API server would refuse such an object, where
+    /// an operation would pass it over as an unrelated one.
+    pub fn of(json: &Json) -> Result<Self> {
+        let object = in_user_cluster(Object::new(json)?);
+        let reference @ Reference { api_version, kind, name, .. } = object.reference();
+        let refuse = |field, cause: &str, got| Err(Error::invalid(format!("{cause}, got {}", quoted(got))).at(field));
+        if !kind.starts_with(|c: char| c.is_ascii_uppercase()) || !kind.chars().all(|c| c.is_ascii_alphanumeric()) {
+            return refuse("kind", r#"must be one capitalised word, such as "Worker""#, kind);
+        }
+        let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'));
+        if !api_version.split(['.', '/']).all(is_word) {
+            return refuse("apiVersion", r#"must be in lower case and without spaces, such as "apps/v1""#, api_version);
+        }
+        let known =
+            kinds::all().find(|known| known.name.eq_ignore_ascii_case(kind) && known.group() == reference.group());
+        if let Some(known) = known.filter(|known| known.name != kind) {
+            return refuse("kind", &format!("must be spelt {}", quoted(known.name)), kind);
+        }
+        // Other kinds need no name, as a Kustomization has none.
+        let generated = || object.meta_field("generateName")?.as_str().filter(|stem| !stem.is_empty());
+        if known.is_some() && name.is_empty() && generated().is_none() {
+            return Err(Error::required("metadata.name"));
+        }
+        Ok(Self { reference: reference.clone(), cluster: object.cluster().map(Into::into), is_known: known.is_some() })
+    }
+}

@@ -1,0 +1,12 @@
+//! Kubernetes' built-in kinds, one type each. Custom resources are in their areas.
+//!
+//! What only some decisions read is [`Deferred`](super::json::Deferred), so that a fault in it fails only those. Of a
+//! Node nothing but the [`Metadata`](super::Metadata) is read.
+
+pub(crate) mod hpa;
+mod pod;
+mod workload;
+
+pub(crate) use hpa::Hpa;
+pub(crate) use pod::{CPU, Container, Pod, PodSpec};
+pub(crate) use workload::{ObjectRef, Workload};

@@ -1,0 +1,11 @@
+//! A whole plan as people read it: regrouped by object, or as the text of a golden file. Neither shows a credential.
+
+mod changes;
+mod fields;
+mod golden;
+mod redaction;
+
+pub use changes::{ObjectChange, SubjectReport, subjects};
+pub use fields::FieldChange;
+pub use golden::Golden;
+pub use redaction::sounds_secret;
