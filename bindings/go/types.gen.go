@@ -532,6 +532,14 @@ type ExportedSeries struct {
 	Fault *string `json:"fault,omitzero"`
 }
 
+// FailedQuery is a query that a host could not run. An object or a kind that does not exist is no failure.
+type FailedQuery struct {
+	// As "admission.reads" gave it. Required.
+	Query Query `json:"query,omitzero"`
+	// Why it failed, for people. Required.
+	Cause string `json:"cause"`
+}
+
 // Failure says why the objects do not let the work go on.
 type Failure struct {
 	// One CamelCase word.
@@ -1240,9 +1248,9 @@ const (
 
 // Query is a get or a list against an API server. An object that is not found is simply absent.
 type Query struct {
-	// The group and version to ask for.
+	// The group and version to ask for. Required.
 	APIVersion string `json:"apiVersion"`
-	// The kind to ask for.
+	// The kind to ask for. Required.
 	Kind string `json:"kind"`
 	// The cluster to ask, if it is not the one that holds the reconciled object.
 	Cluster *string `json:"cluster,omitzero"`
@@ -1452,6 +1460,8 @@ type ReviewReads struct {
 type ReviewRequest struct {
 	// An "admission.k8s.io/v1" AdmissionRequest. Required.
 	Request Object `json:"request,omitzero"`
+	// The queries of "admission.reads" that could not be run. The rules that need one are left out, with a warning.
+	Failed []FailedQuery `json:"failed,omitzero"`
 	// Without it, the rules that look at the calendar are silent.
 	Now *time.Time `json:"now,omitzero"`
 	// Other objects of the cluster. A rule that lacks the ones it needs is silent.

@@ -609,6 +609,14 @@ export interface ExportedSeries {
   fault?: string;
 }
 
+/** A query that a host could not run. An object or a kind that does not exist is no failure. */
+export interface FailedQuery {
+  /** As `admission.reads` gave it. */
+  query: Query;
+  /** Why it failed, for people. */
+  cause: string;
+}
+
 /** Why the objects do not let the work go on. */
 export interface Failure {
   /** One CamelCase word. */
@@ -1567,6 +1575,8 @@ export interface ReviewReads {
 export interface ReviewRequest {
   /** An `admission.k8s.io/v1` AdmissionRequest. */
   request: object | Json;
+  /** The queries of `admission.reads` that could not be run. The rules that need one are left out, with a warning. */
+  failed?: FailedQuery[];
   /** Without it, the rules that look at the calendar are silent. */
   now?: Time | Date | null;
   /** Other objects of the cluster. A rule that lacks the ones it needs is silent. */

@@ -35,6 +35,8 @@ catalogue! {
     Undecodable "object.undecodable" Deny "all" "state"
         "A field that a rule of its kind reads has the wrong JSON type, or is a time that is not RFC 3339. No other rule then runs";
 
+    LookupFailed "object.lookup-failed" Warn "all" "state"
+        "Other objects that a rule needs could not be loaded, so that rule did not run";
     NameInvalid "worker.name-invalid" Deny "Shoot, Worker" "state"
         "Two pools share a name. In a Shoot, a pool's name is not a DNS label of at most 15 characters";
     FieldMissing "worker.field-missing" Deny "Shoot, Worker" "state"

@@ -32,7 +32,7 @@ pub(crate) use kinds::{LOOKED_UP, RULES};
 pub use response::AdmissionResponse;
 pub use review::{Reviewer, reads, respond, review};
 pub use settings::{RuleSeverity, Settings};
-pub use types::{Finding, Review, ReviewReads, ReviewRequest, Severity};
+pub use types::{FailedQuery, Finding, Review, ReviewReads, ReviewRequest, Severity};
 
 /// As `collect`, for a map or a set. That would bring a sort of its own for each use: 6 kB of the policy module.
 fn gathered<T, C: Default + Extend<T>>(items: impl Iterator<Item = T>) -> C {

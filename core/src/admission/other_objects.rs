@@ -5,12 +5,13 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::FailedQuery;
 use super::views::{Masked, is_oversized, view};
 use crate::engine::{Object, Store};
 use crate::kube::{Json, Kind};
 use crate::plan::Query;
 
-type Load<'a> = Box<dyn Fn(&Query) -> Vec<Json> + 'a>;
+type Load<'a> = Box<dyn Fn(&Query) -> Result<Vec<Json>, String> + 'a>;
 type Summaries = BTreeMap<(TypeId, String), Rc<dyn Any>>;
 
 /// It may be any part of the cluster, so an object that is missing or cannot be read is no error.
@@ -25,18 +26,22 @@ pub(super) struct OtherObjects<'a> {
     /// gives, which therefore cannot drift from the rules.
     answers: RefCell<BTreeMap<Query, Rc<Store>>>,
     summaries: RefCell<Summaries>,
+    /// The queries that the host could not run for `given`.
+    failed: &'a [FailedQuery],
+    /// The failures that rules have met, and that are still to be reported.
+    unreported: RefCell<Vec<FailedQuery>>,
 }
 
 impl<'a> OtherObjects<'a> {
-    pub(super) fn of(given: &'a [Json]) -> Self {
-        Self { given, ..Self::default() }
+    pub(super) fn of(given: &'a [Json], failed: &'a [FailedQuery]) -> Self {
+        Self { given, failed, ..Self::default() }
     }
 
     pub(super) fn identified(objects: impl Iterator<Item = Object>) -> Self {
         Self { store: store_of(objects).into(), ..Self::default() }
     }
 
-    pub(super) fn loading(load: impl Fn(&Query) -> Vec<Json> + 'a) -> Self {
+    pub(super) fn loading(load: impl Fn(&Query) -> Result<Vec<Json>, String> + 'a) -> Self {
         Self { load: Some(Box::new(load)), ..Self::default() }
     }
 
@@ -75,6 +80,10 @@ impl<'a> OtherObjects<'a> {
         })
     }
 
+    pub(super) fn take_failures(&self) -> Vec<FailedQuery> {
+        self.unreported.take()
+    }
+
     pub(super) fn into_queries(self) -> Vec<Query> {
         self.answers.into_inner().into_keys().collect()
     }
@@ -82,7 +91,15 @@ impl<'a> OtherObjects<'a> {
     fn ask(&self, query: Query) -> Rc<Store> {
         let known = self.answers.borrow().get(&query).cloned();
         known.unwrap_or_else(|| {
-            let answer = self.load.as_ref().map_or_else(|| self.given(), |load| readable(&load(&query)));
+            let answer = match (&self.load, self.failed.iter().find(|failed| failed.query == query)) {
+                (Some(load), _) => load(&query).map(|objects| readable(&objects)),
+                (None, Some(failed)) => Err(failed.cause.clone()),
+                (None, None) => Ok(self.given()),
+            };
+            let answer = answer.unwrap_or_else(|cause| {
+                self.unreported.borrow_mut().push(FailedQuery::new(query.clone(), cause));
+                Rc::default()
+            });
             self.answers.borrow_mut().insert(query, answer.clone());
             answer
         })

@@ -4,13 +4,14 @@ use std::fmt;
 
 use serde::Deserialize;
 
+use super::catalogue::Rule;
 use super::context::{Context, Subject};
-use super::fault::{Fault, FaultOrigin};
+use super::fault::{Fault, FaultOrigin, Faults};
 use super::kinds::{self, Change, KindRules};
 use super::other_objects::OtherObjects;
-use super::{AdmissionResponse, Finding, Review, ReviewReads, ReviewRequest, Settings, Severity};
+use super::{AdmissionResponse, FailedQuery, Finding, Review, ReviewReads, ReviewRequest, Settings, Severity};
 use crate::kube::error::At;
-use crate::kube::{Json, Time};
+use crate::kube::{Json, Time, quoted};
 use crate::plan::Query;
 use crate::{Error, Result, limits};
 
@@ -68,7 +69,7 @@ pub fn respond(request: &ReviewRequest) -> Result<AdmissionResponse> {
 }
 
 /// Says which other objects a review looks at. That depends on the objects themselves, so a host runs the queries and
-/// asks again until none is new. A query that fails may count as finding nothing: its rules are then silent.
+/// asks again until none is new. A query that fails goes into `failed`.
 pub fn reads(request: &ReviewRequest) -> Result<ReviewReads> {
     let reviewer = Reviewer::of(request)?;
     reviewer.review(&request.request)?;
@@ -101,6 +102,15 @@ pub struct Reviewer<'a> {
 impl<'a> Reviewer<'a> {
     /// `load` gives the objects that a query finds, and nothing if it fails.
     pub fn new(settings: &'a Settings, now: Option<Time>, load: impl Fn(&Query) -> Vec<Json> + 'a) -> Result<Self> {
+        Self::fallible(settings, now, move |query| Ok(load(query)))
+    }
+
+    /// As [`Self::new`], for a host that can say why a query failed. The first review that needs it gets a warning.
+    pub fn fallible(
+        settings: &'a Settings,
+        now: Option<Time>,
+        load: impl Fn(&Query) -> Result<Vec<Json>, String> + 'a,
+    ) -> Result<Self> {
         Self::among(OtherObjects::loading(load), settings, now)
     }
 
@@ -108,7 +118,7 @@ impl<'a> Reviewer<'a> {
         if request.objects.len() > limits::OBJECTS {
             return Err(Error::over_limit(limits::OBJECTS, "objects").at("objects"));
         }
-        Self::among(OtherObjects::of(&request.objects), &request.settings, request.now)
+        Self::among(OtherObjects::of(&request.objects, &request.failed), &request.settings, request.now)
     }
 
     pub(super) fn among(other_objects: OtherObjects<'a>, settings: &'a Settings, now: Option<Time>) -> Result<Self> {
@@ -139,7 +149,8 @@ impl<'a> Reviewer<'a> {
     pub(super) fn run(&self, rules: &KindRules, change: Change<'_>, request_namespace: &str) -> Result<Review> {
         let subject = Subject { json: change.subject(), kind: rules.kind, request_namespace };
         let context = Context::new(subject, &self.other_objects, self.settings, self.now);
-        let faults = (rules.run)(change, &context)?;
+        let mut faults = (rules.run)(change, &context)?;
+        faults.extend(lookup_faults(self.other_objects.take_failures()));
         Ok(Review::of(faults.into_iter().filter_map(|fault| judge(fault, self.settings)).collect()))
     }
 }
@@ -161,6 +172,16 @@ impl AdmissionRequest {
             Operation::Connect => None,
         })
     }
+}
+
+fn lookup_faults(failures: Vec<FailedQuery>) -> Vec<Fault> {
+    let mut faults = Faults::default();
+    for FailedQuery { query: Query { api_version, kind, .. }, cause } in failures {
+        let message =
+            format!("the rules that read {} of {} were left out: {cause}", quoted(&kind), quoted(&api_version));
+        faults.add(Rule::LookupFailed, "", message, "let reckon get and list that kind, or turn those rules off");
+    }
+    faults.into_list()
 }
 
 fn judge(fault: Fault, settings: &Settings) -> Option<Finding> {

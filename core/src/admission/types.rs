@@ -21,6 +21,9 @@ pub struct ReviewRequest {
     /// Other objects of the cluster. A rule that lacks the ones it needs is silent.
     #[serde(default)]
     pub objects: Vec<Json>,
+    /// The queries of `admission.reads` that could not be run. The rules that need one are left out, with a warning.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed: Vec<FailedQuery>,
     /// Without it, the rules that look at the calendar are silent.
     pub now: Option<Time>,
     /// Severities in place of the rules' own.
@@ -31,7 +34,25 @@ pub struct ReviewRequest {
 impl ReviewRequest {
     /// A review without other objects or the time, and with each rule's own severity.
     pub fn new(request: Json) -> Self {
-        Self { request, objects: Vec::new(), now: None, settings: Settings::default() }
+        Self { request, objects: Vec::new(), failed: Vec::new(), now: None, settings: Settings::default() }
+    }
+}
+
+/// A query that a host could not run. An object or a kind that does not exist is no failure.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FailedQuery {
+    /// As `admission.reads` gave it.
+    pub query: Query,
+    /// Why it failed, for people.
+    pub cause: String,
+}
+
+impl FailedQuery {
+    /// The failure of this query.
+    pub fn new(query: Query, cause: impl Into<String>) -> Self {
+        Self { query, cause: cause.into() }
     }
 }
 
