@@ -28,6 +28,7 @@
 pub mod admission;
 pub mod api;
 pub mod bootstrap;
+mod diff;
 mod engine;
 pub mod hpa;
 mod jq;

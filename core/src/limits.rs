@@ -15,6 +15,9 @@ pub const OBJECTS: usize = 1_000_000;
 /// Values that the aliases of one YAML document stand for, all told. Only the command reads YAML, and it refuses the file.
 pub const YAML_ALIASED_VALUES: usize = 1_000_000;
 
+/// Bytes that anchors and aliases stand for in all the YAML of one input, beyond the size of that YAML itself.
+pub const YAML_ALIASED_BYTES: usize = 64 << 20;
+
 /// Passes of one reconciler over one target in the whole `plan`. Reaching it is that step's failure.
 pub const PASSES: usize = 200;
 

@@ -69,6 +69,11 @@ pub(crate) fn reading<T>(paths: &[impl AsRef<Path>], read: impl FnOnce() -> T) -
     if is_on_disk { read() } else { output::progress::pause(read) }
 }
 
+/// A time in a flag. RFC 3339 lets people write a space for the `T`, as `date --rfc-3339` does, and use lower case.
+pub(crate) fn time(text: &str) -> reckon_core::Result<Time> {
+    text.trim().replacen(' ', "T", 1).to_ascii_uppercase().parse().or_else(|_| text.parse())
+}
+
 /// The given time, or the clock's.
 pub(crate) fn or_now(time: Option<Time>) -> Time {
     time.unwrap_or_else(|| {

@@ -4,38 +4,46 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 
-use reckon_core::limits::{self, YAML_ALIASED_VALUES};
-use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_saphyr::{MessageFormatter, Options, UserMessageFormatter};
 
 use super::source::{Source, has_extension};
-use crate::error::{Error, Result};
+use crate::error::Error;
+use crate::yaml::{Converted, Remark, YamlReader};
 
 pub(crate) struct Document<'a> {
-    /// Borrowed from the source if that is JSON.
-    pub(crate) json: Cow<'a, str>,
     pub(crate) span: Range<usize>,
+    /// Borrowed from the source if that is JSON.
+    pub(crate) json: Result<Cow<'a, str>, Error>,
+    /// Values that were written, and are lost to later ones.
+    pub(crate) overridden: Vec<Error>,
 }
 
-pub(crate) fn split(source: &Source) -> Vec<Result<Document<'_>>> {
+impl<'a> Document<'a> {
+    fn new(span: Range<usize>, json: Result<Cow<'a, str>, Error>) -> Self {
+        Self { span, json, overridden: Vec::new() }
+    }
+}
+
+pub(crate) fn split<'a>(source: &'a Source, yaml: &mut YamlReader) -> Vec<Document<'a>> {
     // A slash starts a comment, which JSON does not have, but some editors allow in it.
     if !source.text.trim_start().starts_with(['{', '[', '/']) {
-        return yaml_documents(source);
+        return yaml_documents(source, yaml);
     }
     let values: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(&source.text).into_iter().collect();
     match values {
         Ok(values) => {
-            let document = |json: &'_ RawValue| span_in(&source.text, json.get());
-            values.into_iter().map(|json| Ok(Document { json: json.get().into(), span: document(json) })).collect()
+            let document = |json: &'a str| Document::new(span_in(&source.text, json), Ok(json.into()));
+            values.into_iter().map(RawValue::get).map(document).collect()
         }
         Err(error) if has_extension(Path::new(&source.name), &["json"]) => {
             let cause = error.to_string();
             let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
-            vec![Err(Error::at(format_args!("{}:{}", source.name, error.line()), format_args!("is not JSON: {cause}")))]
+            let error =
+                Error::at(format_args!("{}:{}", source.name, error.line()), format_args!("is not JSON: {cause}"));
+            vec![Document::new(0..source.text.len(), Err(error))]
         }
         // YAML has brackets too.
-        Err(_) => yaml_documents(source),
+        Err(_) => yaml_documents(source, yaml),
     }
 }
 
@@ -45,35 +53,23 @@ pub(crate) fn span_in(whole: &str, part: &str) -> Range<usize> {
     start..start + part.len()
 }
 
-fn yaml_documents(source: &Source) -> Vec<Result<Document<'_>>> {
+fn yaml_documents<'a>(source: &'a Source, yaml: &mut YamlReader) -> Vec<Document<'a>> {
     let mut documents = Vec::new();
     for (lines_before, span) in yaml_spans(&source.text) {
         let text = &source.text[span.clone()];
-        let values = serde_saphyr::from_str_multiple_with_options::<Value, Vec<_>>(text, yaml_options());
-        if let Some(line) = misplaced_no_break_space(text, values.is_err()) {
-            let cause = "has a no-break space, as text from a web page does; YAML needs a plain space there";
-            documents.push(Err(Error::at(format_args!("{}:{}", source.name, lines_before + line + 1), cause)));
-            continue;
-        }
-        match values {
-            Ok(values) => {
-                let values = values.into_iter().filter(|value| !value.is_null());
-                documents
-                    .extend(values.map(|value| Ok(Document { json: value.to_string().into(), span: span.clone() })));
-            }
-            Err(error) => {
-                let line = lines_before as u64 + error.location().map_or(1, |location| location.line());
-                // The parser's own rendering quotes the lines around, which may be a Secret's.
-                let cause = if is_past_limit(error.without_snippet()) {
-                    format!("it nests too deep, or its aliases stand for more than {YAML_ALIASED_VALUES} values").into()
-                } else {
-                    UserMessageFormatter.format_message(error.without_snippet())
-                };
-                documents.push(Err(Error::at(
-                    format_args!("{}:{line}", source.name),
-                    format_args!("cannot be read as YAML: {cause}"),
-                )));
-            }
+        let placed = |Remark { line, cause }| Error::at(format_args!("{}:{}", source.name, lines_before + line), cause);
+        let read =
+            yaml.read(text).map_err(|it| Remark { cause: format!("cannot be read as YAML: {}", it.cause), ..it });
+        let cause = "has a no-break space, as text from a web page does; YAML needs a plain space there";
+        match misplaced_no_break_space(text, read.is_err())
+            .map_or(read, |line| Err(Remark { line: line + 1, cause: cause.into() }))
+        {
+            Ok(converted) => documents.extend(converted.into_iter().map(|Converted { json, overridden }| Document {
+                span: span.clone(),
+                json: Ok(json.into()),
+                overridden: overridden.into_iter().map(placed).collect(),
+            })),
+            Err(remark) => documents.push(Document::new(span, Err(placed(remark)))),
         }
     }
     documents
@@ -87,14 +83,6 @@ fn misplaced_no_break_space(text: &str, is_unreadable: bool) -> Option<usize> {
             || is_unreadable && (line.contains(":\u{a0}") || line.trim_start_matches([' ', '-']).starts_with('\u{a0}'))
     };
     text.contains('\u{a0}').then(|| text.lines().position(is_misplaced))?
-}
-
-fn is_past_limit(error: &serde_saphyr::Error) -> bool {
-    match error {
-        serde_saphyr::Error::AliasError { error, .. } => is_past_limit(error),
-        serde_saphyr::Error::AliasReplayLimitExceeded { .. } => true,
-        _ => error.budget_breach().is_some(),
-    }
 }
 
 /// The stretches between `---` lines that have content, each with the number of lines before it.
@@ -112,24 +100,4 @@ fn yaml_spans(text: &str) -> Vec<(usize, Range<usize>)> {
     }
     spans.extend(has_content.then_some((start.0, start.1..text.len())));
     spans
-}
-
-/// YAML as kubectl reads it. The file's size bounds everything but what aliases stand for.
-pub(crate) fn yaml_options() -> Options {
-    serde_saphyr::options! {
-        legacy_octal_numbers: true,
-        emit_comments: false,
-        with_snippet: false,
-        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: YAML_ALIASED_VALUES },
-        budget: serde_saphyr::budget! {
-            max_depth: 2 * limits::NESTING,
-            max_events: usize::MAX,
-            max_nodes: usize::MAX,
-            max_total_scalar_bytes: limits::REQUEST_BYTES,
-            max_aliases: YAML_ALIASED_VALUES,
-            max_anchors: YAML_ALIASED_VALUES,
-            max_merge_keys: YAML_ALIASED_VALUES,
-            enforce_alias_anchor_ratio: false,
-        },
-    }
 }

@@ -7,13 +7,17 @@
 
 mod documents;
 mod error;
+mod known;
 mod lines;
+mod lists;
 mod loader;
 mod manifests;
 mod origin;
 mod settings;
 mod source;
+mod unrendered;
 pub mod usage;
+mod yaml;
 
 pub use error::{Error, Result, plain, quoting_advice};
 pub use manifests::{Manifests, read_manifests};

@@ -1,12 +1,8 @@
 //! From a field's path to its line. This is worked out only when there is something to report.
 
-use std::fmt;
+use granit_parser::Event;
 
-use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_saphyr::Spanned;
-
-use super::documents::yaml_options;
+use crate::yaml::Events;
 
 /// The shape of a YAML or JSON document: each field or element, and the line that it starts on.
 #[derive(Default)]
@@ -21,7 +17,29 @@ struct Entry {
 
 impl Outline {
     pub(crate) fn of(document: &str) -> Self {
-        serde_saphyr::from_str_with_options(document, yaml_options()).unwrap_or_default()
+        let mut events = Events::of(document);
+        let root = std::iter::from_fn(|| events.next().ok()).find(Event::is_node);
+        root.and_then(|root| Self::read(&root, &mut events, 0)).unwrap_or_default()
+    }
+
+    /// An alias has no inner lines, so what it stands for is placed at the alias.
+    fn read(start: &Event<'_>, events: &mut Events<'_>, depth: usize) -> Option<Self> {
+        let mut outline = Self::default();
+        if start.is_alias() || start.scalar().is_some() {
+            return Some(outline);
+        }
+        while let Some(event) = events.next_inside(depth).ok()? {
+            let line = events.line.saturating_sub(1);
+            let mut inner = Self::read(&event, events, depth + 1)?;
+            let step = if matches!(start, Event::MappingStart { .. }) {
+                inner = Self::read(&events.next().ok()?, events, depth + 1)?;
+                event.scalar().map(|(key, _)| key.into()).unwrap_or_default()
+            } else {
+                format!("[{}]", outline.0.len())
+            };
+            outline.0.push(Entry { step, line, inner });
+        }
+        Some(outline)
     }
 
     /// Counted from 0. A field that is missing has the line of the nearest parent that is there.
@@ -33,62 +51,12 @@ impl Outline {
         line
     }
 
-    /// A key may have dots in it, as a label's has, so the longest one that fits is taken.
+    /// A key may have dots in it, as a label's has, so the longest one that fits is taken, and of repeated ones the last.
     fn follow<'p>(&self, path: &'p str) -> Option<(&Entry, &'p str)> {
         let index = path.strip_prefix('[').and_then(|rest| rest.split_once(']')?.0.parse::<usize>().ok());
         let entries = index.and_then(|index| self.0.get(index..=index)).unwrap_or(&self.0);
-        let fitting = entries.iter().filter_map(|entry| Some((entry, path.strip_prefix(&entry.step)?)));
+        let fitting = entries.iter().rev().filter_map(|entry| Some((entry, path.strip_prefix(&entry.step)?)));
         let whole = fitting.filter(|(_, after)| after.is_empty() || after.starts_with(['.', '[']));
         whole.filter(|(entry, _)| !entry.step.is_empty()).min_by_key(|(_, after)| after.len())
-    }
-}
-
-impl<'de> Deserialize<'de> for Outline {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Outline::default())
-    }
-}
-
-fn line<T>(spanned: &Spanned<T>) -> usize {
-    usize::try_from(spanned.referenced.line().saturating_sub(1)).unwrap_or_default()
-}
-
-macro_rules! scalars {
-    ($($method:ident($($type:ty)?)),*) => {
-        $(fn $method<E>(self $(, _: $type)?) -> Result<Self, E> {
-            Ok(self)
-        })*
-    };
-}
-
-impl<'de> Visitor<'de> for Outline {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("any value")
-    }
-
-    scalars!(
-        visit_unit(),
-        visit_none(),
-        visit_bool(bool),
-        visit_i64(i64),
-        visit_u64(u64),
-        visit_f64(f64),
-        visit_str(&str)
-    );
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
-        while let Some(item) = items.next_element::<Spanned<Self>>()? {
-            self.0.push(Entry { step: format!("[{}]", self.0.len()), line: line(&item), inner: item.value });
-        }
-        Ok(self)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self, A::Error> {
-        while let Some((key, inner)) = members.next_entry::<Spanned<String>, Self>()? {
-            self.0.push(Entry { line: line(&key), step: key.value, inner });
-        }
-        Ok(self)
     }
 }

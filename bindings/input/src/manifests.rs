@@ -18,7 +18,7 @@ pub struct Manifests {
     pub objects: Vec<Json>,
     /// One for each file, document and object that was left out.
     pub faults: Vec<Error>,
-    /// Doubts that left nothing out.
+    /// Doubts that left out nothing that is read.
     pub warnings: Vec<Error>,
     pub(crate) origins: Vec<Origin>,
     /// Built when first asked for, which for a plan is after its peak of memory.
@@ -46,15 +46,7 @@ pub fn read_manifests(paths: &[PathBuf]) -> Result<Vec<Json>, String> {
 impl Manifests {
     /// Reads files, folders at any depth, and `-` for standard input. Only a file that cannot be opened is an error.
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
-        let mut loader = Loader::default();
-        for path in paths {
-            if path.is_dir() {
-                loader.folder(path);
-            } else {
-                loader.file(Source::read(path)?, true);
-            }
-        }
-        Ok(loader.finish())
+        Loader::load(paths)
     }
 
     /// An error about `paths`, which these were read from, if there is no object.

@@ -1,10 +1,11 @@
 //! Where in which file an object stands.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::Source;
-use super::documents::{Document, span_in};
+use super::documents::span_in;
 use super::lines::Outline;
 
 /// It does not keep the file, which may be large: an object that was JSON is its own text.
@@ -43,19 +44,18 @@ pub(crate) struct Locator<'a> {
     file: Rc<str>,
     offset: usize,
     line: usize,
-    /// A file that was only found in a folder may well hold other things than objects.
-    pub(crate) is_named: bool,
 }
 
 impl<'a> Locator<'a> {
-    pub(crate) fn new(source: &'a Source, is_named: bool) -> Self {
-        Self { text: &source.text, file: source.name.as_str().into(), offset: 0, line: 1, is_named }
+    pub(crate) fn new(source: &'a Source) -> Self {
+        Self { text: &source.text, file: source.name.as_str().into(), offset: 0, line: 1 }
     }
 
-    pub(crate) fn document(&mut self, document: &Document<'_>) -> Origin {
-        let yaml = || Yaml { text: self.text[document.span.clone()].into(), outline: OnceCell::new() };
-        let yaml = (!self.holds(&document.json)).then(|| Box::new((Rc::new(yaml()), String::new())));
-        Origin { yaml, ..self.at(document.span.start) }
+    /// Of the document at `span`, which is `json` or was made into it.
+    pub(crate) fn document(&mut self, span: Range<usize>, json: &str) -> Origin {
+        let yaml = || Yaml { text: self.text[span.clone()].into(), outline: OnceCell::new() };
+        let yaml = (!self.holds(json)).then(|| Box::new((Rc::new(yaml()), String::new())));
+        Origin { yaml, ..self.at(span.start) }
     }
 
     /// Of an element of the list at `field`.

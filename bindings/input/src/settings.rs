@@ -5,14 +5,15 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Source;
-use super::documents::yaml_options;
 use super::lines::Outline;
 use crate::error::{Error, Result};
+use crate::yaml::YamlReader;
 
 impl Source {
     /// The settings that the file holds, or the defaults if it is empty.
     pub fn settings<S: DeserializeOwned + Default>(&self) -> Result<S> {
-        let settings = decode::<Option<S>>(&self.sole_document()?, &self.text).map_err(|error| {
+        let with_words = self.sole_document_by(YamlReader::keeping_words())?.decode()?;
+        let settings = decode::<Option<S>>(&self.sole_document()?, &with_words).map_err(|error| {
             let line = Outline::of(&self.text).line_of(&error.path().unwrap_or_default());
             Error::at(format_args!("{}:{}", self.name, line + 1), error)
         });
@@ -21,13 +22,9 @@ impl Source {
 }
 
 /// No API server reads this file, so a bare `off` or `no` may be what its setting needs: false, or the word.
-fn decode<S: DeserializeOwned>(document: &Json, yaml: &str) -> reckon_core::Result<S> {
-    let mut options = yaml_options();
-    options.strict_booleans = true;
-    let with_words: Value = serde_saphyr::from_str_with_options(yaml, options).unwrap_or_default();
+fn decode<S: DeserializeOwned>(document: &Json, with_words: &Value) -> reckon_core::Result<S> {
     let (mut value, mut decoded) = (document.decode()?, document.decode());
-    while decoded.as_ref().is_err_and(|error| restore_word(&mut value, &with_words, &error.path().unwrap_or_default()))
-    {
+    while decoded.as_ref().is_err_and(|error| restore_word(&mut value, with_words, &error.path().unwrap_or_default())) {
         decoded = Json::from_value(&value)?.decode();
     }
     decoded

@@ -8,8 +8,9 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use reckon_core::kube::Json;
 use reckon_core::limits::REQUEST_BYTES;
 
-use super::documents;
+use super::documents::{self, Document};
 use crate::error::{Error, Result};
+use crate::yaml::YamlReader;
 
 /// One file's text.
 #[non_exhaustive]
@@ -47,13 +48,20 @@ impl Source {
         has_extension(Path::new(&self.name), &["yaml", "yml"])
     }
 
-    /// The value of a file that holds one; null if it is empty.
+    /// The value of a file that holds one; null if it is empty. No API server reads such a file, so a repeated key is an error.
     pub fn sole_document(&self) -> Result<Json> {
-        let mut documents = documents::split(self).into_iter();
-        match (documents.next().transpose()?, documents.next()) {
-            (None, _) => Ok(Json::from_value(&())?),
-            (Some(document), None) => document.json.parse().map_err(|error| Error::at(&self.name, error)),
-            (Some(_), Some(_)) => Err(Error::at(&self.name, "must hold one document, but holds more")),
+        self.sole_document_by(YamlReader::default())
+    }
+
+    pub(crate) fn sole_document_by(&self, mut yaml: YamlReader) -> Result<Json> {
+        let mut documents = documents::split(self, &mut yaml).into_iter();
+        let Some(Document { json, overridden, .. }) = documents.next() else {
+            return Ok(Json::from_value(&())?);
+        };
+        match (json?, overridden.into_iter().next(), documents.next()) {
+            (_, Some(overridden), _) => Err(overridden),
+            (json, None, None) => json.parse().map_err(|error| Error::at(&self.name, error)),
+            (_, None, Some(_)) => Err(Error::at(&self.name, "must hold one document, but holds more")),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::catalogue::Rule;
 use super::context::Context;
-use super::fault::{Faults, annotation, listed};
+use super::fault::{Faults, annotation};
 use super::kinds::Reviewed;
 use super::views::{ANNOTATIONS, Masked, SPEC, view};
 use crate::Result;
@@ -14,7 +14,7 @@ use crate::bootstrap::validation::{MAX_SKEW, minors_behind, suitable_releases};
 use crate::engine::Resource;
 use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::json::{Raw, Shape};
-use crate::kube::{Json, Metadata, Version, quoted};
+use crate::kube::{Json, Metadata, Version, listed, quoted};
 
 /// How many minor versions Kubernetes lets a kubelet be behind.
 const KUBERNETES_SKEW: u64 = 3;

@@ -67,9 +67,11 @@ catalogue! {
     InPlacePending "worker.in-place-pending" Deny "Shoot" "update"
         "A pool, its version or its kubelet changes before its last update in place has finished";
     PoolRolls "worker.pool-rolls" Warn "Shoot, Worker" "update"
-        "A pool's nodes will be replaced or updated in place. The message names the fields";
+        "A pool's nodes will be replaced or updated in place, also by an annotation. The message names the fields";
+    PoolEvicts "worker.pool-evicts" Warn "Shoot, Worker" "update"
+        "A new `NoExecute` taint evicts pods from all of a pool's nodes at once";
     ConfigNotRolled "worker.config-not-rolled" Warn "Shoot, Worker" "update"
-        "`providerConfig` changes in a way that running nodes will not get";
+        "`providerConfig` changes in a way that running nodes will not get, or in a key that reckon does not know";
     MachineUnavailable "worker.machine-unavailable" Deny "Worker" "state"
         "The cloud profile lacks a pool's machine type or image" "its Cluster";
     DeletedInMigration "worker.deleted-in-migration" Warn "Worker" "delete"
@@ -96,8 +98,9 @@ catalogue! {
 
     LatencyConfigInvalid "latency.config-invalid" Deny "Node" "state"
         "The name is not `cluster`, there is no `spec`, or the profile is unknown";
-    ExtremeTransition "latency.extreme-transition" Deny "Node" "update"
-        "The profile goes from the default to `LowUpdateSlowReaction`, or back, in one step";
+    ExtremeTransition "latency.extreme-transition" Deny "Node" "update, state"
+        "The profile goes from the default to `LowUpdateSlowReaction`, or back, in one step. The profile in force \
+         counts too, if the last change has not arrived" "KubeControllerManager and its revision's ConfigMap, for that";
     RolloutInProgress "latency.rollout-in-progress" Warn "Node" "update"
         "The profile changes while the last change is rolling out" "KubeAPIServer, KubeControllerManager";
     LatencyConfigDeleted "latency.config-deleted" Deny "Node" "delete"
@@ -122,7 +125,7 @@ catalogue! {
     SelectorInvalid "upgrade.selector-invalid" Deny "APPUiO's, but ClusterVersion" "state"
         "A label selector is invalid";
     JqInvalid "upgrade.jq-invalid" Deny "NodeForceDrain" "state"
-        "`podJQSelector` does not parse";
+        "`podJQSelector` does not parse, or is outside the subset of jq that the reconciler runs";
     UpgradeFieldInvalid "upgrade.field-invalid" Deny "UpgradeJobHook, ClusterVersion" "state"
         "A hook has an unknown event, `run` or `failurePolicy`, no container, or a name over 63 characters. A \
          template lacks `clusterID`";
@@ -148,7 +151,7 @@ catalogue! {
     PodsShared "hpa.pods-shared" Deny "HorizontalPodAutoscaler, ScaledObject" "state"
         "Another autoscaler's target selects the same pods" "those, and their targets";
     HpaSpecInvalid "hpa.spec-invalid" Deny "HorizontalPodAutoscaler" "state"
-        "Bounds, metrics or `behavior` that an API server refuses";
+        "Anything in `spec` that an API server refuses; an invalid metric selector; an Object target without its type's field";
     StuckAtZero "hpa.stuck-at-zero" Warn "HorizontalPodAutoscaler" "state"
         "`minReplicas` is 0 and scaling up is held to a percentage";
     RequestMissing "hpa.request-missing" Warn "HorizontalPodAutoscaler" "state"

@@ -23,6 +23,8 @@ pub(super) struct Subject<'a> {
     pub(super) json: &'a Json,
     pub(super) kind: Kind<'a>,
     pub(super) request_namespace: &'a str,
+    /// It is from a file, and not from an API server.
+    pub(super) is_manifest: bool,
 }
 
 impl<'a> Context<'a> {
@@ -33,6 +35,10 @@ impl<'a> Context<'a> {
         now: Option<Time>,
     ) -> Self {
         Self { now, other_objects, settings, subject, namespace: OnceCell::new() }
+    }
+
+    pub(super) fn is_manifest(&self) -> bool {
+        self.subject.is_manifest
     }
 
     /// The subject's, or the request's if it names none.

@@ -6,8 +6,8 @@ use std::fmt::Display;
 
 use super::catalogue::Rule;
 use super::{Severity, gathered};
+use crate::kube::Json;
 use crate::kube::json::{Raw, Shape};
-use crate::kube::{Json, in_words};
 
 pub(super) struct Fault {
     pub(super) rule: Rule,
@@ -112,23 +112,6 @@ impl Faults {
 pub(super) fn annotation(key: &str) -> String {
     format!("metadata.annotations[{key}]")
 }
-
-/// Some names for a message: "a, b and c", or the first few and how many more.
-pub(super) fn listed(names: impl IntoIterator<Item = impl Into<String>>) -> String {
-    let mut names = names.into_iter();
-    let shown: Vec<String> = names.by_ref().take(SHOWN).map(Into::into).collect();
-    let count = shown.len() + names.count();
-    listed_of(shown.into_iter(), count)
-}
-
-/// As [`listed`], where it is known how many there are.
-pub(super) fn listed_of(names: impl Iterator<Item = String>, count: usize) -> String {
-    let more = (count > SHOWN).then(|| format!("{} more", count - SHOWN));
-    in_words(names.take(SHOWN).chain(more), "and")
-}
-
-/// Of a list in a message.
-const SHOWN: usize = 7;
 
 /// The keys and positions that a path is made of.
 fn steps(path: &str) -> impl Iterator<Item = &str> {

@@ -95,6 +95,7 @@ pub(crate) const LOOKED_UP: &[Kind<'static>] = &[
     Seed::KIND,
     BuiltInOperator::KubeApiserver.table().kind,
     BuiltInOperator::KubeControllerManager.table().kind,
+    Kind::CONFIG_MAP,
     ClusterVersion::KIND,
     Kind::HPA,
     SCALED_OBJECT,

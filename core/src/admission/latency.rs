@@ -4,15 +4,15 @@ use serde::Deserialize;
 
 use super::catalogue::Rule;
 use super::context::Context;
-use super::fault::{Faults, listed};
+use super::fault::Faults;
 use super::kinds::Reviewed;
-use super::views::{CONDITIONS, Masked, NAME, SPEC, view};
+use super::views::{Masked, NAME, SPEC, view};
 use crate::Result;
-use crate::kube::json::FieldMask;
-use crate::kube::{Json, ObjectMeta, quoted};
-use crate::latency::BuiltInOperator;
+use crate::kube::json::FieldMask::{self, Whole, Within};
+use crate::kube::{Json, Kind, ObjectMeta, listed, quoted};
 use crate::latency::objects::{CLUSTER, Operator, PROGRESSING};
 use crate::latency::profiles::{EXTREME_TRANSITIONS, PROFILES};
+use crate::latency::{BuiltInOperator, refusal};
 
 const PROFILE: &str = "spec.workerLatencyProfile";
 
@@ -33,6 +33,17 @@ impl Config {
     fn profile(&self) -> Option<&str> {
         self.spec.as_ref()?.worker_latency_profile.as_deref()
     }
+
+    /// The operator goes by the profile in force, which may be older than the one that this replaces.
+    fn refusal(&self, context: &Context<'_>) -> Option<String> {
+        let profile = self.profile().unwrap_or_default();
+        let is_extreme = EXTREME_TRANSITIONS.iter().any(|(_, to)| *to == profile);
+        if !is_extreme || self.metadata.name != CLUSTER || !context.runs(Rule::ExtremeTransition) {
+            return None;
+        }
+        let operator = context.read(BuiltInOperator::KubeControllerManager.table().kind, CLUSTER)?;
+        refusal(&operator, profile, |namespace, name| context.other_objects.get(Kind::CONFIG_MAP, namespace, name))
+    }
 }
 
 impl Masked for Config {
@@ -40,7 +51,10 @@ impl Masked for Config {
 }
 
 impl Masked for Operator {
-    const FIELDS: &'static [FieldMask] = &[CONDITIONS];
+    const FIELDS: &'static [FieldMask] = &[Within(
+        "status",
+        &[Within("conditions", &[Whole("type status")]), Within("nodeStatuses", &[Whole("currentRevision")])],
+    )];
 }
 
 impl Reviewed for Config {
@@ -50,7 +64,7 @@ impl Reviewed for Config {
         view(json)
     }
 
-    fn check(&self, _: &Context<'_>, faults: &mut Faults) {
+    fn check(&self, context: &Context<'_>, faults: &mut Faults) {
         if self.metadata.name != CLUSTER {
             let message =
                 format!("OpenShift takes only a node config named {CLUSTER}, not {}", quoted(&self.metadata.name));
@@ -68,11 +82,15 @@ impl Reviewed for Config {
             let fix = format!("use one of {}, or leave the field out", listed(PROFILES));
             faults.add(Rule::LatencyConfigInvalid, PROFILE, format!("{} is not a profile", quoted(profile)), fix);
         }
+        if let Some(message) = self.refusal(context) {
+            let fix = "take one step at a time, and wait until each has rolled out";
+            faults.add(Rule::ExtremeTransition, PROFILE, format!("the operator refuses this: {message}"), fix);
+        }
     }
 
     fn check_update(&self, old: &Self, context: &Context<'_>, faults: &mut Faults) {
         let [from, to] = [old, self].map(|config| config.profile().unwrap_or_default());
-        if EXTREME_TRANSITIONS.contains(&(from, to)) {
+        if EXTREME_TRANSITIONS.contains(&(from, to)) && self.refusal(context).is_none() {
             let [default, medium, _] = PROFILES;
             let [from, to] = [from, to].map(|profile| if profile.is_empty() { default } else { profile });
             let message = format!("a running cluster cannot go from {from} to {to} in one step");

@@ -7,7 +7,9 @@ use std::rc::Rc;
 
 use super::FailedQuery;
 use super::views::{Masked, is_oversized, view};
+use crate::Result;
 use crate::engine::{Object, Store};
+use crate::kube::json::Shape;
 use crate::kube::{Json, Kind};
 use crate::plan::Query;
 
@@ -17,7 +19,7 @@ type Summaries = BTreeMap<(TypeId, String), Rc<dyn Any>>;
 /// It may be any part of the cluster, so an object that is missing or cannot be read is no error.
 #[derive(Default)]
 pub(super) struct OtherObjects<'a> {
-    given: &'a [Json],
+    given: Vec<Object>,
     /// Of `given`. Most reviews never ask for it.
     store: OnceCell<Rc<Store>>,
     /// Takes the place of `given`.
@@ -33,8 +35,8 @@ pub(super) struct OtherObjects<'a> {
 }
 
 impl<'a> OtherObjects<'a> {
-    pub(super) fn of(given: &'a [Json], failed: &'a [FailedQuery]) -> Self {
-        Self { given, failed, ..Self::default() }
+    pub(super) fn of(given: &[Json], failed: &'a [FailedQuery]) -> Result<Self> {
+        Ok(Self { given: identify(given)?, failed, ..Self::default() })
     }
 
     pub(super) fn identified(objects: impl Iterator<Item = Object>) -> Self {
@@ -92,7 +94,10 @@ impl<'a> OtherObjects<'a> {
         let known = self.answers.borrow().get(&query).cloned();
         known.unwrap_or_else(|| {
             let answer = match (&self.load, self.failed.iter().find(|failed| failed.query == query)) {
-                (Some(load), _) => load(&query).map(|objects| readable(&objects)),
+                (Some(load), _) => load(&query).and_then(|found| match identify(&found) {
+                    Ok(objects) => Ok(store_of(objects.into_iter())),
+                    Err(error) => Err(error.to_string()),
+                }),
                 (None, Some(failed)) => Err(failed.cause.clone()),
                 (None, None) => Ok(self.given()),
             };
@@ -106,12 +111,18 @@ impl<'a> OtherObjects<'a> {
     }
 
     fn given(&self) -> Rc<Store> {
-        self.store.get_or_init(|| readable(self.given)).clone()
+        self.store.get_or_init(|| store_of(self.given.iter().cloned())).clone()
     }
 }
 
-fn readable(objects: &[Json]) -> Rc<Store> {
-    store_of(objects.iter().filter_map(|json| Object::new(json).ok()))
+/// What no cluster could hold is passed over. An object without its kind, or a list of them, is the host's mistake.
+fn identify(objects: &[Json]) -> Result<Vec<Object>> {
+    let identified = objects.iter().enumerate().filter_map(|(index, json)| match Object::new(json) {
+        Err(error) if error.field().starts_with("metadata") => None,
+        Err(_) if !matches!(json.raw().shape(), Shape::Object | Shape::List) => None,
+        object => Some(object.map_err(|error| error.at(format_args!("objects[{index}]")))),
+    });
+    identified.collect()
 }
 
 fn store_of(objects: impl Iterator<Item = Object>) -> Rc<Store> {

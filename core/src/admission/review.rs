@@ -118,7 +118,7 @@ impl<'a> Reviewer<'a> {
         if request.objects.len() > limits::OBJECTS {
             return Err(Error::over_limit(limits::OBJECTS, "objects").at("objects"));
         }
-        Self::among(OtherObjects::of(&request.objects, &request.failed), &request.settings, request.now)
+        Self::among(OtherObjects::of(&request.objects, &request.failed)?, &request.settings, request.now)
     }
 
     pub(super) fn among(other_objects: OtherObjects<'a>, settings: &'a Settings, now: Option<Time>) -> Result<Self> {
@@ -129,13 +129,20 @@ impl<'a> Reviewer<'a> {
     /// As [`review`], for an `admission.k8s.io/v1` AdmissionRequest.
     pub fn review(&self, request: &Json) -> Result<Review> {
         let admission: AdmissionRequest = request.decode().at("request")?;
+        admission.check_kind().at("request")?;
         let rules = kinds::find(&admission.kind.group, &admission.kind.kind);
         let rules = rules.filter(|_| admission.sub_resource.is_empty());
         let change = if rules.is_some() { admission.change().at("request")? } else { None };
         let Some((rules, change)) = rules.zip(change) else {
             return Ok(Review::of(Vec::new()));
         };
-        self.run(rules, change, &admission.namespace).at("request")
+        let subject = Subject {
+            json: change.subject(),
+            kind: rules.kind,
+            request_namespace: &admission.namespace,
+            is_manifest: false,
+        };
+        self.run(rules, change, subject).at("request")
     }
 
     /// As [`respond`], for an `admission.k8s.io/v1` AdmissionRequest.
@@ -146,8 +153,7 @@ impl<'a> Reviewer<'a> {
         }
     }
 
-    pub(super) fn run(&self, rules: &KindRules, change: Change<'_>, request_namespace: &str) -> Result<Review> {
-        let subject = Subject { json: change.subject(), kind: rules.kind, request_namespace };
+    pub(super) fn run(&self, rules: &KindRules, change: Change<'_>, subject: Subject<'_>) -> Result<Review> {
         let context = Context::new(subject, &self.other_objects, self.settings, self.now);
         let mut faults = (rules.run)(change, &context)?;
         faults.extend(lookup_faults(self.other_objects.take_failures()));
@@ -162,6 +168,32 @@ impl fmt::Debug for Reviewer<'_> {
 }
 
 impl AdmissionRequest {
+    /// No rule would run on a request that misnames its object, and it would be allowed.
+    fn check_kind(&self) -> Result<()> {
+        let GroupKind { group, kind } = &self.kind;
+        if self.operation == Operation::Connect || !self.sub_resource.is_empty() {
+            return Ok(());
+        }
+        if kind.is_empty() {
+            return Err(Error::required("kind.kind"));
+        }
+        for (field, object) in [("object", &self.object), ("oldObject", &self.old_object)] {
+            let says = |key| object.as_ref()?.raw().get(key)?.as_str().filter(|text| !text.is_empty());
+            if let Some(own) = says("kind").filter(|own| own != kind) {
+                let cause = format!("must be the request's kind, {}, got {}", quoted(kind), quoted(&own));
+                return Err(Error::invalid(cause).at("kind").at(field));
+            }
+            if group.is_empty()
+                && let Some(version) = says("apiVersion").filter(|version| version.contains('/'))
+            {
+                return Err(
+                    Error::invalid(format!("is empty, but the {field} is of {}", quoted(&version))).at("kind.group")
+                );
+            }
+        }
+        Ok(())
+    }
+
     fn change(&self) -> Result<Option<Change<'_>>> {
         let new = || self.object.as_ref().ok_or_else(|| Error::required("object"));
         let old = || self.old_object.as_ref().ok_or_else(|| Error::required("oldObject"));

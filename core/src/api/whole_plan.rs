@@ -62,8 +62,8 @@ pub fn plan_with_progress(request: &PlanRequest, progress: impl FnMut(usize, usi
     let controllers = present.flat_map(|area| area.controllers()).collect();
     let mut simulation = Simulation::new(world, controllers);
     simulation.run_at(request.now, progress);
-    let steps = simulation.into_steps();
-    Ok(WholePlan { summary: PlanSummary::of(&steps), steps })
+    let (reconciled, steps) = (simulation.reconciled() as u32, simulation.into_steps());
+    Ok(WholePlan { summary: PlanSummary::of(&steps), steps, reconciled })
 }
 
 /// The objects with the namespace, uid, creation time and defaults that applying them would give.

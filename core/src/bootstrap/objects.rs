@@ -8,6 +8,7 @@ use serde_with::skip_serializing_none;
 
 use super::Settings;
 use crate::engine::Resource;
+use crate::kube::quoted;
 use crate::kube::{Json, Kind, ObjectMeta, Time};
 
 /// The annotation of a Cluster that holds its first MachineDeployment, as JSON.
@@ -101,8 +102,18 @@ impl Cluster {
         self.spec.cloud.as_ref().and_then(|cloud| cloud.raw().get("dc")?.as_str()).unwrap_or_default().into()
     }
 
-    pub(super) fn is_handled(&self, settings: &Settings) -> bool {
-        !self.spec.pause && self.metadata.label("worker-name").unwrap_or_default() == settings.worker_name
+    pub(super) fn why_unhandled(&self, settings: &Settings) -> Option<String> {
+        if self.spec.pause {
+            return Some("the Cluster is paused by spec.pause".into());
+        }
+        let (theirs, ours) = (self.metadata.label("worker-name").unwrap_or_default(), &settings.worker_name);
+        (theirs != ours).then(|| {
+            format!(
+                "the Cluster's label worker-name is {}, but the setting workerName is {}",
+                quoted(theirs),
+                quoted(ours)
+            )
+        })
     }
 
     /// The components that machines need and that are not up.

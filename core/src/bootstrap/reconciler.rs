@@ -27,7 +27,13 @@ pub(super) enum UserClusters {
 }
 
 pub(super) fn pass(draft: &mut Draft<'_>, name: &str, settings: &Settings, held: UserClusters) -> Flow {
-    let mut cluster = draft.get::<Cluster>("", name)?.filter(|found| found.is_handled(settings)).ok_or(Stop::Done)?;
+    let mut cluster = draft.get::<Cluster>("", name)?.ok_or(Stop::Done)?;
+    if let Some(cause) = cluster.why_unhandled(settings) {
+        if cluster.pending_request().is_some() {
+            draft.warn(format_args!("the request for a first MachineDeployment is passed over: {cause}"));
+        }
+        return Ok(());
+    }
     let outcome = fulfil(draft, &mut cluster, settings, held);
     if let Err(Stop::Fail(failure)) = &outcome {
         draft.event(EventType::Warning, cluster.object(), why("ReconcilingError", &failure.message));

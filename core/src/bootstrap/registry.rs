@@ -34,7 +34,7 @@ fn reads(world: &Store, target: &Target, settings: &Settings) -> Result<Vec<Quer
     let mut queries = vec![Query::get(Cluster::KIND, "", &target.name)];
     // A query that fails ends the pass, so the user cluster is not asked before it is up.
     if let Some(cluster) = world.get::<Cluster>("", &target.name)?
-        && cluster.is_handled(settings)
+        && cluster.why_unhandled(settings).is_none()
         && cluster.pending_request().is_some()
         && cluster.unhealthy().is_empty()
     {

@@ -193,6 +193,11 @@ impl<'a> Draft<'a> {
         self.plan.notes.extend(self.for_people.then(|| outcome.to_string()));
     }
 
+    /// Says what the plan cannot vouch for, or why pending work is left undone. Unlike an event, it is not written anywhere.
+    pub(crate) fn warn(&mut self, warning: impl Display) {
+        self.plan.warnings.push(warning.to_string());
+    }
+
     fn store(&mut self, object: Object) {
         let replaced = self.world.replace(&object, server::kept(object.clone()));
         self.undo.push((object, replaced));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::FieldDefault;
 use crate::kube::error::At;
 use crate::kube::json::{Raw, Shape, patch};
-use crate::kube::{Json, Kind, Metadata, ObjectMeta, Reference, Time, sha256_hex};
+use crate::kube::{Json, Kind, Metadata, ObjectMeta, Reference, Time, quoted, sha256_hex};
 use crate::plan::Target;
 use crate::{Error, Result};
 
@@ -24,7 +24,16 @@ pub(crate) struct Object {
 
 impl Object {
     pub(crate) fn new(json: &Json) -> Result<Self> {
-        Ok(Self { reference: Arc::new(Reference::of(json)?), json: json.clone(), position: None, cluster: None })
+        let reference = Reference::of(json)?;
+        refuse_envelope(&reference, json.raw())?;
+        Ok(Self { reference: Arc::new(reference), json: json.clone(), position: None, cluster: None })
+    }
+
+    /// For an object that is looked at alone, and whose kind is known from elsewhere.
+    pub(crate) fn unnamed(kind: Kind<'_>, json: &Json) -> Self {
+        let (api_version, kind) = (kind.api_version.into(), kind.name.into());
+        let reference = Reference { api_version, kind, namespace: String::new(), name: String::new() };
+        Self { reference: Arc::new(reference), json: json.clone(), position: None, cluster: None }
     }
 
     /// Identifies a request's `objects`.
@@ -154,4 +163,16 @@ impl Object {
         let digest = sha256_hex([self.reference.group(), kind, namespace, name].join("/"));
         [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| digest.get(part).unwrap_or_default()).join("-")
     }
+}
+
+/// Passed over like any unknown kind, what an API server sends around or instead of objects would read as "none".
+fn refuse_envelope(Reference { api_version, kind, name, .. }: &Reference, object: Raw<'_>) -> Result<()> {
+    if kind == "List" || (kind.ends_with("List") && name.is_empty() && object.get("items").is_some()) {
+        return Err(Error::invalid(format!("is a {kind}, not one object; give its items one by one")));
+    }
+    if kind == "Status" && api_version == "v1" {
+        let message = quoted(&object.get("message").and_then(Raw::as_str).unwrap_or_default());
+        return Err(Error::invalid(format!("is an API server's Status in place of the objects, and says {message}")));
+    }
+    Ok(())
 }

@@ -27,8 +27,8 @@ struct History {
     seen: u64,
     requeue_at: Option<Time>,
     last_step: Option<usize>,
-    /// Each is given once.
-    notes: BTreeSet<String>,
+    /// The notes and warnings so far, since each is given once.
+    said: BTreeSet<String>,
 }
 
 impl<'a> Simulation<'a> {
@@ -62,6 +62,11 @@ impl<'a> Simulation<'a> {
         }
     }
 
+    /// How many objects some controller has been run on.
+    pub(crate) fn reconciled(&self) -> usize {
+        self.histories.keys().map(|(_, target)| target).collect::<BTreeSet<_>>().len()
+    }
+
     /// The passes that had something new to say, in order.
     pub(crate) fn into_steps(self) -> Vec<Step> {
         self.steps
@@ -91,9 +96,11 @@ impl Run<'_> {
             self.history.passes += 1;
             let mut plan = self.pass(world).unwrap_or_else(|error| failed(&error));
             self.history.requeue_at = plan.requeue_after.map(|delay| self.now + delay);
-            plan.notes.retain(|note| self.history.notes.insert(note.clone()));
+            for texts in [&mut plan.notes, &mut plan.warnings] {
+                texts.retain(|text| self.history.said.insert(text.clone()));
+            }
             let last = self.history.last_step.and_then(|index| steps.get(index));
-            if is_news(&mut plan, last.map(|step| &step.plan)) || !plan.notes.is_empty() {
+            if is_news(&mut plan, last.map(|step| &step.plan)) || !plan.notes.is_empty() || !plan.warnings.is_empty() {
                 self.history.last_step = Some(steps.len());
                 // A large plan keeps thousands of these, and a copy has no spare room.
                 let (plan, object) = (plan.clone(), self.target.clone());

@@ -2,8 +2,6 @@
 //!
 //! jaq parses the text. Its evaluator cannot be stopped, so ours runs the tree: each step, value and byte is
 //! paid for from a [`budget`], and recursion goes no deeper than the program and its values are nested.
-//!
-//! [`check_syntax`] uses only `nesting`, `syntax` and `builtins`, so admission does not link the evaluator.
 
 mod budget;
 mod builtins;
@@ -22,7 +20,6 @@ mod syntax;
 mod value;
 
 pub(crate) use program::{Program, Verdict};
-pub(crate) use syntax::check_syntax;
 
 #[cfg(test)]
 mod tests;

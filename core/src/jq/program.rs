@@ -1,10 +1,10 @@
 //! A selector that is ready to judge pods.
 
 use super::budget::{Abort, Budget};
-use super::check_syntax;
 use super::eval::{Machine, Stream};
 use super::regex::Regexes;
 use super::subset::{Expr, Refusal, lower};
+use super::syntax::check_syntax;
 use super::value::Value;
 use crate::kube::{Json, Time};
 use crate::{Error, Result, limits};
@@ -47,6 +47,11 @@ impl Program {
             },
         };
         Ok(Self { body, regexes: Regexes::default(), now, steps_left: SHARED_STEPS })
+    }
+
+    /// Why jq itself would not run it. The text follows "the program".
+    pub(crate) fn defect(&self) -> Option<&str> {
+        self.body.as_ref().err().map(String::as_str)
     }
 
     /// An input is selected if any output is `true`, whatever comes after it.

@@ -80,6 +80,14 @@ impl Error {
         Self::invalid("is required").at(field)
     }
 
+    /// A field that every whole object of its kind has is missing.
+    pub(crate) fn partial(field: impl fmt::Display) -> Self {
+        Self::invalid(
+            "is missing, so the object is cut short or is only a patch; render patches first, with kubectl kustomize",
+        )
+        .at(field)
+    }
+
     /// `what` is a plural noun: "zones", "bytes".
     pub(crate) fn over_limit(limit: usize, what: &str) -> Self {
         Self::new(ErrorCode::LimitExceeded, format!("has more than the limit of {limit} {what}"))

@@ -130,13 +130,20 @@ fn check_value(value: &str) -> Result<()> {
 }
 
 /// A name, optionally after a DNS subdomain and a slash.
-fn is_label_key(key: &str) -> bool {
-    let is_dns_label = |part: &str| is_word(part, b"-") && !part.bytes().any(|byte| byte.is_ascii_uppercase());
+pub(crate) fn is_label_key(key: &str) -> bool {
     let is_name = |name: &str| !name.is_empty() && is_label_value(name);
     match key.split_once('/') {
-        Some((prefix, name)) => prefix.len() <= 253 && prefix.split('.').all(is_dns_label) && is_name(name),
+        Some((prefix, name)) => prefix.len() <= 253 && prefix.split('.').all(is_dns_word) && is_name(name),
         None => is_name(key),
     }
+}
+
+pub(crate) fn is_dns_label(name: &str) -> bool {
+    name.len() <= 63 && is_dns_word(name)
+}
+
+fn is_dns_word(part: &str) -> bool {
+    is_word(part, b"-") && !part.bytes().any(|byte| byte.is_ascii_uppercase())
 }
 
 fn is_label_value(value: &str) -> bool {

@@ -30,6 +30,23 @@ pub(crate) fn in_words(items: impl IntoIterator<Item = impl Display>, conjunctio
     if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
 }
 
+/// Some names for a message: "a, b and c", or the first few and how many more.
+pub(crate) fn listed(names: impl IntoIterator<Item = impl Into<String>>) -> String {
+    let mut names = names.into_iter();
+    let shown: Vec<String> = names.by_ref().take(NAMES_SHOWN).map(Into::into).collect();
+    let count = shown.len() + names.count();
+    listed_of(shown.into_iter(), count)
+}
+
+/// As [`listed`], where it is known how many there are.
+pub(crate) fn listed_of(names: impl Iterator<Item = String>, count: usize) -> String {
+    let more = (count > NAMES_SHOWN).then(|| format!("{} more", count - NAMES_SHOWN));
+    in_words(names.take(NAMES_SHOWN).chain(more), "and")
+}
+
+/// Of a list in a message.
+const NAMES_SHOWN: usize = 7;
+
 /// Reads a `T` from a string, without a copy of the string.
 pub(crate) struct Parsed<T>(pub(crate) PhantomData<T>);
 

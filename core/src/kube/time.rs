@@ -84,11 +84,20 @@ impl FromStr for Time {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         // jiff also reads the rest of ISO 8601, which an API server would refuse.
-        let timestamp = has_rfc3339_shape(text.as_bytes()).then(|| text.parse().ok()).flatten();
+        let timestamp =
+            has_rfc3339_shape(text.as_bytes()).then(|| text.parse().ok().or_else(|| for_ever(text))).flatten();
         timestamp.map(Self).ok_or_else(|| {
             Error::invalid(format!("must be an RFC 3339 time such as \"2027-01-05T21:00:00Z\", got {}", quoted(text)))
         })
     }
+}
+
+/// The usual way to write "for ever". jiff's times end a day earlier, so all of that day is read as the last of them.
+const FOR_EVER: &str = "9999-12-31T23:59:59Z";
+
+fn for_ever(text: &str) -> Option<Timestamp> {
+    let a_year_earlier = format!("9998{}", text.strip_prefix("9999")?);
+    a_year_earlier.parse::<Timestamp>().ok().map(|_| Timestamp::MAX)
 }
 
 fn has_rfc3339_shape(text: &[u8]) -> bool {
@@ -113,7 +122,11 @@ fn has_rfc3339_shape(text: &[u8]) -> bool {
 
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.without_fraction().0)
+        if self.unix() == Timestamp::MAX.as_second() {
+            f.write_str(FOR_EVER)
+        } else {
+            write!(f, "{}", self.without_fraction().0)
+        }
     }
 }
 
@@ -155,6 +168,14 @@ mod tests {
         ] {
             assert!(text.parse::<Time>().is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn the_last_day_of_9999_is_for_ever() {
+        for text in [FOR_EVER, "9999-12-31T00:00:00Z", "9999-12-31T23:59:59.999-08:00"] {
+            assert_eq!(text.parse::<Time>().unwrap().to_string(), FOR_EVER);
+        }
+        assert!("9999-12-32T00:00:00Z".parse::<Time>().is_err());
     }
 
     #[test]

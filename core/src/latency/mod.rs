@@ -23,6 +23,7 @@ mod settings;
 pub use matching::{MatchReason, RevisionMatch, match_revisions};
 pub use observer::{Observation, ObserveRequest, Suppressor, observe};
 pub use reconciler::reconcile;
+pub(crate) use rejection::refusal;
 pub use rejection::{ProfileRejection, check_rejection};
 pub use revisions::RevisionsRequest;
 pub use settings::{BuiltInOperator, LatencyConfig, RejectionScenario, Settings};

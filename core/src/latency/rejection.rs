@@ -4,12 +4,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::RevisionsRequest;
 use super::arguments::Arguments;
+use super::objects::Operator;
 use super::profiles::{Profiles, named};
-use super::revisions::{Obstacle, arguments_in, is_day_zero};
+use super::revisions::{Obstacle, arguments_in, config_map_name, is_day_zero};
+use super::{BuiltInOperator, RevisionsRequest, Settings};
 use crate::Result;
 use crate::engine::Store;
+use crate::kube::Json;
 
 /// Whether a change of profile is refused.
 #[skip_serializing_none]
@@ -50,6 +52,16 @@ pub fn check_rejection(request: &RevisionsRequest) -> Result<ProfileRejection> {
             message: Some(explain(from, &request.profile, &profiles)),
         },
     })
+}
+
+/// What the controller manager's operator would say against a profile, if it refuses it. `load` finds a ConfigMap by
+/// namespace and name.
+pub(crate) fn refusal(operator: &Operator, to: &str, load: impl Fn(&str, &str) -> Option<Json>) -> Option<String> {
+    let settings = Settings::for_operator(BuiltInOperator::KubeControllerManager);
+    let (profiles, revisions) = (Profiles::of(&settings).ok()?, operator.status.active_revisions());
+    let newest = revisions.iter().max()?;
+    let world = Store::new(&[load(profiles.namespace, &config_map_name(*newest))?]).ok()?;
+    Some(explain(refused_from_newest(&revisions, to, &world, &profiles).ok()??, to, &profiles))
 }
 
 /// As [`refused_from`], for what the newest revision has. While the cluster is installed, any profile will do.

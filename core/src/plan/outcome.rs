@@ -25,6 +25,9 @@ pub struct Plan {
     pub waiting: Option<Waiting>,
     /// Present when the objects do not let the work go on. Apply the actions, then retry with backoff.
     pub failure: Option<Failure>,
+    /// What the plan cannot vouch for, and work that the controller leaves undone. For people.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// Overviews for people. Only the whole `plan` has them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tables: Vec<Table>,

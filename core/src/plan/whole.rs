@@ -18,17 +18,22 @@ pub struct WholePlan {
     pub steps: Vec<Step>,
     /// What the steps come to.
     pub summary: PlanSummary,
+    /// How many of the objects some controller was run on.
+    #[serde(default)]
+    pub reconciled: u32,
 }
 
 /// A saved plan may have no summary, and an empty one would read as "no changes".
 #[derive(Deserialize)]
 struct SavedPlan {
     steps: Vec<Step>,
+    #[serde(default)]
+    reconciled: u32,
 }
 
 impl From<SavedPlan> for WholePlan {
-    fn from(SavedPlan { steps }: SavedPlan) -> Self {
-        Self { summary: PlanSummary::of(&steps), steps }
+    fn from(SavedPlan { steps, reconciled }: SavedPlan) -> Self {
+        Self { summary: PlanSummary::of(&steps), steps, reconciled }
     }
 }
 

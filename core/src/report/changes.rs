@@ -22,7 +22,7 @@ pub struct SubjectReport {
     pub tables: Vec<Table>,
     /// What is written for it.
     pub changes: Vec<ObjectChange>,
-    /// The messages of warning events, without those that repeat a failure.
+    /// The messages of warning events that repeat no failure, and the steps' own warnings.
     pub warnings: Vec<String>,
     /// The messages of other events, in a verbose report.
     pub events: Vec<String>,
@@ -136,6 +136,8 @@ impl Group<'_> {
             let of_type = plans().flat_map(|plan| &plan.events).filter(|event| event.r#type == r#type);
             without_repeats(of_type.map(|event| &event.message).filter(|message| is_news(message)))
         };
+        let mut warnings = events(EventType::Warning, &|text| failures.iter().all(|it| !text.ends_with(&it.message)));
+        warnings.extend(plans().flat_map(|plan| &plan.warnings).cloned());
         // What an earlier step waited for has come about since.
         let is_last = |(at, step): &(usize, &&Step)| self.steps.iter().skip(at + 1).all(|later| later.op != step.op);
         let last_steps = self.steps.iter().enumerate().filter(is_last);
@@ -143,7 +145,7 @@ impl Group<'_> {
             object: self.subject.clone(),
             tables: plans().flat_map(|plan| &plan.tables).cloned().collect(),
             changes: self.writes.iter().filter_map(|writes| writes.report(verbose)).collect(),
-            warnings: events(EventType::Warning, &|text| failures.iter().all(|it| !text.ends_with(&it.message))),
+            warnings,
             events: events(EventType::Normal, &|text| verbose && !notes.contains(text)),
             waiting: last_steps.filter_map(|(_, step)| step.plan.waiting.clone()).collect(),
             notes,

@@ -12,7 +12,7 @@ use super::provider::{Cloud, Placement, Provider};
 use super::{HashScheme, MachineConfiguration, Settings, UpdateBudget, UpdateStrategy, WantedDeployment};
 use crate::engine::{Flow, Stop};
 use crate::kube::error::At;
-use crate::kube::{Duration, Json, Labels};
+use crate::kube::{Duration, Json, Labels, listed, quoted};
 use crate::plan::Failure;
 use crate::{Error, Result};
 
@@ -49,6 +49,9 @@ pub struct MachineDeployments {
     pub machine_images: Option<Vec<PoolImage>>,
     /// What the profile or the cloud lacks.
     pub failure: Option<Failure>,
+    /// The pools whose hash may not be the provider's own, for people.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// The image that a pool's machines boot from.
@@ -71,10 +74,23 @@ pub fn machine_deployments(request: &MachineDeploymentsRequest) -> Result<Machin
             machine_deployments: Some(deployments),
             machine_images: Some(images),
             failure: None,
+            warnings: unvouched_hashes(&worker).collect(),
         }),
         Err(Stop::Error(error)) => Err(error),
         Err(stop) => Ok(MachineDeployments { failure: stop.into_failure(), ..MachineDeployments::default() }),
     }
+}
+
+/// A warning for each pool with a setting that a later provider may hash.
+pub(super) fn unvouched_hashes(worker: &Blueprint) -> impl Iterator<Item = String> {
+    let provider = Provider::of(&worker.spec.r#type);
+    worker.spec.pools.iter().filter_map(move |pool| {
+let unknown = provider.unknown_config(pool);
+(!unknown.is_empty()).then(|| {
+let (name, keys) = (quoted(&pool.name), listed(unknown.keys().map(|key| quoted(key))));
+format!("reckon cannot vouch for the hash of pool {name}: it does not know {keys} in its providerConfig, which the provider may hash")
+})
+})
 }
 
 /// Places an error in the one or the other object.
@@ -102,6 +118,7 @@ impl<'a> Generator<'a> {
         settings: &'a Settings,
         locate: Locate<'a>,
     ) -> Result<Self> {
+        worker.require_whole().map_err(locate.worker)?;
         let shoot = cluster.spec.shoot.as_ref().ok_or_else(|| (locate.cluster)(Error::required("spec.shoot")))?;
         let cloud = Cloud::of(worker).map_err(locate.worker)?;
         let profile = match cloud.provider {

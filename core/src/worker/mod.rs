@@ -29,16 +29,14 @@ mod state;
 mod triggers;
 mod wanted;
 
+pub use crate::diff::{Diff, DiffRequest, DiffSummary, EditImpact, diff};
 pub use deployments::{MachineDeployments, MachineDeploymentsRequest, PoolImage, machine_deployments};
 pub use disk_size::{DiskSize, DiskSizeRequest, disk_size};
 pub use distribute::{DistributeRequest, Distribution, distribute};
 pub use hash::{
     HashScheme, NodeAgentKey, NodeAgentKeyRequest, NodeAgentKeys, PoolHash, PoolHashRequest, node_agent_key, pool_hash,
 };
-pub use impact::{
-    Diff, DiffRequest, DiffSummary, EditImpact, Impact, ImpactRequest, ImpactSettings, PoolEffect, PoolImpact,
-    ZoneImpact, diff, impact,
-};
+pub use impact::{Impact, ImpactRequest, ImpactSettings, PoolEffect, PoolImpact, ZoneImpact, impact};
 pub use lifecycle::{WorkerReconcileRequest, reconcile};
 pub use settings::Settings;
 pub use state::{DeploymentState, MachineState, MachineStateRequest, PackedState, reconcile_state, state};

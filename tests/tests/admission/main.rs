@@ -1,5 +1,6 @@
 //! The admission review, beyond the verdicts that the corpus holds it to.
 
+mod agreement;
 mod findings;
 mod gardener;
 mod reads;

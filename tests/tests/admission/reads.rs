@@ -10,7 +10,7 @@ use crate::requests;
 fn answers(object: &Json, query: &Query) -> bool {
     Reference::of(object).is_ok_and(|found| {
         found.kind == query.kind
-            && query.api_version.split('/').next() == Some(found.group())
+            && query.api_version.rsplit_once('/').map_or("", |(group, _)| group) == found.group()
             && query.namespace.as_ref().is_none_or(|namespace| *namespace == found.namespace)
             && query.name.as_ref().is_none_or(|name| *name == found.name)
     })

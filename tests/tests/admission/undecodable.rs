@@ -42,14 +42,6 @@ fn a_fault_that_no_rule_reads_is_no_finding() {
         ("Deployment", "spec.template.spec.containers.0.resources.limits.memory", json!("{{m}}")),
         ("Deployment", "spec.template.spec.containers.0.resources.limits.cpu", json!("{{c}}")),
         ("Deployment", "spec.template.spec.initContainers", json!(1)),
-        ("HorizontalPodAutoscaler", "spec.behavior.scaleUp.selectPolicy", json!("")),
-        ("HorizontalPodAutoscaler", "spec.behavior.scaleUp.selectPolicy", json!("Most")),
-        ("HorizontalPodAutoscaler", "spec.behavior.scaleUp.tolerance", json!(true)),
-        (
-            "HorizontalPodAutoscaler",
-            "spec.behavior.scaleUp.policies",
-            json!([{"type": "pods", "value": 1, "periodSeconds": 15}]),
-        ),
         ("PolicyRecommendation", "spec.generatedAt", json!("yesterday")),
         ("PolicyRecommendation", "status", json!(1)),
         ("Shoot", "spec.hibernation", json!(1)),
@@ -79,6 +71,8 @@ fn a_fault_that_a_rule_reads_is_denied() {
         ("Worker", "spec.pools.0.kubeletConfig.kubeReserved.cpu", json!(true), UNDECODABLE),
         ("Worker", "status.lastOperation.state", json!(1), UNDECODABLE),
         ("HorizontalPodAutoscaler", "spec.behavior.scaleUp.selectPolicy", json!(1), UNDECODABLE),
+        ("HorizontalPodAutoscaler", "spec.behavior.scaleUp.selectPolicy", json!("Most"), "hpa.spec-invalid"),
+        ("HorizontalPodAutoscaler", "spec.behavior.scaleUp.tolerance", json!(true), "hpa.spec-invalid"),
         (
             "HorizontalPodAutoscaler",
             "spec.behavior.scaleUp.policies",

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::Path;
 
 /// A module may use those of later layers only.
-const LAYERS: [&[&str]; 6] = [
+const LAYERS: [&[&str]; 7] = [
     &["api"],
+    &["diff"],
     &["report", "admission"],
     &["worker", "bootstrap", "latency", "upgrade", "hpa"],
     &["engine"],
@@ -17,9 +18,11 @@ fn layer(module: &str) -> Option<usize> {
     LAYERS.iter().position(|layer| layer.contains(&module))
 }
 
-/// The top-level modules that code names after `crate::`, alone or in braces. Comments may link to any.
+/// The top-level modules that code names after `crate::`, alone or in braces. Comments may link to any, and an area may
+/// give a public name to what is built on it.
 fn used(source: &str) -> Vec<String> {
-    let code: String = source.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    let code: String =
+        source.lines().filter(|line| !["//", "pub use "].iter().any(|it| line.trim_start().starts_with(it))).collect();
     let paths = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
         Some(group) => group.split(';').next().unwrap().split(',').collect(),
         None => vec![rest],

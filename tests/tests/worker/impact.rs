@@ -115,9 +115,8 @@ fn only_an_object_on_both_sides_waits_for_its_window() {
 
 #[test]
 fn nodes_count_for_a_shoot_and_a_worker_only_if_it_is_that_shoots() {
-    let node = json!({
-        "apiVersion": "v1", "kind": "Node", "metadata": {"name": "n", "labels": {"worker.gardener.cloud/pool": "web"}},
-    });
+    let labels = json!({"worker.gardener.cloud/pool": "web", "topology.kubernetes.io/zone": "a"});
+    let node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n", "labels": labels}});
     let in_namespace = |namespace: Option<&str>| {
         let web = patched(worker(vec![pool(json!({}))]), json!({"metadata": {"namespace": namespace, "name": "prod"}}));
         let request = json!({"before": [plain(), web], "after": [plain(), web], "objects": [node]});

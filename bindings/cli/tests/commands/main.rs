@@ -2,9 +2,11 @@
 
 mod call;
 mod check;
+mod damage;
 mod diff;
 mod hpa;
 mod input;
+mod partial;
 mod plan;
 mod test_dir;
 mod upgrade;

@@ -54,10 +54,14 @@ impl TestDir {
         self.write(to, replacements.iter().fold(self.read(from), replace));
     }
 
-    /// The host's time zone is an odd one, since it must play no part.
     pub fn run(&self, arguments: &str) -> Output {
+        self.run_with(&arguments.split(' ').collect::<Vec<_>>())
+    }
+
+    /// The host's time zone is an odd one, since it must play no part.
+    pub fn run_with(&self, arguments: &[&str]) -> Output {
         let mut child = Command::new(env!("CARGO_BIN_EXE_reckon"))
-            .args(arguments.split(' '))
+            .args(arguments)
             .current_dir(self.folder.path())
             .envs([("TZ", "Pacific/Kiritimati"), ("TZDIR", ".")])
             .env_remove("CLICOLOR_FORCE")

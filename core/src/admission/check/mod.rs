@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::catalogue::Rule;
+use super::context::Subject;
 use super::kinds::{self, Change};
 use super::other_objects::OtherObjects;
 use super::{Finding, Review, Reviewer, Settings, Severity};
@@ -56,6 +57,9 @@ pub struct Check {
     pub objects: u32,
     /// How many of those are of a kind that has rules.
     pub reviewed: u32,
+    /// How many of the reviewed ones replace an object of `old`. The rules on updates run only on those.
+    #[serde(default)]
+    pub updated: u32,
     /// The objects about which there is something to say, in the order of the request.
     pub results: Vec<CheckedObject>,
 }
@@ -107,7 +111,7 @@ pub fn check_with_progress(request: &CheckRequest, mut progress: impl FnMut(usiz
     let reviewer = Reviewer::among(others, &request.settings, request.now)?;
     pairs.retain(|pair| pair.new.is_some() || request.prune);
 
-    let mut check = Check { allowed: true, objects: pairs.len() as u32, reviewed: 0, results: Vec::new() };
+    let mut check = Check { allowed: true, objects: pairs.len() as u32, reviewed: 0, updated: 0, results: Vec::new() };
     for (done, pair) in (1..).zip(&pairs) {
         if let Some(review) = review(pair, &reviewer, namespace) {
             check.add(pair, review);
@@ -115,6 +119,16 @@ pub fn check_with_progress(request: &CheckRequest, mut progress: impl FnMut(usiz
         progress(done, pairs.len());
     }
     Ok(check)
+}
+
+/// What the rules deny, under their own severities, when `new` is applied over `old` beside one other object.
+pub(crate) fn denials(old: Option<&Object>, new: &Object, other: Option<&Object>) -> Result<Vec<Finding>> {
+    let mut pair = Pair { named: new, position: 0, old: None, new: Some(new.json().clone()) };
+    pair.replaces(old);
+    let (settings, namespace) = (Settings::default(), GivenNamespace::new(old.map(Object::namespace)));
+    let reviewer = Reviewer::among(OtherObjects::identified(other.into_iter().cloned()), &settings, None)?;
+    let findings = review(&pair, &reviewer, namespace).transpose()?.into_iter().flat_map(|review| review.findings);
+    Ok(findings.filter(|finding| finding.severity == Severity::Deny).collect())
 }
 
 /// `None` for a kind without rules.
@@ -125,18 +139,27 @@ fn review(pair: &Pair<'_>, reviewer: &Reviewer<'_>, namespace: GivenNamespace<'_
         (Some(old), Some(new)) => Change::Update { old, new },
         (old, None) => Change::Delete(old?),
     };
-    Some(reviewer.run(rules, change, namespace.of(pair.named)))
+    let request_namespace = namespace.of(pair.named);
+    Some(reviewer.run(
+        rules,
+        change,
+        Subject { json: change.subject(), kind: rules.kind, request_namespace, is_manifest: true },
+    ))
 }
 
 impl Check {
     fn add(&mut self, pair: &Pair<'_>, review: Result<Review>) {
-        let error = review.as_ref().err().map(ToString::to_string);
+        // A denial may name what is missing better.
+        let partial =
+            || review.as_ref().is_ok_and(|review| review.allowed).then(|| pair.require_whole().err()).flatten();
+        let error = review.as_ref().err().cloned().or_else(partial).map(|error| error.to_string());
         let mut findings = review.map(|review| review.findings).unwrap_or_default();
         // What is pruned is gone from the cluster in which its rivals are found.
         let is_about_rivals =
             |finding: &Finding| [Rule::SecondAutoscaler, Rule::PodsShared].iter().any(|rule| rule.id() == finding.rule);
         findings.retain(|finding| pair.new.is_some() || !is_about_rivals(finding));
         self.reviewed += 1;
+        self.updated += u32::from(pair.old.is_some() && pair.new.is_some());
         self.allowed &= error.is_none() && findings.iter().all(|finding| finding.severity != Severity::Deny);
         if error.is_some() || !findings.is_empty() {
             let (object, position) = (pair.named.reference().clone(), pair.position as u32);

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use crate::admission::kinds::is_cluster_wide;
 use crate::engine::{GivenNamespace, Object};
 use crate::kube::Json;
+use crate::kube::error::At;
 use crate::kube::json::patch;
+use crate::worker::impact::require_whole;
+use crate::{Error, Result};
 
 /// What an API server would be asked to do with one object.
 pub(super) struct Pair<'a> {
@@ -62,12 +65,24 @@ fn key<'a>(object: &'a Object, given: GivenNamespace<'a>) -> Key<'a> {
 
 impl<'a> Pair<'a> {
     /// A manifest has no status, but an update keeps the one that the cluster has.
-    fn replaces(&mut self, old: Option<&'a Object>) {
+    pub(super) fn replaces(&mut self, old: Option<&'a Object>) {
         let status = old.and_then(|old| old.json().raw().get("status"));
         if let Some((new, status)) = self.new.as_mut().filter(|new| new.raw().get("status").is_none()).zip(status) {
             *new = new.patched(&patch::object_of([("status", status)]));
         }
         self.old = old;
+    }
+
+    /// Rules are silent on what is absent, so an object that is cut short or only a patch would pass.
+    pub(super) fn require_whole(&self) -> Result<()> {
+        let new = self.new.as_ref().map(|new| self.named.with_json(new.clone()));
+        let is_whole =
+            |object: &Object, other_side| match object.json().raw().get("spec").filter(|spec| !spec.is_null()) {
+                Some(_) => require_whole(object, other_side),
+                None => Err(Error::partial("spec")),
+            };
+        new.iter().try_for_each(|new| is_whole(new, self.old))?;
+        self.old.filter(|_| new.is_some()).map_or(Ok(()), |old| is_whole(old, new.as_ref())).at("old")
     }
 
     /// The object as rules find it among the others.

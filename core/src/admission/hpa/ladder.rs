@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
-use crate::admission::fault::{Faults, listed, listed_of};
+use crate::admission::fault::Faults;
 use crate::engine::Resource;
 use crate::hpa::controllers::policy::{Policy, PolicySpec};
-use crate::kube::quoted;
+use crate::kube::{listed, listed_of, quoted};
 
 /// The two numbers that should grow with the risk.
 const MEASURES: [fn(&PolicySpec) -> i64; 2] = [|spec| spec.min_replica_percentage_cut, |spec| spec.target_utilization];

@@ -6,4 +6,5 @@ mod neighbours;
 mod ottoscalr;
 mod rivals;
 mod scaler;
+mod spec;
 mod workload;

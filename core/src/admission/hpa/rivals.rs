@@ -5,12 +5,12 @@ use super::scaler::Scaler;
 use crate::Result;
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
-use crate::admission::fault::{Faults, listed};
+use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
 use crate::admission::views::{Masked, view};
 use crate::hpa::controllers::autoscaler::ScaledObject;
 use crate::kube::json::FieldMask::{self, Whole, Within};
-use crate::kube::{Json, quoted};
+use crate::kube::{Json, listed, quoted};
 
 const TARGET: &str = "spec.scaleTargetRef.name";
 

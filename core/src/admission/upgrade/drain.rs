@@ -3,15 +3,15 @@
 use serde::Deserialize;
 
 use super::{Floor, check_duration, check_selector};
+use crate::Result;
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
 use crate::admission::views::{Masked, SPEC, view};
-use crate::jq::check_syntax;
+use crate::jq::Program;
 use crate::kube::json::FieldMask;
-use crate::kube::{Duration, Json, LabelSelector, quoted};
-use crate::{ErrorCode, Result};
+use crate::kube::{Duration, Json, LabelSelector, Time};
 
 const PROGRAM: &str = "spec.podJQSelector";
 const DRAIN_PERIOD: &str = "spec.nodeDrainGracePeriod";
@@ -69,17 +69,19 @@ impl Reviewed for Drain {
 }
 
 fn check_program(text: &str, faults: &mut Faults) {
-    match check_syntax(text).map(|syntax| syntax.unknown_function) {
+    if text.is_empty() {
+        return;
+    }
+    // The time plays no part until a program is run.
+    match Program::compile(text, Time::from_unix(0)).as_ref().map(Program::defect) {
         Ok(None) => {}
-        Ok(Some(function)) => {
-            let message = format!("the program calls the unknown function {}, so it selects no pod", quoted(&function));
-            faults.add(Rule::NoEffect, PROGRAM, message, "correct the function's name or its arguments");
+        Ok(Some(defect)) => {
+            let message = format!("the program {defect}, so it selects no pod");
+            faults.add(Rule::NoEffect, PROGRAM, message, "correct the name or its arguments");
         }
-        // jq itself has no such limits, so the program may well be sound.
-        Err(error) if error.code() == ErrorCode::LimitExceeded => {}
         Err(error) => {
             let message = format!("no drain would be forced: the program {}", error.cause());
-            faults.add(Rule::JqInvalid, PROGRAM, message, "correct it; jq can try it on a pod's JSON");
+            faults.add(Rule::JqInvalid, PROGRAM, message, "correct it; reckon plan can try it on a dump of pods");
         }
     }
 }

@@ -7,11 +7,11 @@ use super::{LABEL_LENGTH, check_name, check_selector};
 use crate::Result;
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
-use crate::admission::fault::{Faults, listed};
+use crate::admission::fault::Faults;
 use crate::admission::kinds::Reviewed;
 use crate::admission::views::{Masked, NAME, SPEC, view};
 use crate::kube::json::FieldMask;
-use crate::kube::{Json, LabelSelector, ObjectMeta, quoted};
+use crate::kube::{Json, LabelSelector, ObjectMeta, listed, quoted};
 use crate::upgrade::objects::HookEvent;
 
 #[derive(Default, Deserialize)]

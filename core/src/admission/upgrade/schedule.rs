@@ -6,8 +6,8 @@ use jiff::tz::Offset;
 use serde::Deserialize;
 
 use crate::admission::catalogue::Rule;
-use crate::admission::fault::{Faults, listed};
-use crate::kube::{Duration, Time, quoted};
+use crate::admission::fault::Faults;
+use crate::kube::{Duration, Time, listed, quoted};
 use crate::upgrade::schedule::{Cron, Rhythm, Schedule, Trap, Weeks, Zone};
 
 const CRON: &str = "schedule.cron";

@@ -1,8 +1,7 @@
 //! The rules on a Worker.
 
-use super::compare::same_but;
 use super::pools::{Pools, check_nodes_in_zones};
-use super::rolls::{Key, Roll};
+use super::rolls::{Key, Preview, Roll};
 use super::{check_reserved, check_unchanged, refuse_edit_in_deletion, require};
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
@@ -11,12 +10,15 @@ use crate::admission::kinds::Reviewed;
 use crate::kube::Json;
 use crate::kube::error::At;
 use crate::kube::json::FieldMask::{self, Whole, Within};
+use crate::kube::json::{same, same_but};
 use crate::worker::hash::Hasher;
 use crate::worker::objects::{self, Blueprint, OPERATION, Operation, Shoot, kinds};
 use crate::worker::{MachineDeploymentsRequest, machine_deployments};
 use crate::{Result, limits};
 
 const POOLS: &str = "spec.pools";
+/// Where the cloud's resources stand that some providers hash.
+const CLOUD: [[&str; 2]; 2] = [["spec", "infrastructureProviderStatus"], ["status", "providerStatus"]];
 
 pub(crate) struct Worker {
     known: objects::Worker,
@@ -45,7 +47,7 @@ impl Worker {
 
 const POOL: &[FieldMask] = &[
     Whole("name machineType machineImage architecture kubernetesVersion kubeletConfig nodeAgentSecretName"),
-    Whole("volume dataVolumes providerConfig zones minimum maximum maxSurge maxUnavailable updateStrategy"),
+    Whole("volume dataVolumes providerConfig zones minimum maximum maxSurge maxUnavailable updateStrategy taints"),
 ];
 
 impl Reviewed for Worker {
@@ -77,7 +79,7 @@ impl Reviewed for Worker {
         }
     }
 
-    fn check_update(&self, old: &Self, _: &Context<'_>, faults: &mut Faults) {
+    fn check_update(&self, old: &Self, context: &Context<'_>, faults: &mut Faults) {
         check_unchanged("spec.type", &old.known.spec.r#type, &self.known.spec.r#type, faults);
         check_unchanged("spec.region", &old.region, &self.region, faults);
         if self.known.metadata.is_deleting() && !same_but(old.json.raw().get("spec"), self.json.raw().get("spec"), &[])
@@ -87,13 +89,17 @@ impl Reviewed for Worker {
         // Rotations are the Shoot's, and no edit of a Worker starts one.
         let shoot = Shoot::default();
         let hasher = Hasher::new(&shoot);
+        let preview = Preview::new(kinds::WORKER, [&old.read, &self.read]);
+        let has_new_cloud = CLOUD.iter().any(|path| !same(old.read.raw().path(path), self.read.raw().path(path)));
         for pair in self.pools.paired_with(&old.pools) {
             self.pools.check_zones(pair, false, faults);
             let keys = [
                 Key::of(&hasher, old.pools.provider, pair.old, None),
                 Key::of(&hasher, self.pools.provider, pair.new, None),
             ];
-            Roll { pools: &self.pools, pair, keys, shoots: None }.check(faults);
+            // In a cluster it is gardenlet that brings a missing key, with no one there to warn.
+            let may_matter = if keys.iter().all(Option::is_some) { has_new_cloud } else { context.is_manifest() };
+            Roll { pools: &self.pools, pair, keys, shoots: None }.check(may_matter.then_some(&preview), faults);
         }
     }
 

@@ -1,11 +1,11 @@
 //! The rules on a Shoot's pools whose nodes are updated where they stand.
 
 use super::Shoot;
-use super::compare::same;
 use super::pools::Pair;
 use crate::admission::catalogue::Rule;
 use crate::admission::fault::Faults;
-use crate::kube::{Json, quoted};
+use crate::kube::json::same;
+use crate::kube::quoted;
 use crate::worker::impact::refusals::{NODE_LOCAL_DNS, STRATEGY, blocks_dns_switch, refused_in_place};
 use crate::worker::objects::{OPERATION, Pool, ShootWorker};
 use crate::worker::provider::Provider;
@@ -53,12 +53,9 @@ fn has_new_version(Pair { old, new, .. }: Pair<'_>) -> bool {
 }
 
 fn check_change(old: &ShootWorker, new: &ShootWorker, provider: Provider, faults: &mut Faults) {
-    let [old_config, config] = [old, new].map(|worker| worker.provider_config.as_ref().map(Json::raw));
     for field in refused_in_place(old, new, provider) {
         let name = quoted(&new.name);
         let message = match field {
-            // To a review, a null or an empty list is no edit.
-            "providerConfig" if same(old_config, config) => continue,
             STRATEGY => format!("pool {name} cannot switch between rolling updates and updates in place"),
             _ => format!("pool {name} is updated in place, and a running machine cannot change its {field}"),
         };

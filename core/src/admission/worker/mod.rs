@@ -1,6 +1,5 @@
 //! The rules on Gardener's Shoots and Workers.
 
-mod compare;
 mod extension;
 mod in_place;
 mod pools;

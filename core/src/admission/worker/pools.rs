@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::admission::catalogue::Rule;
-use crate::admission::fault::{Faults, listed};
+use crate::admission::fault::Faults;
 use crate::admission::gathered;
-use crate::kube::{IntOrPercent, quoted};
+use crate::kube::{IntOrPercent, listed, quoted};
 use crate::worker::distribute::Slot;
 use crate::worker::objects::Pool;
 use crate::worker::provider::Provider;

@@ -1,15 +1,19 @@
 //! The rules on whether an edit reaches a pool's running nodes.
 
-use super::compare::same;
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
 use super::pools::{Pair, Pools};
 use crate::admission::catalogue::Rule;
-use crate::admission::fault::{Faults, listed};
-use crate::kube::{Json, quoted};
-use crate::worker::HashScheme;
+use crate::admission::fault::Faults;
+use crate::admission::gathered;
+use crate::kube::json::same;
+use crate::kube::{Json, Kind, listed, quoted};
 use crate::worker::hash::{Hasher, Inputs};
-use crate::worker::impact::Fields;
+use crate::worker::impact::{Fields, impact_alone};
 use crate::worker::objects::{Pool, Shoot, ShootWorker};
 use crate::worker::provider::{CloudFacts, Provider};
+use crate::worker::{HashScheme, PoolEffect};
 
 /// What goes into a pool's hash, but for what only its infrastructure knows.
 pub(super) struct Key(Inputs);
@@ -31,35 +35,101 @@ pub(super) struct Roll<'a> {
     pub(super) shoots: Option<[(&'a Shoot, &'a ShootWorker); 2]>,
 }
 
-impl Roll<'_> {
-    pub(super) fn check(&self, faults: &mut Faults) {
-        let [Some(Key(before)), Some(Key(after))] = &self.keys else {
-            return;
+/// Works out the edit's impact, as `diff` does, once it is asked for.
+pub(super) struct Preview<'a> {
+    kind: Kind<'static>,
+    sides: [&'a Json; 2],
+    rolling: OnceCell<BTreeMap<String, Vec<String>>>,
+}
+
+impl<'a> Preview<'a> {
+    pub(super) fn new(kind: Kind<'static>, sides: [&'a Json; 2]) -> Self {
+        Self { kind, sides, rolling: OnceCell::new() }
+    }
+
+    /// The fields for which the pool rolls, if it does.
+    fn causes(&self, pool: &str) -> Option<&Vec<String>> {
+        let rolling = || {
+            let pools =
+                impact_alone(self.kind, self.sides[0], self.sides[1]).into_iter().flat_map(|impact| impact.pools);
+            let rolling = pools.filter(|pool| matches!(pool.effect, PoolEffect::Roll | PoolEffect::InPlace));
+            gathered(rolling.map(|pool| (pool.name, pool.causes)))
         };
+        self.rolling.get_or_init(rolling).get(pool)
+    }
+}
+
+impl Roll<'_> {
+    /// Keys alone do not show what an annotation, a default or the infrastructure does. `preview` is given where one
+    /// of those may matter.
+    pub(super) fn check(&self, preview: Option<&Preview<'_>>, faults: &mut Faults) {
         let Pair { old, new, index, .. } = self.pair;
-        let [was_in_place, is_in_place] = [old, new].map(|pool| pool.update_strategy.is_in_place());
-        if let Some(parts) = before.changes_to(after) {
-            let path = self.pools.path_of(index);
-            let fields = Fields { pool_path: &path, pools: [old, new], shoots: self.shoots, is_legacy: false };
-            let mut causes = match was_in_place == is_in_place {
-                true => parts.into_iter().flat_map(|part| fields.changed(part)).collect(),
-                false => vec![format!("{path}.updateStrategy")],
-            };
-            causes.dedup();
-            let own = format!("{path}.");
-            let causes = listed(causes.iter().map(|cause| cause.strip_prefix(&own).unwrap_or(cause)));
-            let (name, fate) = (quoted(&new.name), if is_in_place { "updated in place" } else { "replaced" });
-            let message =
-                format!("every node of pool {name} (up to {}) will be {fate}, because of {causes}", old.maximum);
+        let path = self.pools.path_of(index);
+        self.check_taints(&path, faults);
+        let previewed = || {
+            let (causes, own) = (preview?.causes(&new.name)?, format!("{}[{}].", self.pools.path, new.name));
+            Some(causes.iter().map(|cause| cause.strip_prefix(&own).unwrap_or(cause).into()).collect())
+        };
+        if let Some(causes) = self.changed_fields(&path).or_else(previewed) {
+            let causes = listed(causes);
+            let fate = if new.update_strategy.is_in_place() { "updated in place" } else { "replaced" };
+            let (name, most) = (quoted(&new.name), old.maximum);
+            let message = format!("every node of pool {name} (up to {most}) will be {fate}, because of {causes}");
             faults.add(Rule::PoolRolls, path, message, format!("if that is not meant, leave {causes} as before"));
-        } else if self.pools.is_of_known_provider() && !was_in_place && !is_in_place {
-            let [old_config, config] = [old, new].map(|pool| pool.provider_config.as_ref().map(Json::raw));
-            if !same(old_config, config) {
-                let message =
-                    format!("this change does not roll pool {}, so only new nodes will get it", quoted(&new.name));
-                let path = format!("{}.providerConfig", self.pools.path_of(index));
-                faults.add(Rule::ConfigNotRolled, path, message, "roll the pool as well, if its running nodes need it");
-            }
+        } else if self.keys.iter().all(Option::is_some) {
+            self.check_config(&path, faults);
+        }
+    }
+
+    /// `None` unless the keys differ. The pool's own fields count from the pool.
+    fn changed_fields(&self, path: &str) -> Option<Vec<String>> {
+        let [Some(Key(before)), Some(Key(after))] = &self.keys else {
+            return None;
+        };
+        let (parts, pools) = (before.changes_to(after)?, [self.pair.old, self.pair.new]);
+        if pools[0].update_strategy.is_in_place() != pools[1].update_strategy.is_in_place() {
+            return Some(vec!["updateStrategy".into()]);
+        }
+        let (fields, own) =
+            (Fields { pool_path: path, pools, shoots: self.shoots, is_legacy: false }, format!("{path}."));
+        let causes = parts.into_iter().flat_map(|part| fields.changed(part));
+        let mut causes: Vec<String> = causes.map(|cause| cause.strip_prefix(&own).unwrap_or(&cause).into()).collect();
+        causes.dedup();
+        Some(causes)
+    }
+
+    fn check_config(&self, path: &str, faults: &mut Faults) {
+        let Pair { old, new, .. } = self.pair;
+        let [old_config, config] = [old, new].map(|pool| pool.provider_config.as_ref().map(Json::raw));
+        let is_rolling = [old, new].iter().all(|pool| !pool.update_strategy.is_in_place());
+        if !self.pools.is_of_known_provider() || !is_rolling || same(old_config, config) {
+            return;
+        }
+        let name = quoted(&new.name);
+        let unknown = listed(self.pools.provider.unknown_changes(old, new).iter().map(|key| quoted(key)));
+        let (message, fix) = match unknown.is_empty() {
+            true => (
+                format!("this change does not roll pool {name}, so only new nodes will get it"),
+                "roll the pool as well, if its running nodes need it",
+            ),
+            false => (
+                format!("reckon does not know {unknown}: the provider may replace every node of pool {name} for it"),
+                "look the field up in the provider's documentation",
+            ),
+        };
+        faults.add(Rule::ConfigNotRolled, format!("{path}.providerConfig"), message, fix);
+    }
+
+    fn check_taints(&self, path: &str, faults: &mut Faults) {
+        let Pair { old, new, .. } = self.pair;
+        let taints = listed(old.evicting_taints(new).unwrap_or_default().iter().map(|taint| quoted(taint)));
+        if !taints.is_empty() && old.maximum > 0 {
+            let name = quoted(&new.name);
+            let message = format!(
+                "every node of pool {name} gets {taints} at once, and loses each pod that does not tolerate it"
+            );
+            let fix = "use the effect NoSchedule and drain the nodes one by one, or add the tolerations first";
+            faults.add(Rule::PoolEvicts, format!("{path}.taints"), message, fix);
         }
     }
 }

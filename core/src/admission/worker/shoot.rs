@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::compare::same_but;
 use super::pools::{Pools, budget_faults, check_nodes_in_zones, has_too_few_nodes};
-use super::rolls::{Key, Roll};
+use super::rolls::{Key, Preview, Roll};
 use super::{check_reserved, check_unchanged, in_place, refuse_edit_in_deletion, require};
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
@@ -15,13 +14,17 @@ use crate::admission::views::{Masked, view};
 use crate::kube::error::At;
 use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::json::Raw;
-use crate::kube::{Json, quoted};
+use crate::kube::json::same_but;
+use crate::kube::{Json, is_dns_label, quoted};
 use crate::worker::hash::{Hasher, key_inputs};
-use crate::worker::objects::{self, PendingUpdates, Pool, ShootWorker, Volume};
+use crate::worker::objects::{self, OPERATION, PendingUpdates, Pool, ShootWorker, Volume, kinds};
 use crate::worker::provider::Provider;
 use crate::{Error, Result, limits};
 
 const WORKERS: &str = "spec.provider.workers";
+
+/// What reaches a pool's hash by way of the infrastructure, or of a default that Gardener fills in.
+const BEYOND_KEYS: [&str; 3] = ["spec.provider.infrastructureConfig", "spec.kubernetes", "spec.systemComponents"];
 
 /// The longest name of a pool or a data volume.
 const SHORT_NAME: usize = 15;
@@ -96,7 +99,7 @@ impl Reviewed for Shoot {
             check_reserved(worker.kubernetes.kubelet.as_ref())
                 .at(format_args!("{WORKERS}[{index}].kubernetes.kubelet"))?;
         }
-        known.spec.provider.workers.iter_mut().for_each(ShootWorker::apply_defaults);
+        known.apply_defaults();
         let pending = known.status.in_place_updates.or_default().at("status.inPlaceUpdates")?.pending_worker_updates;
         let provider = &known.spec.provider;
         let is_too_large =
@@ -149,12 +152,15 @@ impl Reviewed for Shoot {
             let made_of = key_inputs(&shoot.known, index, shoot.workers().get(index)?, pool).ok()?;
             Key::of(hasher, shoot.pools.provider, pool, Some(made_of))
         };
+        let differs = |path| old.raw(path).map(Raw::text) != self.raw(path).map(Raw::text);
+        let may_matter = after.metadata.annotation(OPERATION).is_some() || BEYOND_KEYS.into_iter().any(differs);
+        let preview = may_matter.then(|| Preview::new(kinds::SHOOT, [&old.json, &self.json]));
         for pair in self.pools.paired_with(&old.pools) {
             self.pools.check_zones(pair, self.pools.is_of_known_provider(), faults);
             let workers = old.workers().get(pair.old_index).zip(self.workers().get(pair.index));
             let shoots = workers.map(|(was, is)| [(before, was), (after, is)]);
             let keys = [key(old, &old_hasher, pair.old_index, pair.old), key(self, &hasher, pair.index, pair.new)];
-            Roll { pools: &self.pools, pair, keys, shoots }.check(faults);
+            Roll { pools: &self.pools, pair, keys, shoots }.check(preview.as_ref(), faults);
         }
     }
 }
@@ -177,8 +183,7 @@ fn zone_set(pool: &Pool) -> BTreeSet<&String> {
 }
 
 fn check_short_name(rule: Rule, name: &str, faults: &mut Faults) {
-    let is_legal = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-    if !(1..=SHORT_NAME).contains(&name.len()) || !name.bytes().all(is_legal) || name.trim_matches('-') != name {
+    if name.len() > SHORT_NAME || !is_dns_label(name) {
         let message = format!("Gardener refuses the name {}, of {} characters", quoted(name), name.chars().count());
         let fix = format!("use 1 to {SHORT_NAME} lower-case letters, digits and inner hyphens");
         faults.add(rule, "name", message, fix);

@@ -1,8 +1,8 @@
 //! What programs mean, and what their authors are told.
 
 use super::super::builtins::is_builtin;
-use super::super::check_syntax;
 use super::super::functions::function;
+use super::super::syntax::check_syntax;
 use super::*;
 
 /// `outputs.txt` holds pairs of lines: a program, and what gojq 0.12.19 makes of `pod.json` with it.

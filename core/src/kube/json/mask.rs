@@ -1,5 +1,8 @@
 //! A value cut down to some of its fields, so that no fault in the others can keep it from being decoded.
 
+use std::collections::BTreeMap;
+
+use super::stored::is_stored;
 use super::{Json, Raw, Shape};
 
 /// Members of an object, or of each object in a list. The names are separated by spaces.
@@ -14,6 +17,29 @@ impl Json {
         let mut text = String::new();
         write(self.raw(), fields, &mut text);
         Self(text.into())
+    }
+}
+
+impl<'a> Raw<'a> {
+    /// What the masks would cut off, by path. What an API server would not store is left out.
+    pub(crate) fn outside(self, masks: &[&[FieldMask]]) -> BTreeMap<String, Self> {
+        let mut found = BTreeMap::new();
+        find_outside(self, masks, "", &mut found);
+        found
+    }
+}
+
+fn find_outside<'a>(value: Raw<'a>, masks: &[&[FieldMask]], path: &str, found: &mut BTreeMap<String, Raw<'a>>) {
+    for (index, item) in value.items().enumerate() {
+        find_outside(item, masks, &format!("{path}[{index}]"), found);
+    }
+    for (key, member) in value.entries().filter(|(_, member)| is_stored(member)) {
+        let path = || if path.is_empty() { key.to_string() } else { format!("{path}.{key}") };
+        match masks.iter().copied().flatten().find(|field| field.names(&key)) {
+            Some(FieldMask::Whole(_)) => {}
+            Some(FieldMask::Within(_, inner)) => find_outside(member, &[inner], &path(), found),
+            None => drop(found.insert(path(), member)),
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod mask;
 pub(crate) mod patch;
 mod raw;
 mod skim;
+mod stored;
 mod word;
 
 use std::borrow::Cow;
@@ -28,6 +29,7 @@ pub(crate) use deferred::Deferred;
 pub(crate) use encode::encode;
 pub(crate) use mask::FieldMask;
 pub(crate) use raw::{Raw, Shape};
+pub(crate) use stored::{same, same_but};
 
 use crate::{Error, Result};
 

@@ -8,8 +8,9 @@ use crate::kube::json::Deferred;
 use crate::kube::{Amount, Conditions, LabelSelector, ObjectMeta, Quantity};
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct Hpa {
+    pub(crate) api_version: String,
     pub(crate) metadata: Deferred<ObjectMeta>,
     pub(crate) spec: Spec,
     pub(crate) status: Deferred<Status>,
@@ -58,11 +59,18 @@ pub(crate) enum SourceType {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Source {
+    /// False for the empty one that stands in for an absent source.
+    #[serde(skip, default = "written")]
+    pub(crate) is_written: bool,
     pub(crate) name: String,
     pub(crate) container: String,
     pub(crate) metric: MetricName,
     pub(crate) described_object: ObjectRef,
     pub(crate) target: MetricTarget,
+}
+
+fn written() -> bool {
+    true
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -141,15 +149,21 @@ impl Metric {
 }
 
 impl SourceType {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Resource, Self::ContainerResource, Self::Pods, Self::Object, Self::External];
+
     pub(crate) fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "Resource" => Self::Resource,
-            "ContainerResource" => Self::ContainerResource,
-            "Pods" => Self::Pods,
-            "Object" => Self::Object,
-            "External" => Self::External,
-            _ => return None,
-        })
+        Self::ALL.into_iter().find(|r#type| r#type.name() == name)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Resource => "Resource",
+            Self::ContainerResource => "ContainerResource",
+            Self::Pods => "Pods",
+            Self::Object => "Object",
+            Self::External => "External",
+        }
     }
 
     pub(crate) fn field(self) -> &'static str {

@@ -16,6 +16,8 @@ pub(super) struct Candidate<'n> {
     pub(super) pod: Object,
     /// When its deletion was asked for, if it is terminating.
     pub(super) terminating_since: Option<Time>,
+    /// Its owner, if that is a DaemonSet which is not among the objects.
+    pub(super) missing_daemon_set: Option<String>,
 }
 
 /// A drain's selectors for namespaces and pods, known to be valid.
@@ -49,7 +51,14 @@ impl PodFilter {
                     && !is_bound_to_node(world, &metadata)
                     && self.selects(&pod)
                 {
-                    candidates.push(Candidate { node, pod, terminating_since: terminating_since(&metadata) });
+                    let owner = metadata.controller().filter(|owner| owner.is_exactly(Kind::DAEMON_SET));
+                    let missing_daemon_set = owner.map(|owner| format!("{}/{}", metadata.namespace, owner.name));
+                    candidates.push(Candidate {
+                        node,
+                        pod,
+                        terminating_since: terminating_since(&metadata),
+                        missing_daemon_set,
+                    });
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! One pass over a NodeForceDrain.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::NodeForceDrain;
 use super::nodes::{Node, drain_id, draining};
@@ -10,7 +10,7 @@ use crate::Result;
 use crate::engine::{self, Deletion, Draft, Flow, Stop, View, why};
 use crate::kube::error::At;
 use crate::kube::json::Unknown;
-use crate::kube::{Duration, Time};
+use crate::kube::{Duration, Time, listed};
 use crate::plan::{EventType, Plan, ReconcileRequest, Target};
 use crate::upgrade::Settings;
 
@@ -37,11 +37,20 @@ pub(super) fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) 
     observe(draft, &mut drain, &nodes)?;
     let mut next = NextDeadline::default();
     let overdue = overdue(draft.now(), &drain, &nodes, &mut next);
-    for candidate in filter.candidates(draft, &overdue)? {
+    let candidates = filter.candidates(draft, &overdue)?;
+    for candidate in &candidates {
         match candidate.terminating_since {
-            None => delete(draft, &drain.spec, &candidate),
-            Some(since) => force(draft, &drain.spec, &candidate, since, &mut next),
+            None => delete(draft, &drain.spec, candidate),
+            Some(since) => force(draft, &drain.spec, candidate, since, &mut next),
         }
+    }
+    let missing: BTreeSet<_> =
+        candidates.iter().filter_map(|candidate| candidate.missing_daemon_set.as_ref()).collect();
+    if !missing.is_empty() {
+        let missing = listed(missing);
+        draft.warn(format_args!(
+            "a DaemonSet's pods are spared only if it is among the objects, and these are not: {missing}"
+        ));
     }
     if let Some(warning) = filter.warning() {
         draft.event(EventType::Warning, drain.object(), warning);

@@ -62,6 +62,9 @@ fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
 
 fn under_lock(pass: &mut Pass<'_, '_>, cluster: &mut View<ClusterVersion>) -> Flow {
     let mut pools = pass.draft.list::<MachineConfigPool>(None)?;
+    if pools.is_empty() {
+        pass.draft.warn("there is no MachineConfigPool among the objects, so none is checked, paused or waited for");
+    }
     let delays = pass.delays_of(&pools);
     pass.delay_pools(&mut pools, &delays)?;
     pass.check_health(&BEFORE_UPGRADE, cluster)?;

@@ -25,20 +25,22 @@ struct Spread<'a> {
 }
 
 /// What the zones of a pool have shown so far.
-#[derive(Default)]
 struct Findings {
     /// `None` while no zone's hash changes.
     differing: Option<BTreeSet<Part>>,
     open: BTreeSet<Part>,
+    /// The changed keys of `providerConfig` that reckon does not know.
+    unknown_keys: BTreeSet<String>,
 }
 
 impl Edit {
-    pub(super) fn impact(&self, running: &Running<'_>) -> Result<Impact> {
+    pub(crate) fn impact(&self, running: &Running<'_>) -> Result<Impact> {
         let (olds, news) = (self.spread(&self.before).at("before")?, self.spread(&self.after).at("after")?);
         let pairs = paired(&olds, &news, |spread| &spread.pool.name);
         let pools =
             pairs.into_iter().map(|(name, old, new)| self.pool(name, old, new, running)).collect::<Result<Vec<_>>>()?;
-        Ok(Impact { disruptive: pools.iter().any(|pool| pool.affected > 0), deferred: self.is_deferred, pools })
+        let disruptive = pools.iter().any(|pool| pool.affected > 0 || !pool.evicting_taints.is_empty());
+        Ok(Impact { disruptive, deferred: self.is_deferred, pools })
     }
 
     fn spread<'a>(&self, side: &'a Side) -> Result<Vec<Spread<'a>>> {
@@ -67,9 +69,14 @@ impl Edit {
         new: Option<&Spread<'_>>,
         running: &Running<'_>,
     ) -> Result<PoolImpact> {
+        let provider = self.after.cloud.provider;
         let mut findings = Findings {
             open: old.zip(new).map(|(old, new)| self.open_parts(old, new)).unwrap_or_default(),
-            ..Findings::default()
+            unknown_keys: old
+                .zip(new)
+                .map(|(old, new)| provider.unknown_changes(old.pool, new.pool))
+                .unwrap_or_default(),
+            differing: None,
         };
         let (mut zones, mut estimated, mut has_pool_changed) = (Vec::new(), false, None);
         let [olds, news] = [old, new].map(|side| side.map_or(&[][..], |side| &side.deployments));
@@ -95,7 +102,7 @@ impl Edit {
                 if has_changed || is_rehashed(old, new) || self.is_forced(new) {
                     zone.effect =
                         if new.scheme == HashScheme::InPlace { PoolEffect::InPlace } else { PoolEffect::Roll };
-                } else if !findings.open.is_empty() || zone.zone_before.is_some() {
+                } else if !findings.open.is_empty() || !findings.unknown_keys.is_empty() || zone.zone_before.is_some() {
                     zone.effect = PoolEffect::Unknown;
                 }
             }
@@ -103,20 +110,19 @@ impl Edit {
         }
 
         let path = format!("{}[{name}]", self.pools_path());
+        let stays = zones.iter().any(|zone| zone.current > 0 && zone.desired > 0);
+        let evicting = old.zip(new).filter(|_| stays).map(|(old, new)| old.pool.evicting_taints(new.pool)).transpose();
+        let evicting_taints = evicting.at(&path).at("after")?.unwrap_or_default();
         let (effect, causes, refused) = match (old, new) {
             (Some(old), Some(new)) => {
                 let (effect, fields) = (worst(&zones), self.fields(&path, old, new));
-                (
-                    effect,
-                    self.causes(effect, &fields, [old, new], &findings),
-                    refused(&fields, self.after.cloud.provider),
-                )
+                (effect, self.causes(effect, &fields, [old, new], &findings), refused(&fields, provider))
             }
             (None, _) => (PoolEffect::Create, vec![path], Vec::new()),
             (_, None) => (PoolEffect::Delete, vec![path], Vec::new()),
         };
         let (affected, peak) = (zones.iter().map(ZoneImpact::affected).sum(), zones.iter().map(ZoneImpact::peak).sum());
-        Ok(PoolImpact { name: name.into(), effect, causes, refused, affected, peak, estimated, zones })
+        Ok(PoolImpact { name: name.into(), effect, causes, refused, evicting_taints, affected, peak, estimated, zones })
     }
 
     /// The open values that feed the pool's inputs.
@@ -149,7 +155,7 @@ impl Edit {
         let zone =
             placement.zone.filter(|_| !pool.zones.is_empty()).map(|zone| cloud.provider.zone_label(region, zone));
         let replicas = running.replicas(&format!("{}-{}{}", self.id, pool.name, placement.suffix))?;
-        Ok(replicas.or_else(|| running.nodes(&pool.name, zone.as_deref())).or(asleep))
+        Ok(replicas.or_else(|| running.nodes(&self.id, &pool.name, zone.as_deref())).or(asleep))
     }
 
     fn fields<'a>(&'a self, pool_path: &'a str, old: &Spread<'a>, new: &Spread<'a>) -> Fields<'a> {
@@ -182,7 +188,10 @@ impl Edit {
             causes.push("spec.hibernation.enabled".into());
         }
         match effect {
-            PoolEffect::Unknown => causes.extend(findings.open.iter().flat_map(|part| fields.of(*part))),
+            PoolEffect::Unknown => {
+                causes.extend(findings.open.iter().flat_map(|part| fields.of(*part)));
+                causes.extend(findings.unknown_keys.iter().map(|key| format!("{}.{key}", own("providerConfig"))));
+            }
             PoolEffect::Roll | PoolEffect::InPlace => {
                 causes.extend(self.is_forced(new).then(|| format!("metadata.annotations[{OPERATION}]")));
                 if old.scheme == new.scheme {
@@ -249,7 +258,7 @@ fn worst(zones: &[ZoneImpact]) -> PoolEffect {
 }
 
 /// The elements of `after` with their namesakes, then those that only `before` has.
-pub(super) fn paired<'a, T, K: Ord + Clone>(
+pub(crate) fn paired<'a, T, K: Ord + Clone>(
     before: &'a [T],
     after: &'a [T],
     key: impl Fn(&'a T) -> K,

@@ -15,12 +15,12 @@ use crate::worker::wanted::{check_bounds, repeated};
 use crate::{Error, Result};
 
 /// What else is known of the shoot.
-pub(super) struct Context<'a> {
-    pub(super) profile: Option<&'a ProfileSource<'a>>,
+pub(crate) struct Context<'a> {
+    pub(crate) profile: Option<&'a ProfileSource<'a>>,
     /// Before and after.
-    pub(super) clusters: [Option<&'a Object>; 2],
+    pub(crate) clusters: [Option<&'a Object>; 2],
     /// `before` may be a manifest too, without what the server gave it at its creation.
-    pub(super) allows_manifests: bool,
+    pub(crate) allows_manifests: bool,
 }
 
 /// Stands for a version that is not known. It equals only itself.
@@ -30,7 +30,7 @@ pub(super) fn shoot_in(cluster: Option<&Object>) -> Result<Option<Shoot>> {
     Ok(cluster.map(Object::decode::<Cluster>).transpose()?.and_then(|cluster| cluster.spec.shoot))
 }
 
-pub(super) struct Edit {
+pub(crate) struct Edit {
     pub(super) is_of_shoots: bool,
     /// Starts the name of each deployment.
     pub(super) id: String,
@@ -55,7 +55,7 @@ pub(super) struct Side {
 }
 
 impl Edit {
-    pub(super) fn of(before: &Object, after: &Object, context: &Context<'_>, settings: ImpactSettings) -> Result<Self> {
+    pub(crate) fn of(before: &Object, after: &Object, context: &Context<'_>, settings: ImpactSettings) -> Result<Self> {
         let kind = &before.reference().kind;
         if !is_subject(before) {
             return Err(
@@ -72,6 +72,14 @@ impl Edit {
             side.check_pools().at(edit.pools_path()).at(name)?;
         }
         Ok(edit)
+    }
+
+    /// For an object that is on one side only, and has stood in for the other.
+    pub(crate) fn on_sides(mut self, in_before: bool, in_after: bool) -> Self {
+        self.before.pools.retain(|_| in_before);
+        self.after.pools.retain(|_| in_after);
+        self.is_deferred &= in_before && in_after;
+        self
     }
 
     pub(super) fn pools_path(&self) -> &'static str {
@@ -96,7 +104,7 @@ fn check_numbers(pool: &Pool) -> Result<()> {
     pool.max_unavailable.amount().at("maxUnavailable").map(drop)
 }
 
-pub(super) fn is_subject(object: &Object) -> bool {
+pub(crate) fn is_subject(object: &Object) -> bool {
     object.is(kinds::SHOOT) || object.is(kinds::WORKER)
 }
 

@@ -3,36 +3,39 @@
 //! Both sides are completed as Gardener would complete them, and then hashed by the area's own code. The
 //! causes are the labels of the hash inputs that differ, so there is no second list of fields to keep true.
 
+mod belonging;
 mod causes;
 mod compare;
 mod edit;
-mod fleet;
+
 pub(crate) mod refusals;
 mod reservations;
 mod running;
 mod shoots;
 mod sizes;
-mod summary;
+
+mod whole;
 mod workers;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-pub use fleet::{Diff, DiffRequest, EditImpact, diff};
-pub use summary::DiffSummary;
-
+pub(crate) use belonging::may_hold;
 pub(crate) use causes::Fields;
+pub(crate) use compare::paired;
+pub(crate) use edit::{Context, Edit, is_subject};
+pub(crate) use running::{Running, is_cut_short};
+pub(crate) use shoots::usual_id;
+pub(crate) use whole::require_whole;
 
 use super::HashScheme;
 use super::objects::kinds;
 use crate::engine::Object;
-use crate::kube::Json;
 use crate::kube::error::At;
+use crate::kube::{Json, Kind};
 use crate::worker::objects::ProfileSource;
 use crate::{Error, Result};
-use edit::{Context, Edit};
-use running::Running;
 
 /// An edit of a Shoot or of a Worker.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -71,7 +74,7 @@ pub struct ImpactSettings {
 }
 
 impl ImpactSettings {
-    fn check(self) -> Result<()> {
+    pub(crate) fn check(self) -> Result<()> {
         let mut schemes = [("scheme", self.scheme), ("schemeBefore", self.scheme_before)].into_iter();
         schemes.find(|(_, scheme)| *scheme == Some(HashScheme::InPlace)).map_or(Ok(()), |(field, _)| {
             Err(Error::invalid("must be legacy, v1 or v2; a pool's updateStrategy decides inPlace")
@@ -85,7 +88,7 @@ impl ImpactSettings {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Impact {
-    /// Whether any running machine is replaced, updated or removed.
+    /// Whether any running machine is replaced, updated or removed, or has its pods evicted by a taint.
     pub disruptive: bool,
     /// Whether the edit waits for the Shoot's maintenance window.
     pub deferred: bool,
@@ -96,6 +99,7 @@ pub struct Impact {
 /// What an edit does to one pool.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
+#[serde(rename_all = "camelCase")]
 pub struct PoolImpact {
     /// The pool's name.
     pub name: String,
@@ -105,6 +109,10 @@ pub struct PoolImpact {
     pub causes: Vec<String>,
     /// The fields for which Gardener would reject the edit. The effect is worked out as if it did not.
     pub refused: Vec<String>,
+    /// New `NoExecute` taints. They reach all running nodes at once, whatever the effect, and evict each pod that does not
+    /// tolerate them, past any PodDisruptionBudget.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evicting_taints: Vec<String>,
     /// The running machines that are replaced, updated or removed.
     pub affected: i64,
     /// The most machines at once, for quota.
@@ -187,13 +195,19 @@ pub enum PoolEffect {
 pub fn impact(request: &ImpactRequest) -> Result<Impact> {
     request.settings.check()?;
     let objects = Object::all(&request.objects)?;
-    let first = |kind| objects.iter().find(|object| object.is(kind));
     let running = Running::of(&objects)?;
-    let cluster = first(kinds::CLUSTER);
-    let profile = first(kinds::PROFILE).or(cluster).map(ProfileSource::new);
-    let context = Context { profile: profile.as_ref(), clusters: [cluster; 2], allows_manifests: false };
     let (before, after) = (Object::new(&request.before).at("before")?, Object::new(&request.after).at("after")?);
+    let cluster = objects.iter().find(|object| object.is(kinds::CLUSTER) && may_hold(object, &before));
+    let profile = objects.iter().find(|object| object.is(kinds::PROFILE)).or(cluster).map(ProfileSource::new);
+    let context = Context { profile: profile.as_ref(), clusters: [cluster; 2], allows_manifests: false };
     Edit::of(&before, &after, &context, request.settings)?.impact(&running)
+}
+
+/// What an edit does as far as its two sides alone tell, for admission. They need not name their kind.
+pub(crate) fn impact_alone(kind: Kind<'_>, before: &Json, after: &Json) -> Result<Impact> {
+    let context = Context { profile: None, clusters: [None; 2], allows_manifests: true };
+    let [before, after] = [before, after].map(|side| Object::unnamed(kind, side));
+    Edit::of(&before, &after, &context, ImpactSettings::default())?.impact(&Running::default())
 }
 
 fn chosen<T, const N: usize>(candidates: [(T, bool); N]) -> Vec<T> {

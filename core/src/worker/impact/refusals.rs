@@ -1,7 +1,8 @@
 //! The edits of a pool that Gardener rejects. This is not its whole validation.
 
 use super::{Fields, chosen};
-use crate::kube::Version;
+use crate::kube::json::same;
+use crate::kube::{Json, Version};
 use crate::worker::hash::dns_needs_new_nodes;
 use crate::worker::objects::{Pool, Shoot, ShootWorker};
 use crate::worker::provider::Provider;
@@ -30,6 +31,7 @@ pub(crate) fn refused_in_place(old: &ShootWorker, new: &ShootWorker, provider: P
     // Gardener itself checks nothing while a pool goes from auto to manual, or back. The providers do.
     let by_gardener = is_in_place && old.update_strategy == new.update_strategy;
     let by_provider = is_in_place && provider != Provider::Generic;
+    let [old_config, config] = [old, new].map(|worker| worker.provider_config.as_ref().map(Json::raw));
     let images = old.machine.image.as_ref().zip(new.machine.image.as_ref());
     chosen([
         (STRATEGY, old.update_strategy.is_in_place() != is_in_place),
@@ -37,7 +39,7 @@ pub(crate) fn refused_in_place(old: &ShootWorker, new: &ShootWorker, provider: P
         ("machine.image.name", by_gardener && images.is_some_and(|(old, new)| old.name != new.name)),
         ("cri.name", by_gardener && old.cri != new.cri),
         ("volume", by_gardener && old.volume != new.volume),
-        ("providerConfig", by_provider && old.provider_config != new.provider_config),
+        ("providerConfig", by_provider && !same(old_config, config)),
         ("dataVolumes", by_provider && old.data_volumes != new.data_volumes),
     ])
 }

@@ -7,24 +7,28 @@ use crate::engine::Object;
 use crate::kube::Kind;
 use crate::worker::objects::{MachineDeployment, POOL_LABEL, kinds};
 
+const ZONE_LABEL: &str = "topology.kubernetes.io/zone";
+/// A machine's name starts with its shoot's id.
+const MACHINE_LABEL: &str = "node.gardener.cloud/machine-name";
+
 #[derive(Default)]
-pub(super) struct Running<'a> {
+pub(crate) struct Running<'a> {
     deployments: BTreeMap<&'a str, &'a Object>,
-    /// Counts by pool and zone label.
-    nodes: BTreeMap<String, BTreeMap<String, i32>>,
+    /// By pool and zone label, the name of each node's machine where it is known.
+    nodes: BTreeMap<String, BTreeMap<String, Vec<Option<String>>>>,
 }
 
 impl<'a> Running<'a> {
-    pub(super) fn of(objects: impl IntoIterator<Item = &'a Object>) -> Result<Self> {
+    pub(crate) fn of(objects: impl IntoIterator<Item = &'a Object>) -> Result<Self> {
         let mut running = Self::default();
         for object in objects {
             if object.is(kinds::DEPLOYMENT) {
                 running.deployments.entry(object.name()).or_insert(object);
             } else if object.is(Kind::NODE) {
                 let mut labels = object.metadata()?.labels;
-                let zone = labels.remove("topology.kubernetes.io/zone").unwrap_or_default();
+                let zone = labels.remove(ZONE_LABEL).unwrap_or_default();
                 if let Some(pool) = labels.remove(POOL_LABEL) {
-                    *running.nodes.entry(pool).or_default().entry(zone).or_default() += 1;
+                    running.nodes.entry(pool).or_default().entry(zone).or_default().push(labels.remove(MACHINE_LABEL));
                 }
             }
         }
@@ -40,9 +44,22 @@ impl<'a> Running<'a> {
         Ok(found.map(|deployment| deployment.spec.replicas.unwrap_or_default()))
     }
 
-    /// Without a zone, all of the pool's. `None` if no node of the pool is known.
-    pub(super) fn nodes(&self, pool: &str, zone: Option<&str>) -> Option<i32> {
-        let zones = self.nodes.get(pool)?;
-        Some(zone.map_or_else(|| zones.values().sum(), |zone| zones.get(zone).copied().unwrap_or_default()))
+    /// Without a zone, all of the pool's. `None` if no node of the pool is known, or if they are another shoot's.
+    pub(super) fn nodes(&self, id: &str, pool: &str, zone: Option<&str>) -> Option<i32> {
+        let (zones, stem) = (self.nodes.get(pool)?, format!("{id}-{pool}-"));
+        let sample = zones.values().next()?.first()?;
+        if !id.is_empty() && sample.as_ref().is_some_and(|machine| !machine.starts_with(&stem)) {
+            return None;
+        }
+        let count = zone.map_or_else(|| zones.values().map(Vec::len).sum(), |zone| zones.get(zone).map_or(0, Vec::len));
+        count.try_into().ok()
     }
+}
+
+/// Whether a MachineDeployment or a Node from a file ends before the field that tells its size or its zone.
+pub(crate) fn is_cut_short(object: &Object) -> bool {
+    let lacks = |path| object.json().raw().path(path).is_none_or(|value| value.is_null());
+    // An API server leaves out replicas that are 0, but never the template.
+    (object.is(kinds::DEPLOYMENT) && lacks(&["spec", "replicas"]) && lacks(&["spec", "template"]))
+        || (object.is(Kind::NODE) && lacks(&["metadata", "labels", ZONE_LABEL]))
 }

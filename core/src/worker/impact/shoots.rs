@@ -7,24 +7,27 @@ use serde::de::IgnoredAny;
 
 use super::edit::{Context, Edit, SOME_VERSION, Side, require_same_type, shoot_in, with_scheme};
 use super::{ImpactSettings, chosen, reservations};
-use crate::Result;
 use crate::engine::Object;
 use crate::kube::error::At;
 use crate::kube::{Json, Time, Version};
 use crate::worker::HashScheme;
 use crate::worker::hash::Part;
-use crate::worker::objects::{ByName, Image, ImageFamily, OPERATION, Rotations, Shoot, ShootWorker, Switch};
+use crate::worker::objects::{ByName, Image, ImageFamily, OPERATION, Rotations, Shoot, Switch};
 use crate::worker::objects::{ProfileSource, ProfileSpec};
 use crate::worker::provider::{Cloud, Identity, Provider};
+use crate::{Error, Result};
 
 pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settings: ImpactSettings) -> Result<Edit> {
     let mut before: Shoot = old.json().decode().at("before")?;
     let mut after: Shoot = new.json().decode().at("after")?;
-    require_same_type(&before.spec.provider.r#type, &after.spec.provider.r#type).at("after.spec.provider.type")?;
-    for shoot in [&mut before, &mut after] {
-        shoot.spec.kubernetes.kube_proxy.enabled.get_or_insert(true);
-        shoot.spec.provider.workers.iter_mut().for_each(ShootWorker::apply_defaults);
+    for (shoot, side) in [(&before, "before"), (&after, "after")] {
+        if shoot.spec.provider.r#type.is_empty() {
+            return Err(Error::partial("spec.provider.type").at(side));
+        }
     }
+    require_same_type(&before.spec.provider.r#type, &after.spec.provider.r#type).at("after.spec.provider.type")?;
+    before.apply_defaults();
+    after.apply_defaults();
     let nothing = ProfileSpec::default();
     let profile = context.profile.map_or(Ok(&nothing), ProfileSource::spec)?;
     let mut open = reservations::complete(&mut before, &mut after, profile)?;
@@ -69,7 +72,7 @@ fn technical_id(object: &Object, shoot: &Shoot, context: &Context<'_>) -> Result
 }
 
 /// The id that Gardener gives a Shoot in a project's usual namespace.
-pub(super) fn usual_id(shoot: &Object) -> Option<String> {
+pub(crate) fn usual_id(shoot: &Object) -> Option<String> {
     shoot.namespace().strip_prefix("garden-").map(|project| format!("shoot--{project}--{}", shoot.name()))
 }
 

@@ -15,6 +15,8 @@ use crate::{Error, Result};
 pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settings: ImpactSettings) -> Result<Edit> {
     let before: Blueprint = old.json().decode().at("before")?;
     let mut after: Blueprint = new.json().decode().at("after")?;
+    before.require_whole().at("before")?;
+    after.require_whole().at("after")?;
     require_same_type(&before.spec.r#type, &after.spec.r#type).at("after.spec.type")?;
     inherit_cloud(&before, &mut after)?;
 

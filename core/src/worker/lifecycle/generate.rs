@@ -17,12 +17,12 @@ const FAULTS_SHOWN: usize = 10;
 impl Pass<'_, '_> {
     /// A failure names all that is missing, not only the first fault.
     pub(super) fn generate(&self, blueprint: &Blueprint) -> Flow<Vec<WantedDeployment>> {
-        let locate_error = Locate {
+        let locate = Locate {
             worker: &|error| self.worker.object().locate_error(error),
             cluster: &|error| self.cluster.object().locate_error(error),
         };
         let mut faults = Vec::new();
-        let generated = match Generator::new(blueprint, self.cluster, self.settings, locate_error) {
+        let generated = match Generator::new(blueprint, self.cluster, self.settings, locate) {
             Ok(generator) => generator.all().inspect_err(|_| faults = generator.obstacles()).map(|(wanted, _)| wanted),
             Err(error) => {
                 faults.push(error.into());
@@ -30,9 +30,9 @@ impl Pass<'_, '_> {
             }
         };
         let wanted = generated.unwrap_or_default();
-        faults.extend(check_pools(blueprint, &wanted).err().map(locate_error.worker).map(Stop::from));
+        faults.extend(check_pools(blueprint, &wanted).err().map(locate.worker).map(Stop::from));
         if self.shoot()?.status.technical_id.is_empty() && !blueprint.spec.pools.is_empty() {
-            faults.push((locate_error.cluster)(Error::required("spec.shoot.status.technicalID")).into());
+            faults.push((locate.cluster)(Error::required("spec.shoot.status.technicalID")).into());
         }
         joined(faults).map_or(Ok(wanted), |failure| Err(failure.into()))
     }

@@ -15,6 +15,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use super::deployments::unvouched_hashes;
 use super::objects::{Cluster, OPERATION, Operation, Shoot, Worker, kinds};
 use super::{Settings, WantedDeployment, triggers, wanted};
 use crate::Result;
@@ -95,9 +96,16 @@ pub fn reconcile(request: &WorkerReconcileRequest) -> Result<Plan> {
 }
 
 fn planned_pass(draft: &mut Draft<'_>, target: &Reference, settings: &Settings) -> Flow {
-    let worker = draft.get(&target.namespace, &target.name)?;
-    let worker = worker.filter(|worker| triggers::is_ours(worker, settings)).ok_or(Stop::Done)?;
-    pass(draft, worker, settings, None)
+    let worker = draft.get::<Worker>(&target.namespace, &target.name)?.ok_or(Stop::Done)?;
+    // One without a type is nobody's, and its pass says what is missing.
+    if worker.spec.r#type.is_empty() || triggers::is_ours(&worker, settings) {
+        return pass(draft, worker, settings, None);
+    }
+    if worker.has_work_pending() {
+        let (r#type, class) = (quoted(&worker.spec.r#type), quoted(worker.spec.class.as_deref().unwrap_or("shoot")));
+        draft.warn(format_args!("the Worker is passed over: the settings providerType and extensionClasses do not cover its type {type} and class {class}"));
+    }
+    Ok(())
 }
 
 fn pass(
@@ -136,6 +144,9 @@ fn operate(
     let cluster = cluster_of(draft, &namespace)?;
     let operation = worker.operation();
     let has_moved_away = worker.is_migrated() && !matches!(operation, Operation::Migrate | Operation::Restore);
+    if has_moved_away && worker.requested().is_some() {
+        draft.warn("the requested operation is passed over: the Worker has been migrated to another seed");
+    }
     if has_moved_away || (operation == Operation::Delete && !worker.metadata.has_finalizer(FINALIZER)) {
         return Err(Stop::Done);
     }
@@ -194,6 +205,7 @@ impl<'a> Pass<'a, '_> {
             Some(given) => given,
             None => {
                 generated = self.generate(&blueprint)?;
+                unvouched_hashes(&blueprint).for_each(|warning| self.draft.warn(warning));
                 &generated
             }
         };

@@ -10,6 +10,7 @@ use crate::kube::error::At;
 use crate::kube::objects::Workload;
 use crate::kube::{Kind, Labels};
 use crate::worker::hash::in_place_hash;
+use crate::worker::impact::require_whole;
 use crate::worker::objects::{DeploymentBounds, MachineDeployment, MachineSet, POOL_LABEL, Pool, Shoot, kinds};
 use crate::worker::wanted::{WantedDeployment, WantedNames};
 
@@ -22,6 +23,7 @@ impl Pass<'_, '_> {
         };
         self.deploy(wanted.iter().map(|entry| (entry, entry.minimum)), scaling)?;
         self.publish_bounds(wanted)?;
+        self.warn_if_cut_short(wanted, &existed);
         self.await_availability(wanted, &existed, shoot.is_hibernating())?;
         self.publish_in_place_hashes(pools, shoot)?;
         self.delete_unwanted(&WantedNames::of(wanted))?;
@@ -32,6 +34,18 @@ impl Pass<'_, '_> {
             self.scale_manager(0, "the shoot is hibernating and its machines are gone")?;
         }
         Ok(())
+    }
+
+    /// A file that ends early loses pools or zones, and their deployments would go.
+    fn warn_if_cut_short(&mut self, wanted: &[WantedDeployment], existed: &BTreeSet<String>) {
+        if wanted.is_empty() && !existed.is_empty() {
+            self.draft
+                .warn("the Worker has no pools, so all its deployments go; if its file is cut short, get it again");
+        } else if wanted.len() < existed.len()
+            && let Err(error) = require_whole(self.worker.object(), None)
+        {
+            self.draft.warn(error);
+        }
     }
 
     fn publish_bounds(&mut self, wanted: &[WantedDeployment]) -> Result<()> {

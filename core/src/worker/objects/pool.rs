@@ -1,7 +1,11 @@
 //! One entry of a Worker's `spec.pools`.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
+use crate::Result;
+use crate::kube::error::At;
 use crate::kube::json::Deferred;
 use crate::kube::{Duration, IntOrPercent, Json, Labels, Quantity, Version};
 use crate::worker::Taint;
@@ -37,6 +41,21 @@ impl Pool {
     /// `None` unless it has one that parses.
     pub(crate) fn version(&self) -> Option<Version> {
         self.kubernetes_version.as_ref()?.parse().ok()
+    }
+
+    /// The `NoExecute` taints that `after` adds, as kubectl spells them. A toleration may hold for one value only.
+    pub(crate) fn evicting_taints(&self, after: &Self) -> Result<Vec<String>> {
+        if self.taints == after.taints {
+            return Ok(Vec::new());
+        }
+        let spelled = |Taint { key, value, effect, .. }: Taint| {
+            let equals = if value.is_empty() { "" } else { "=" };
+            (effect == "NoExecute").then(|| format!("{key}{equals}{value}:{effect}"))
+        };
+        let mut known = BTreeSet::new();
+        known.extend(self.taints.or_default().at("taints")?.into_iter().filter_map(spelled));
+        let taints = after.taints.or_default().at("taints")?.into_iter().filter_map(spelled);
+        Ok(taints.filter(|taint| known.insert(taint.clone())).collect())
     }
 }
 

@@ -8,6 +8,7 @@ use super::{ByName, Image, Kubelet, Pool, Profile, Updates, Volume, kinds, named
 use crate::engine::Resource;
 use crate::kube::json::Deferred;
 use crate::kube::{IntOrPercent, Json, Kind, ObjectMeta, Time};
+use crate::worker::Taint;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
@@ -187,6 +188,7 @@ pub(crate) struct ShootWorker {
     pub(crate) update_strategy: Updates,
     pub(crate) priority: Option<i32>,
     pub(crate) system_components: Option<Hosting>,
+    pub(crate) taints: Deferred<Vec<Taint>>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -217,8 +219,8 @@ pub(crate) struct Hosting {
 }
 
 impl ShootWorker {
-    /// What Gardener's API server fills in. A manual update has no surge and no unavailability.
-    pub(crate) fn apply_defaults(&mut self) {
+    /// A manual update has no surge and no unavailability.
+    fn apply_defaults(&mut self) {
         if self.cri.as_ref().is_none_or(|runtime| runtime.name.is_empty()) {
             self.cri = Some(Runtime { name: "containerd".into() });
         }
@@ -232,6 +234,12 @@ impl ShootWorker {
 }
 
 impl Shoot {
+    /// What Gardener's API server fills in from nothing but the Shoot.
+    pub(crate) fn apply_defaults(&mut self) {
+        self.spec.kubernetes.kube_proxy.enabled.get_or_insert(true);
+        self.spec.provider.workers.iter_mut().for_each(ShootWorker::apply_defaults);
+    }
+
     pub(crate) fn is_hibernating(&self) -> bool {
         self.spec.hibernation.enabled
     }
@@ -265,6 +273,7 @@ impl Shoot {
             max_unavailable: worker.max_unavailable.clone().unwrap_or_default(),
             update_strategy: worker.update_strategy,
             priority: worker.priority,
+            taints: worker.taints.clone(),
             ..Pool::default()
         }
     }

@@ -8,6 +8,7 @@ use crate::engine::Resource;
 use crate::kube::json::Deferred;
 use crate::kube::{Json, Kind, Labels, ObjectMeta, Time};
 use crate::worker::provider::{Infrastructure, ProviderStatus};
+use crate::{Error, Result};
 
 /// What a Worker's machine deployments are worked out from.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -24,6 +25,14 @@ pub(crate) struct BlueprintSpec {
     pub(crate) region: String,
     pub(crate) pools: Vec<Pool>,
     pub(crate) infrastructure_provider_status: Deferred<Infrastructure>,
+}
+
+impl Blueprint {
+    /// No API server stores a Worker without these, so it is cut short, and its pools may be missing too.
+    pub(crate) fn require_whole(&self) -> Result<()> {
+        let fields = [("spec.type", &self.spec.r#type), ("spec.region", &self.spec.region)];
+        fields.into_iter().find(|(_, value)| value.is_empty()).map_or(Ok(()), |(field, _)| Err(Error::partial(field)))
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -143,6 +152,13 @@ impl Operation {
 }
 
 impl Worker {
+    pub(crate) fn has_work_pending(&self) -> bool {
+        self.requested().is_some()
+            || self.metadata.is_deleting()
+            || self.status.observed_generation < self.metadata.generation
+            || !self.status.last_operation.as_ref().is_some_and(LastOperation::has_succeeded)
+    }
+
     pub(crate) fn requested(&self) -> Option<&str> {
         self.metadata.annotation(OPERATION)
     }

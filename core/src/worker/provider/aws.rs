@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::config::{self, HashedConfig, Items};
+use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::worker::hash::{Inputs, Part};
 use crate::worker::objects::Pool;
 use crate::{Error, Result};
@@ -38,7 +39,7 @@ pub(super) fn has_own_instance_profile(pool: &Pool) -> Result<bool> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Config {
+pub(super) struct Config {
     volume: Disk,
     data_volumes: Vec<Disk>,
     iam_instance_profile: Option<InstanceProfile>,
@@ -52,6 +53,20 @@ struct Config {
 
 impl HashedConfig for Config {
     const BY_FIELD_FROM: (u64, u64) = (1, 34);
+
+    const KNOWN: &'static [FieldMask] = &[
+        Within("volume dataVolumes", &[Whole("name iops throughput snapshotID")]),
+        Within("iamInstanceProfile", &[Whole("name arn")]),
+        Within("instanceMetadataOptions", &[Whole("httpTokens httpPutResponseHopLimit")]),
+        Within("cpuOptions", &[Whole("coreCount threadsPerCore")]),
+        Within(
+            "capacityReservation",
+            &[Whole("capacityReservationPreference capacityReservationId capacityReservationResourceGroupArn")],
+        ),
+        Within("instanceMarketOptions", &[Whole("marketType")]),
+        Within("networkInterfaces", &[Whole("type deviceIndex networkCardIndex networkCardIndexRange subnetID")]),
+        Within("placement", &[Whole("groupId tenancy hostId partitionNumber affinity")]),
+    ];
 
     fn add_fields(&self, items: &mut Items<'_>) {
         items.each(self.volume.iops).each(self.volume.throughput);

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::CloudFacts;
 use super::config::{self, HashedConfig, Items};
 use crate::Result;
+use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::worker::hash::{Inputs, Part};
 use crate::worker::objects::{ImageEntry, Pool};
 
@@ -20,7 +21,7 @@ pub(super) fn add_data(data: &mut Inputs, pool: &Pool, facts: &CloudFacts<'_>) -
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Config {
+pub(super) struct Config {
     volume: RootDisk,
     data_volumes: Vec<Disk>,
     diagnostics_profile: Option<Diagnostics>,
@@ -29,6 +30,16 @@ struct Config {
 
 impl HashedConfig for Config {
     const BY_FIELD_FROM: (u64, u64) = (1, 35);
+
+    const KNOWN: &'static [FieldMask] = &[
+        Within("volume", &[Whole("caching")]),
+        Within(
+            "dataVolumes",
+            &[Whole("name"), Within("imageRef", &[Whole("urn id communityGalleryImageID sharedGalleryImageID")])],
+        ),
+        Within("diagnosticsProfile", &[Whole("enabled storageURI")]),
+        Within("capacityReservation", &[Whole("capacityReservationGroupID")]),
+    ];
 
     fn add_fields(&self, items: &mut Items<'_>) {
         items.each(&self.volume.caching);

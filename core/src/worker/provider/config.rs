@@ -7,6 +7,8 @@ use serde::de::DeserializeOwned;
 
 use crate::Result;
 use crate::kube::error::At;
+use crate::kube::json::FieldMask::{self, Whole, Within};
+use crate::kube::json::Raw;
 use crate::kube::{Json, Quantity, Version};
 use crate::worker::hash::{Inputs, Part};
 use crate::worker::objects::Pool;
@@ -15,6 +17,9 @@ use crate::worker::objects::Pool;
 pub(super) trait HashedConfig: DeserializeOwned + Default {
     /// The Kubernetes release from which chosen fields are hashed in place of the whole text.
     const BY_FIELD_FROM: (u64, u64);
+
+    /// The keys of which it is known whether they are hashed.
+    const KNOWN: &'static [FieldMask];
 
     fn add_fields(&self, items: &mut Items<'_>);
 }
@@ -47,6 +52,22 @@ struct Shared {
 struct NodeTemplate {
     capacity: BTreeMap<String, Quantity>,
     virtual_capacity: Option<BTreeMap<String, Quantity>>,
+}
+
+const SHARED_KEYS: &[FieldMask] =
+    &[Whole("apiVersion kind"), Within("nodeTemplate", &[Whole("capacity virtualCapacity")])];
+
+/// The values of a config that reckon does not know, by path.
+pub(crate) type UnknownConfig<'a> = BTreeMap<String, Raw<'a>>;
+
+pub(super) fn keys_beyond<'a>(known: &[FieldMask], pool: &'a Pool) -> UnknownConfig<'a> {
+    pool.provider_config.as_ref().map(|config| config.raw().outside(&[SHARED_KEYS, known])).unwrap_or_default()
+}
+
+/// While the whole text is hashed, no key needs to be known.
+pub(super) fn unknown_keys<C: HashedConfig>(pool: &Pool) -> UnknownConfig<'_> {
+    let is_by_field = || pool.version().is_some_and(|version| version.release() >= C::BY_FIELD_FROM);
+    if pool.provider_config.is_some() && is_by_field() { keys_beyond(C::KNOWN, pool) } else { UnknownConfig::new() }
 }
 
 pub(super) fn read<C: DeserializeOwned + Default>(pool: &Pool) -> Result<C> {

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::config::{self, HashedConfig, Items};
 use crate::Result;
+use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::worker::hash::{Inputs, Part};
 use crate::worker::objects::Pool;
 
@@ -16,7 +17,7 @@ pub(super) fn add_data(data: &mut Inputs, pool: &Pool) -> Result<()> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Config {
+pub(super) struct Config {
     gpu: Option<Gpu>,
     volume: Option<LocalDisk>,
     boot_volume: Option<Disk>,
@@ -27,6 +28,15 @@ struct Config {
 
 impl HashedConfig for Config {
     const BY_FIELD_FROM: (u64, u64) = (1, 35);
+
+    const KNOWN: &'static [FieldMask] = &[
+        Whole("minCpuPlatform"),
+        Within("gpu", &[Whole("acceleratorType count")]),
+        Within("volume", &[Whole("interface"), Within("encryption", &[Whole("kmsKeyName kmsKeyServiceAccount")])]),
+        Within("bootVolume", &[Whole("provisionedIops provisionedThroughput storagePool")]),
+        Within("dataVolumes", &[Whole("name provisionedIops provisionedThroughput sourceImage")]),
+        Within("serviceAccount", &[Whole("email scopes")]),
+    ];
 
     fn add_fields(&self, items: &mut Items<'_>) {
         if let Some(gpu) = &self.gpu {

@@ -7,6 +7,10 @@ mod config;
 mod gcp;
 mod openstack;
 
+use std::collections::BTreeSet;
+
+use config::UnknownConfig;
+
 pub(crate) use cloud::{Cloud, CloudFacts, Identity, Infrastructure, ProviderStatus};
 
 use super::disk_size::leading_number;
@@ -15,6 +19,7 @@ use super::hash::{Inputs, Part};
 use super::objects::{Pool, Volume};
 use crate::kube::IntOrPercent;
 use crate::kube::error::At;
+use crate::kube::json::same;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -118,6 +123,27 @@ impl Provider {
             Self::Generic => {}
         }
         Ok(data)
+    }
+
+    /// What of the pool's `providerConfig` is not hashed here only because reckon does not know it.
+    pub(crate) fn unknown_config(self, pool: &Pool) -> UnknownConfig<'_> {
+        match self {
+            _ if pool.update_strategy.is_in_place() => UnknownConfig::new(),
+            Self::Aws => config::unknown_keys::<aws::Config>(pool),
+            Self::Azure => config::unknown_keys::<azure::Config>(pool),
+            Self::Gcp => config::unknown_keys::<gcp::Config>(pool),
+            Self::OpenStack => config::keys_beyond(openstack::KNOWN, pool),
+            Self::Generic => UnknownConfig::new(),
+        }
+    }
+
+    /// The paths of those that differ between two states of a pool.
+    pub(crate) fn unknown_changes(self, old: &Pool, new: &Pool) -> BTreeSet<String> {
+        let (before, after) = (self.unknown_config(old), self.unknown_config(new));
+        let has_changed = |key: &&String| !same(before.get(*key).copied(), after.get(*key).copied());
+        let mut changed = BTreeSet::new();
+        changed.extend(before.keys().chain(after.keys()).filter(has_changed).cloned());
+        changed
     }
 
     /// Refuses a pool that the provider could make no machine class from.

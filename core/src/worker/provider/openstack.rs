@@ -4,8 +4,16 @@ use serde::Deserialize;
 
 use super::{CloudFacts, config};
 use crate::Result;
+use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::worker::hash::{Inputs, Part};
 use crate::worker::objects::Pool;
+
+/// The keys of which it is known whether they are hashed.
+pub(super) const KNOWN: &[FieldMask] = &[
+    Whole("additionalSecurityGroups"),
+    Within("serverGroup", &[Whole("policy")]),
+    Within("machineLabels", &[Whole("name value triggerRollingOnUpdate")]),
+];
 
 pub(super) fn add_data(data: &mut Inputs, pool: &Pool, facts: &CloudFacts<'_>) -> Result<()> {
     let Config { server_group, machine_labels, mut additional_security_groups } = config::read(pool)?;

@@ -34,7 +34,7 @@ pub(crate) struct Check {
     #[command(flatten)]
     namespace: Namespace,
     /// The time of the review, such as 2027-01-05T21:00:00Z [default: the clock]
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = input::time)]
     now: Option<Time>,
     /// A YAML or JSON file with `rules` (rule id to deny, warn or off) and `warnOnly`
     #[arg(long, value_name = "FILE")]
@@ -56,7 +56,7 @@ impl Check {
         let check = admission::check_with_progress(&request, output::progress::counter("checking"))?;
 
         let mut status = Status::of(&new).max(Status::of(&old)).max(Status::no_if(!check.allowed));
-        let mut report = Report::new(&check);
+        let mut report = Report::new(&check, new.faults.len() + old.faults.len());
         for result in &check.results {
             let (source, position) = (if result.deleted { &old } else { &new }, result.position as usize);
             report.add(result, |field| source.place(position, field));

@@ -14,6 +14,11 @@ pub(super) struct Report<'a> {
     allowed: bool,
     /// How many were read, with or without rules for their kind.
     objects: u32,
+    /// How many are of a kind that has rules, and how many of those replace an old object.
+    reviewed: u32,
+    updated: u32,
+    /// What could not be read or reviewed.
+    errors: usize,
     findings: Vec<Placed<'a>>,
 }
 
@@ -27,8 +32,17 @@ struct Placed<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub(super) fn new(check: &Check) -> Self {
-        Self { allowed: check.allowed, objects: check.objects, findings: Vec::new() }
+    /// `faults` are those of reading the files. What was left out may be what would be denied.
+    pub(super) fn new(check: &Check, faults: usize) -> Self {
+        let errors = faults + check.results.iter().filter(|result| result.error.is_some()).count();
+        Self {
+            allowed: check.allowed && errors == 0,
+            errors,
+            objects: check.objects,
+            reviewed: check.reviewed,
+            updated: check.updated,
+            findings: Vec::new(),
+        }
     }
 
     pub(super) fn add(&mut self, result: &'a CheckedObject, place_of: impl Fn(&str) -> String) {
@@ -52,6 +66,14 @@ impl<'a> Report<'a> {
             writeln!(out, "  {}\n  fix: {}{advice}\n", plain(&finding.message), plain(&finding.fix))?;
         }
         let (objects, warnings) = (counted(self.objects, "object"), counted(self.findings.len() - denials, "warning"));
-        writeln!(out, "Checked {objects}: {}, {warnings}.", counted(denials, "denial"))
+        writeln!(out, "Checked {objects}: {}, {warnings}.", counted(denials, "denial"))?;
+        let Self { reviewed, updated, .. } = self;
+        let scope = format!("Of a kind that has rules: {reviewed}. Compared with an old state: {updated}.");
+        writeln!(out, "{}", styled(DIM, scope))?;
+        if self.errors > 0 {
+            let errors = counted(self.errors, "error");
+            writeln!(out, "{}", styled(RED, format_args!("The check is incomplete: the input has {errors}.")))?;
+        }
+        Ok(())
     }
 }

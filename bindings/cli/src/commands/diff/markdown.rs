@@ -13,10 +13,12 @@ pub(super) fn write(out: &mut dyn Write, diff: &Diff) -> Result<()> {
     hint.into_iter().try_for_each(|hint| writeln!(out, "\n{hint}"))?;
     for edit in &diff.edits {
         let impact = edit.impact.as_ref().filter(|impact| wording::changed_pools(impact).next().is_some());
-        if impact.is_some() || edit.failure.is_some() {
+        let denials = wording::denials(edit, name);
+        if impact.is_some() || edit.failure.is_some() || !denials.is_empty() {
             writeln!(out, "\n### {}", name(&edit.object.to_string()))?;
         }
         edit.failure.iter().try_for_each(|failure| writeln!(out, "\nNot compared: {}", name(&failure.message)))?;
+        denials.iter().try_for_each(|denial| writeln!(out, "\n- {denial}"))?;
         impact.into_iter().try_for_each(|impact| write_pools(out, impact))?;
     }
     Ok(())

@@ -8,16 +8,18 @@ use super::wording;
 use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, plain, styled, write_table};
 
 pub(super) fn write(out: &mut dyn Write, diff: &Diff) -> Result<()> {
-    for (object, impact) in diff.edits.iter().filter_map(|edit| Some((&edit.object, edit.impact.as_ref()?))) {
-        if wording::changed_pools(impact).next().is_none() {
+    for (edit, impact) in diff.edits.iter().filter_map(|edit| Some((edit, edit.impact.as_ref()?))) {
+        let denials = wording::denials(edit, str::to_owned);
+        if wording::changed_pools(impact).next().is_none() && denials.is_empty() {
             continue;
         }
-        writeln!(out, "{}\n", styled(BOLD, object))?;
+        writeln!(out, "{}\n", styled(BOLD, &edit.object))?;
+        denials.iter().try_for_each(|denial| writeln!(out, "  {}\n", styled(RED, denial)))?;
         for pool in wording::changed_pools(impact) {
             let (style, sign) = match pool.effect {
                 PoolEffect::Create => (GREEN, '+'),
                 PoolEffect::Delete => (RED, '-'),
-                _ if pool.affected > 0 => (RED, '!'),
+                _ if pool.affected > 0 || !pool.evicting_taints.is_empty() => (RED, '!'),
                 _ => (YELLOW, '~'),
             };
             writeln!(

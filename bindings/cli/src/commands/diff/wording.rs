@@ -1,6 +1,6 @@
 //! What the text and the Markdown form both say. `name` makes users' text safe for the one or the other.
 
-use reckon_core::worker::{Diff, Impact, PoolEffect, PoolImpact, ZoneImpact};
+use reckon_core::worker::{Diff, EditImpact, Impact, PoolEffect, PoolImpact, ZoneImpact};
 
 use crate::output::counted;
 
@@ -10,7 +10,10 @@ pub(super) const DEFERRED: &str = "The edit waits for the Shoot's maintenance wi
 pub(super) type Name = fn(&str) -> String;
 
 pub(super) fn changed_pools(impact: &Impact) -> impl Iterator<Item = &PoolImpact> {
-    impact.pools.iter().filter(|pool| pool.effect != PoolEffect::None || !pool.refused.is_empty())
+    impact
+        .pools
+        .iter()
+        .filter(|pool| pool.effect != PoolEffect::None || !pool.refused.is_empty() || !pool.evicting_taints.is_empty())
 }
 
 /// Follows the pool's name.
@@ -65,6 +68,13 @@ fn effect(effect: PoolEffect) -> &'static str {
 pub(super) fn remarks(pool: &PoolImpact, name: Name) -> Vec<String> {
     let mut remarks: Vec<_> =
         pool.refused.iter().map(|field| format!("Gardener refuses the change of {}", name(field))).collect();
+    let evicts = |taint: &String| {
+        format!(
+            "the new taint {} reaches all its nodes at once, and evicts each pod that does not tolerate it",
+            name(taint)
+        )
+    };
+    remarks.extend(pool.evicting_taints.iter().map(evicts));
     if !matches!(pool.effect, PoolEffect::Create | PoolEffect::Delete) {
         let lead = if pool.effect == PoolEffect::Unknown { "depends on" } else { "because of" };
         remarks.extend(pool.causes.iter().map(|field| format!("{lead} {}", name(field))));
@@ -89,6 +99,14 @@ pub(super) fn remarks(pool: &PoolImpact, name: Name) -> Vec<String> {
     remarks
 }
 
+/// One line for each denial that no pool's remarks give.
+pub(super) fn denials(edit: &EditImpact, name: Name) -> Vec<String> {
+    let has_refusals = edit.impact.iter().flat_map(|impact| &impact.pools).any(|pool| !pool.refused.is_empty());
+    let is_said = |rule: &str| has_refusals && matches!(rule, "worker.zones-reordered" | "worker.in-place-change");
+    let unsaid = edit.denials.iter().filter(|finding| !is_said(&finding.rule));
+    unsaid.map(|finding| format!("refused: {}", name(&finding.to_string()))).collect()
+}
+
 /// The verdict, and what qualifies it.
 pub(super) fn summary(diff: &Diff) -> (String, Option<&'static str>) {
     let summary = &diff.summary;
@@ -97,13 +115,21 @@ pub(super) fn summary(diff: &Diff) -> (String, Option<&'static str>) {
         let (bound, pools) = (if summary.estimated { "up to " } else { "" }, counted(summary.affected_pools, "pool"));
         sentences.push(format!("Disruptive: {bound}{} in {pools}.", machines(summary.affected)));
     }
+    let evicting = summary.evicting_pools;
+    sentences
+        .extend((evicting > 0).then(|| format!("Disruptive: pods are evicted from {}.", counted(evicting, "pool"))));
     let (open, failed) = (summary.unknown_pools, summary.failed);
     sentences.extend((open > 0).then(|| format!("The effect on {} is unknown.", counted(open, "pool"))));
     sentences.extend((failed > 0).then(|| format!("{} could not be compared.", counted(failed, "object"))));
     if sentences.is_empty() {
         sentences.push(format!("No running machine is affected ({} compared).", counted(summary.pools, "pool")));
     }
-    sentences.extend((summary.refused_pools > 0).then(|| "Gardener would refuse the edit.".into()));
+    let created = summary.created;
+    sentences.extend(
+        (created > 0).then(|| format!("Taken as new, for lack of an earlier state: {}.", counted(created, "object"))),
+    );
+    sentences
+        .extend((summary.refused_pools > 0 || summary.denied > 0).then(|| "Gardener would refuse the edit.".into()));
     let hint =
         "Zones are taken to be at their maximum. Give MachineDeployments or Nodes with -f for the present sizes.";
     (sentences.join(" "), summary.estimated.then_some(hint))

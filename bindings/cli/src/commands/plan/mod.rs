@@ -26,7 +26,7 @@ pub(crate) struct Plan {
     #[command(flatten)]
     files: Files,
     /// The time to plan for, such as 2027-01-05T21:00:00Z [default: the clock]
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = input::time)]
     now: Option<Time>,
     /// A YAML or JSON file of the controllers' settings, keyed by area
     #[arg(long, value_name = "FILE")]

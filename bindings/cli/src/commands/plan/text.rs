@@ -97,7 +97,7 @@ impl Printer<'_> {
             let objects = counted(self.manifests.objects.len(), "object");
             format!("No changes: no controller has anything to do for the {objects} read.")
         } else {
-            self.no_changes()
+            self.no_changes(plan.reconciled)
         };
         writeln!(self.out, "{}", styled(BOLD, headline))?;
         if faults > 0 {
@@ -111,10 +111,14 @@ impl Printer<'_> {
         Ok(())
     }
 
-    fn no_changes(&self) -> String {
+    fn no_changes(&self, reconciled: u32) -> String {
         let counts = [(self.warnings, "warning"), (self.notes, "note")];
         let said: Vec<_> =
             counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect();
-        if said.is_empty() { "No changes.".into() } else { format!("No changes, but {} above.", said.join(" and ")) }
+        let but = if said.is_empty() { String::new() } else { format!(", but {} above", said.join(" and ")) };
+        format!(
+            "No changes{but}. The controllers ran on {reconciled} of {}.",
+            counted(self.manifests.objects.len(), "object")
+        )
     }
 }

@@ -74,7 +74,7 @@ impl Calendar {
 }
 
 fn time_or_date(text: &str) -> reckon_core::Result<Time> {
-    format!("{text}T00:00:00Z").parse().or_else(|_| text.parse())
+    format!("{text}T00:00:00Z").parse().or_else(|_| input::time(text))
 }
 
 fn a_year_after(time: Time) -> Time {

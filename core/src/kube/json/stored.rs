@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::kube::json::{Raw, Shape};
+use super::{Raw, Shape};
 
-pub(super) fn same(a: Option<Raw<'_>>, b: Option<Raw<'_>>) -> bool {
+pub(crate) fn same(a: Option<Raw<'_>>, b: Option<Raw<'_>>) -> bool {
     match (a.filter(is_stored), b.filter(is_stored)) {
         (Some(a), Some(b)) if a.text() == b.text() => true,
         (Some(a), Some(b)) => match (a.shape(), b.shape()) {
@@ -20,7 +20,7 @@ pub(super) fn same(a: Option<Raw<'_>>, b: Option<Raw<'_>>) -> bool {
 }
 
 /// Compares two objects without some of their members. An absent one is empty.
-pub(super) fn same_but(a: Option<Raw<'_>>, b: Option<Raw<'_>>, left_out: &[&str]) -> bool {
+pub(crate) fn same_but(a: Option<Raw<'_>>, b: Option<Raw<'_>>, left_out: &[&str]) -> bool {
     let (a, b) = (members(a, left_out), members(b, left_out));
     a.keys().eq(b.keys()) && a.into_values().zip(b.into_values()).all(|(a, b)| same(Some(a), Some(b)))
 }
@@ -31,7 +31,7 @@ fn members<'a>(object: Option<Raw<'a>>, left_out: &[&str]) -> BTreeMap<Cow<'a, s
     members
 }
 
-fn is_stored(value: &Raw<'_>) -> bool {
+pub(super) fn is_stored(value: &Raw<'_>) -> bool {
     match value.shape() {
         Shape::Null => false,
         Shape::List => value.items().next().is_some(),

@@ -1,22 +1,31 @@
-//! `worker.diff`: the impact of every edit between two sets of manifests.
+//! `worker.diff`: the impact of every edit between two sets of manifests, and what admission denies in it.
+//!
+//! It stands above both. Callers find it in [`crate::worker`].
 
-use std::collections::{BTreeMap, BTreeSet};
+mod pairing;
+mod summary;
+
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::compare::paired;
-use super::edit::{Context, Edit, is_subject};
-use super::running::Running;
-use super::shoots::usual_id;
-use super::{DiffSummary, Impact, ImpactSettings};
+pub use summary::DiffSummary;
+
+use crate::admission::{self, Finding};
 use crate::engine::{GivenNamespace, Object};
+use crate::kube::error::At;
 use crate::kube::{Json, Kind, Reference};
 use crate::plan::Failure;
+use crate::worker::impact::{
+    Context, Edit, Running, is_cut_short, is_subject, may_hold, paired, require_whole, usual_id,
+};
 use crate::worker::objects::ProfileSource;
 use crate::worker::objects::kinds;
+use crate::worker::{Impact, ImpactSettings};
 use crate::{Error, Result};
+use pairing::Pairing;
 
 /// Two states of some Shoots or Workers.
 #[skip_serializing_none]
@@ -89,11 +98,14 @@ pub struct EditImpact {
     pub shoot: Option<Reference>,
     /// Of an object on one side only, all pools are created or deleted.
     pub impact: Option<Impact>,
+    /// What the admission rules deny in the edit, with their own severities.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub denials: Vec<Finding>,
     /// Its `path` starts with `before` or `after` where the fault is in the object itself.
     pub failure: Option<Failure>,
 }
 
-/// Pairs the Shoots and Workers of two sets of objects, and gives each pair's [`impact`](super::impact).
+/// Pairs the Shoots and Workers of two sets of objects, and gives each pair's [`impact`](crate::worker::impact()).
 /// They go by kind, namespace and name. A namespace or a name may be missing where the rest is unique.
 pub fn diff(request: &DiffRequest) -> Result<Diff> {
     request.settings.check()?;
@@ -113,27 +125,26 @@ pub fn diff(request: &DiffRequest) -> Result<Diff> {
     let is_one_shoot = subjects.iter().filter(|subject| subject.shoot.is_none()).count() <= 1;
 
     // What runs is best told by the old side, and what is on offer by the new.
-    let running =
-        Running::of(given.iter().chain(&before).chain(&after).filter(|object| is_one_shoot || !object.is(Kind::NODE)))?;
+    let telling = given.iter().chain(&before).chain(&after).filter(|object| !is_cut_short(object));
+    let running = Running::of(telling.filter(|object| is_one_shoot || !object.is(Kind::NODE)))?;
     let profiles = by_name(kinds::PROFILE, [&before, &after, &given], ProfileSource::new);
     let clusters =
         [[&after, &given, &before], [&before, &given, &after]].map(|lists| by_name(kinds::CLUSTER, lists, |it| it));
 
     let edit = |subject: Subject<'_>| {
         let Subject { was, is, in_before, in_after, .. } = subject;
-        let clusters = clusters.each_ref().map(|side| named_or_sole(side, &subject.id, is_one_shoot).copied());
+        let found = clusters.each_ref().map(|side| named_or_sole(side, &subject.id, is_one_shoot).copied());
+        let clusters = found.map(|cluster| cluster.filter(|cluster| may_hold(cluster, was)));
         let (profile, of_cluster) = (References::of(is).profile(), clusters[1].map(ProfileSource::new));
         let profile = named_or_sole(&profiles, &profile, profile.is_empty()).or(of_cluster.as_ref());
         let context = Context { profile, clusters, allows_manifests: true };
-        let impact = Edit::of(was, is, &context, request.settings).and_then(|mut edit| {
-            edit.before.pools.retain(|_| in_before);
-            edit.after.pools.retain(|_| in_after);
-            edit.is_deferred &= in_before && in_after;
-            edit.impact(&running)
-        });
-        let failure = impact.as_ref().err().map(|error| subject.failure(error));
+        let impact = Edit::of(was, is, &context, request.settings)
+            .and_then(|edit| edit.on_sides(in_before, in_after).impact(&running));
+        let outcome = impact.and_then(|impact| Ok((impact, subject.denials(clusters[1])?)));
+        let failure = outcome.as_ref().err().map(|error| subject.failure(error));
+        let (impact, denials) = outcome.ok().unzip();
         let (object, shoot) = (is.reference().clone(), subject.shoot.map(|shoot| shoot.reference().clone()));
-        EditImpact { object, in_before, in_after, shoot, impact: impact.ok(), failure }
+        EditImpact { object, in_before, in_after, shoot, impact, denials: denials.unwrap_or_default(), failure }
     };
     let edits: Vec<_> = subjects.into_iter().map(edit).collect();
     Ok(Diff { summary: DiffSummary::of(&edits), edits })
@@ -160,6 +171,21 @@ impl<'a> Subject<'a> {
         Some(Self { was, is, in_before: old.is_some(), in_after: new.is_some(), id, shoot: None })
     }
 
+    /// A denial may name what is missing. Otherwise both sides must be whole.
+    fn denials(&self, cluster: Option<&Object>) -> Result<Vec<Finding>> {
+        let (old, new) = (self.in_before.then_some(self.was), self.in_after.then_some(self.is));
+        old.map(|old| require_whole(old, new)).transpose().at("before")?;
+        let Some(new) = new.filter(|new| old.is_none_or(|old| old.json().as_written() != new.json().as_written()))
+        else {
+            return Ok(Vec::new());
+        };
+        let denials = admission::denials(old, new, cluster).at("after")?;
+        if denials.is_empty() {
+            require_whole(new, old).at("after")?;
+        }
+        Ok(denials)
+    }
+
     fn failure(&self, error: &Error) -> Failure {
         // A new object's fault is first met where it stands in for the old one.
         let misplaced = error.field().strip_prefix("before.").filter(|_| !self.in_before && error.object().is_none());
@@ -179,36 +205,6 @@ fn find_shoots(subjects: &mut [Subject<'_>]) {
             |shoot: &Subject<'_>| shoot.is.name() == worker.is.name() && (shoot.id.is_empty() || worker.id.is_empty());
         let known = by_id.get(worker.id.as_str()).copied().filter(|shoot| !shoot.id.is_empty());
         worker.shoot = known.or(sole.filter(|shoot| may_be_own(shoot))).map(|shoot| shoot.is);
-    }
-}
-
-/// Kind, name and namespace, of which the later ones may be blank.
-type Key<'a> = [&'a str; 3];
-
-/// The shortened keys that are some object's whole key, each with how many objects of either side it stands for.
-struct Pairing<'a>(BTreeMap<Key<'a>, [usize; 2]>);
-
-impl<'a> Pairing<'a> {
-    fn of([before, after]: [&'a [Object]; 2]) -> Self {
-        let mut counts: BTreeMap<_, _> =
-            before.iter().chain(after).map(|object| (Self::keys(object)[2], [0, 0])).collect();
-        for (side, step) in [(before, [1, 0]), (after, [0, 1])] {
-            for key in side.iter().flat_map(|object| BTreeSet::from(Self::keys(object))) {
-                counts.entry(key).and_modify(|[old, new]| (*old, *new) = (*old + step[0], *new + step[1]));
-            }
-        }
-        Self(counts)
-    }
-
-    fn keys(object: &'a Object) -> [Key<'a>; 3] {
-        let Reference { kind, namespace, name, .. } = object.reference();
-        [[kind, "", ""], [kind, name, ""], [kind, name, namespace]]
-    }
-
-    /// The shortest key that some object needs, and that leaves no doubt.
-    fn key(&self, object: &'a Object) -> Key<'a> {
-        let keys = Self::keys(object);
-        keys.into_iter().find(|key| self.0.get(key) == Some(&[1, 1])).unwrap_or(keys[2])
     }
 }
 

@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{EditImpact, PoolEffect, PoolImpact};
+use super::EditImpact;
+use crate::worker::{PoolEffect, PoolImpact};
 
 /// What a set of edits comes to. A pool that a Shoot and its Worker both have counts once.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct DiffSummary {
-    /// True only if everything could be compared, no running machine is affected, and Gardener refuses nothing.
+    /// True only if everything could be compared, no running machine is affected, no pod is evicted, and nothing is refused.
     pub harmless: bool,
     /// Pools that were compared.
     pub pools: u32,
@@ -26,6 +27,12 @@ pub struct DiffSummary {
     pub unknown_pools: u32,
     /// Pools with a change that Gardener refuses.
     pub refused_pools: u32,
+    /// Pools whose pods a new taint evicts.
+    pub evicting_pools: u32,
+    /// Shoots and Workers whose edit an admission rule denies.
+    pub denied: u32,
+    /// Shoots and Workers that only `after` has, so that there was nothing to compare them with.
+    pub created: u32,
     /// Shoots and Workers that could not be compared.
     pub failed: u32,
 }
@@ -36,15 +43,21 @@ impl DiffSummary {
         let hit = distinct_pools(edits, |pool| pool.affected > 0);
         let unknown_pools = count(|pool| pool.effect == PoolEffect::Unknown);
         let refused_pools = count(|pool| !pool.refused.is_empty());
-        let failed = edits.iter().filter(|edit| edit.failure.is_some()).count() as u32;
+        let evicting_pools = count(|pool| !pool.evicting_taints.is_empty());
+        let count_edits = |is_meant: fn(&&EditImpact) -> bool| edits.iter().filter(is_meant).count() as u32;
+        let (denied, failed) =
+            (count_edits(|edit| !edit.denials.is_empty()), count_edits(|edit| edit.failure.is_some()));
         Self {
-            harmless: hit.is_empty() && [unknown_pools, refused_pools, failed] == [0; 3],
+            harmless: hit.is_empty() && [unknown_pools, refused_pools, evicting_pools, denied, failed] == [0; 5],
             pools: count(|_| true),
             affected: hit.iter().map(|pool| pool.affected).fold(0, i64::saturating_add),
             affected_pools: hit.len() as u32,
             estimated: hit.iter().any(|pool| pool.estimated),
             unknown_pools,
             refused_pools,
+            evicting_pools,
+            denied,
+            created: count_edits(|edit| !edit.in_before),
             failed,
         }
     }

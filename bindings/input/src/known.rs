@@ -1,0 +1,22 @@
+//! Whether a kind matters, for files that cannot be read as objects. A kind that nothing reads never fails a run.
+
+use std::sync::LazyLock;
+
+use reckon_core::api::{KindsRequest, kinds};
+
+static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
+    kinds(&KindsRequest::default()).into_iter().flat_map(|all| all.kinds).map(|info| info.kind).collect()
+});
+
+/// The group and the case are not looked at, and what is not a plain name may stand for any kind.
+pub(crate) fn is_unread_kind(kind: &str) -> bool {
+    let is_name = kind.starts_with(|c: char| c.is_ascii_uppercase()) && kind.chars().all(|c| c.is_ascii_alphanumeric());
+    let is_envelope = kind.ends_with("List") || kind == "Status";
+    is_name && !is_envelope && !NAMES.iter().any(|name| name.eq_ignore_ascii_case(kind))
+}
+
+/// Whether YAML names its kinds at the start of a line, and nothing reads any of them.
+pub(crate) fn has_only_unread_kinds(yaml: &str) -> bool {
+    let mut kinds = yaml.lines().filter_map(|line| line.strip_prefix("kind:")).peekable();
+    kinds.peek().is_some() && kinds.all(|kind| is_unread_kind(kind.trim()))
+}
