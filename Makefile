@@ -63,7 +63,7 @@ wasm:
 	$(build_wasm)
 	mkdir -p dist
 	cp target/wasm32-unknown-unknown/wasm/reckon_wasm.wasm dist/reckon.wasm
-	cp dist/reckon.wasm $(GO_WASM)/
+	$(call run_tool,reckon-count-loops) dist/reckon.wasm $(GO_WASM)/reckon.wasm
 
 policy: wasm
 	$(build_wasm) --lib --examples

@@ -5,6 +5,7 @@ package reckon
 import (
 	"context"
 	"errors"
+	"os"
 	"sync"
 
 	"reckon/internal/wasm"
@@ -14,7 +15,7 @@ import (
 const Backend = "wasm"
 
 // The module is compiled by the first call, so that a program that never calls pays nothing.
-var pool = sync.OnceValue(func() *wasm.Pool { return wasm.NewPool(wasm.Embedded) })
+var pool = sync.OnceValue(func() *wasm.Pool { return wasm.NewPool(wasm.Embedded, os.Getenv("RECKON_CACHE_DIR")) })
 
 func call(ctx context.Context, op string, request []byte) ([]byte, error) {
 	response, err := pool().Call(ctx, op, request)

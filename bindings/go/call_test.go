@@ -2,6 +2,7 @@ package reckon_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -16,11 +17,11 @@ const emptyWorld = `{"objects": [], "now": "2027-01-05T21:00:00Z"}`
 
 func TestCallUnwrapsTheResultAndCallRawDoesNot(t *testing.T) {
 	result, err := reckon.Call(t.Context(), "plan", []byte(emptyWorld))
-	if err != nil || string(result) != `{"steps":[]}` {
+	if err != nil || !strings.HasPrefix(string(result), `{"steps":[],`) || !json.Valid(result) {
 		t.Errorf("Call: got %s, %v", result, err)
 	}
 	response, err := reckon.CallRaw(t.Context(), "plan", []byte(emptyWorld))
-	if err != nil || string(response) != `{"result":{"steps":[]}}` {
+	if err != nil || string(response) != `{"result":`+string(result)+`}` {
 		t.Errorf("CallRaw: got %s, %v", response, err)
 	}
 	response, err = reckon.CallRaw(t.Context(), "plan", nil)

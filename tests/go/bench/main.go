@@ -35,8 +35,13 @@ var rows []row
 func add(r row) { rows = append(rows, r) }
 
 func main() {
-	only := flag.String("only", "", "measure only the rows whose name holds this `text`; \"corpus\", \"fleet\" and \"growth\" are tables of their own")
-	flag.Parse()
+	only := flag.String("only", "", "measure only the rows whose name holds this `text`; \"corpus\", \"fleet\", \"growth\" and \"cgo\" are tables of their own")
+	isFirstCall := flag.Bool("first-call", false, "only make one call on WebAssembly, for a parent that times this process")
+	cache := flag.String("cache", "", "the cache `folder` for -first-call")
+	if flag.Parse(); *isFirstCall {
+		firstCall(*cache)
+		return
+	}
 
 	start := time.Now()
 	release := must(reckon.Release(context.Background()))
@@ -60,6 +65,9 @@ func main() {
 	table.print()
 	if strings.Contains("corpus", *only) {
 		wholeCorpus()
+	}
+	if strings.Contains("cgo", *only) && reckon.Backend == "cgo" {
+		withoutCgo()
 	}
 }
 

@@ -74,7 +74,9 @@ func (in *instance) view(address, size uint32) ([]byte, error) {
 
 func invoke(ctx context.Context, function api.Function, arguments ...uint64) (uint32, error) {
 	results, err := function.Call(ctx, arguments...)
-	if err != nil {
+	if err != nil && ctx.Err() != nil {
+		return 0, ctx.Err()
+	} else if err != nil {
 		return 0, fmt.Errorf("the WebAssembly module stopped, probably for want of memory: %w", err)
 	}
 	return api.DecodeU32(results[0]), nil

@@ -11,7 +11,7 @@ import (
 //go:embed all:module
 var folder embed.FS
 
-// Embedded returns the module that `make wasm` put into this package.
+// Embedded returns the module that `make wasm` put into this package: the plain one, with a counter in its loops.
 func Embedded() ([]byte, error) {
 	binary, err := folder.ReadFile("module/reckon.wasm")
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/experimental"
 )
 
 const (
@@ -19,11 +18,10 @@ const (
 
 // A Pool compiles the module once and runs each call on an instance that no other call is using.
 type Pool struct {
-	// ready is closed once the three fields after it are set.
-	ready    chan struct{}
-	runtime  wazero.Runtime
-	compiled wazero.CompiledModule
-	err      error
+	// ready is closed once the two fields after it are set.
+	ready chan struct{}
+	program
+	err error
 
 	// busy holds a token for each call under way. More calls than processors would only take more memory.
 	busy chan struct{}
@@ -33,28 +31,17 @@ type Pool struct {
 }
 
 // NewPool starts to compile the module in the background, where no caller's deadline can spoil it for the others.
-func NewPool(load func() ([]byte, error)) *Pool {
+// With a cacheFolder, later processes find the machine code there.
+func NewPool(load func() ([]byte, error), cacheFolder string) *Pool {
 	p := &Pool{ready: make(chan struct{}), busy: make(chan struct{}, max(minInstances, runtime.GOMAXPROCS(0)))}
 	go func() {
 		defer close(p.ready)
-		p.err = p.compile(load)
+		var binary []byte
+		if binary, p.err = load(); p.err == nil {
+			p.program, p.err = compileCached(binary, cacheFolder)
+		}
 	}()
 	return p
-}
-
-func (p *Pool) compile(load func() ([]byte, error)) error {
-	binary, err := load()
-	if err != nil {
-		return err
-	}
-	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
-	// The checks for a context's end are also the only places where Go can pause compiled code. Without them, one
-	// long call would hold up the garbage collector, and with it every goroutine of the host.
-	p.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCloseOnContextDone(true))
-	if p.compiled, err = p.runtime.CompileModule(ctx, binary); err != nil {
-		return fmt.Errorf("compiling the WebAssembly module: %w", err)
-	}
-	return nil
 }
 
 // Call returns the response to a request. It gives up as soon as ctx ends.
@@ -80,9 +67,8 @@ func (p *Pool) use(ctx context.Context, work func(*instance) ([]byte, error)) ([
 		return nil, err
 	}
 	response, err := work(in)
-	// A trap leaves the memory in any state. And once ctx has ended, wazero may yet close the instance, even though
-	// the call got through.
-	if err != nil || ctx.Err() != nil || in.isLarge() {
+	// A call that trapped or was stopped leaves the memory in any state.
+	if err != nil || in.isLarge() {
 		_ = in.module.Close(ctx) // It holds nothing but memory.
 	} else {
 		p.put(in)

@@ -4,25 +4,30 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"math"
+	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/tetratelabs/wazero"
 )
 
 const (
 	emptyWorld = `{"objects": [], "now": "2027-01-05T21:00:00Z"}`
-	emptyPlan  = `{"result":{"steps":[]}}`
+	emptyPlan  = `{"result":{"steps":[],`
 )
 
 // Compiling is slow under the race detector, so the tests take turns with one pool.
-var pool = NewPool(Embedded)
+var pool = NewPool(Embedded, "")
 
 func mustPlan(ctx context.Context, t *testing.T) {
 	t.Helper()
-	if response, err := pool.Call(ctx, "plan", []byte(emptyWorld)); err != nil || string(response) != emptyPlan {
+	if response, err := pool.Call(ctx, "plan", []byte(emptyWorld)); err != nil || !bytes.HasPrefix(response, []byte(emptyPlan)) {
 		t.Errorf("got %s, %v", response, err)
 	}
 }
@@ -46,9 +51,22 @@ func mustBeDropped(t *testing.T, in *instance) {
 
 // With no imports there is no clock, file, network or randomness to reach: this is the proof that the core is pure.
 func TestTheModuleImportsNothing(t *testing.T) {
-	nextInstance(t) // The runtime offers nothing, so an import of any kind would fail here.
-	if functions, memories := pool.compiled.ImportedFunctions(), pool.compiled.ImportedMemories(); len(functions)+len(memories) > 0 {
-		t.Errorf("imports %v and %v", functions, memories)
+	// This runtime offers nothing, so an import of any kind would fail here.
+	bare := wazero.NewRuntimeWithConfig(t.Context(), wazero.NewRuntimeConfigInterpreter())
+	defer bare.Close(t.Context())
+	plain, err := os.ReadFile("../../../../dist/reckon.wasm")
+	if err == nil {
+		_, err = bare.Instantiate(t.Context(), plain)
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func TestTheEmbeddedCopyImportsOnlyThePause(t *testing.T) {
+	nextInstance(t)
+	if functions := pool.compiled.ImportedFunctions(); len(functions) != 1 {
+		t.Errorf("imports %v", functions)
 	}
 }
 
@@ -91,13 +109,38 @@ func TestATrapCostsOnlyItsOwnCall(t *testing.T) {
 	mustBeDropped(t, in)
 }
 
+// slowSimulation takes many seconds, in little memory: no pod ever arrives, so the nth sample looks at n orders.
+func slowSimulation() []byte {
+	values := []byte("0")
+	for i := range 60_000 {
+		values = fmt.Appendf(values, ",%d", i+1)
+	}
+	return fmt.Appendf(nil, `{"usage": {"start": "2027-01-05T21:00:00Z", "step": "1s", "values": [%s]},
+		"lag": "1000h", "podCpu": 1, "min": 1, "max": 100000, "target": 91}`, values)
+}
+
+func TestTheGarbageCollectorRunsDuringACall(t *testing.T) {
+	nextInstance(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		defer cancel()
+		for range 5 {
+			time.Sleep(20 * time.Millisecond)
+			runtime.GC()
+		}
+	}()
+	// A collection that had to wait for the call would let it finish.
+	if _, err := pool.Call(ctx, "hpa.simulate", slowSimulation()); !errors.Is(err, context.Canceled) {
+		t.Errorf("want the cancellation, got %v", err)
+	}
+}
+
 func TestADeadlineStopsARunningCall(t *testing.T) {
-	in := nextInstance(t)
-	long := []byte("[" + strings.Repeat("0,", 8<<20) + "0]")
+	in, long := nextInstance(t), slowSimulation()
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	// Waiting ignores the deadline here, so that only the running module can meet it.
-	_, err := pool.use(t.Context(), func(in *instance) ([]byte, error) { return in.run(ctx, "plan", long) })
+	_, err := pool.use(t.Context(), func(in *instance) ([]byte, error) { return in.run(ctx, "hpa.simulate", long) })
 	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("want the deadline, got %v", err)
 	}
@@ -108,7 +151,7 @@ func TestADeadlineHoldsWhileTheModuleCompiles(t *testing.T) {
 	slow := NewPool(func() ([]byte, error) {
 		<-t.Context().Done()
 		return nil, t.Context().Err()
-	})
+	}, "")
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
 	if _, err := slow.Call(ctx, "plan", nil); !errors.Is(err, context.DeadlineExceeded) {
@@ -152,7 +195,7 @@ func TestAModuleThatCannotBeLoadedFailsEveryCall(t *testing.T) {
 	broken := NewPool(func() ([]byte, error) {
 		loads++
 		return []byte("not a module"), nil
-	})
+	}, "")
 	for range 2 * cap(broken.busy) {
 		if _, err := broken.Call(t.Context(), "plan", nil); err == nil || !strings.Contains(err.Error(), "compiling") {
 			t.Errorf("got %v", err)
