@@ -2,8 +2,47 @@ package reckon
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 )
+
+// GenerateMachineDeployments returns the machine deployments that a Worker wants, and the images of its pools.
+//
+// If the objects do not allow an answer, as with an image that the CloudProfile lacks, the error is a [*FailureError].
+// So with a nil error the list is complete, and a deployment that is not in it may be deleted.
+func GenerateMachineDeployments(ctx context.Context, request MachineDeploymentsRequest) ([]WantedDeployment, []PoolImage, error) {
+	result, err := Invoke[MachineDeployments](ctx, OpWorkerMachineDeployments, request)
+	if err == nil {
+		err = result.Failure.Err()
+	}
+	return result.MachineDeployments, result.MachineImages, err
+}
+
+// DecodedCluster returns the Cluster resource for the struct that Gardener's extension library hands to an actuator,
+// with its fields ObjectMeta, CloudProfile, Seed and Shoot.
+func DecodedCluster(cluster any) Object { return decodedCluster{cluster} }
+
+type decodedCluster struct{ cluster any }
+
+func (d decodedCluster) MarshalJSON() ([]byte, error) {
+	fields, err := membersOf(d.cluster, "decoded Cluster")
+	if err != nil {
+		return nil, err
+	}
+	if fields["ObjectMeta"] == nil || fields["Shoot"] == nil {
+		return nil, errors.New("the decoded Cluster lacks the field ObjectMeta or Shoot; a Cluster resource needs no DecodedCluster")
+	}
+	spec := map[string]Object{}
+	for member, kind := range map[string]string{"cloudProfile": "CloudProfile", "seed": "Seed", "shoot": "Shoot"} {
+		if part := fields[kind]; part != nil && !isNull(part) {
+			spec[member] = WithKind("core.gardener.cloud/v1beta1", kind, part)
+		}
+	}
+	return json.Marshal(map[string]any{
+		"apiVersion": "extensions.gardener.cloud/v1alpha1", "kind": "Cluster", "metadata": fields["ObjectMeta"], "spec": spec,
+	})
+}
 
 // DistributeOverZones returns one zone's part of size. Zones count from 0, and the first get what does not divide
 // evenly. [WorkerDistribute] answers for all zones at once.

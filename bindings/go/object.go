@@ -10,7 +10,7 @@ import (
 // An Object is a Kubernetes object in any of its Go forms: a typed struct, an unstructured.Unstructured, a pointer to
 // either, a map, a [Document], or JSON as []byte.
 //
-// It needs its apiVersion and kind. Typed clients leave those empty; [WithKind] puts them back.
+// It needs its apiVersion and kind. Typed clients leave those empty; [WithKind] and [ObjectsWithKind] put them back.
 type Object = any
 
 // Objects converts a slice of one type, such as the Items of a list.
@@ -27,24 +27,41 @@ func WithKind(apiVersion, kind string, object Object) Object {
 	return withKind{apiVersion, kind, object}
 }
 
+// ObjectsWithKind is [Objects] for typed items whose client left apiVersion and kind empty.
+func ObjectsWithKind[T any](apiVersion, kind string, items []T) []Object {
+	objects := Objects(items)
+	for i, object := range objects {
+		objects[i] = WithKind(apiVersion, kind, object)
+	}
+	return objects
+}
+
 type withKind struct {
 	apiVersion, kind string
 	object           Object
 }
 
 func (w withKind) MarshalJSON() ([]byte, error) {
-	encoded, err := marshalObject(w.object)
+	members, err := membersOf(w.object, w.kind)
 	if err != nil {
 		return nil, err
-	}
-	var members map[string]json.RawMessage
-	if json.Unmarshal(encoded, &members) != nil || members == nil {
-		return nil, errors.New("the " + w.kind + " is not an object")
 	}
 	// Strings always marshal.
 	members["apiVersion"], _ = json.Marshal(w.apiVersion)
 	members["kind"], _ = json.Marshal(w.kind)
 	return json.Marshal(members)
+}
+
+// membersOf opens an object one level deep. Its name is for the error.
+func membersOf(object Object, name string) (members map[string]json.RawMessage, err error) {
+	encoded, err := marshalObject(object)
+	if err != nil {
+		return nil, err
+	}
+	if json.Unmarshal(encoded, &members) != nil || members == nil {
+		return nil, errors.New("the " + name + " is not an object")
+	}
+	return members, nil
 }
 
 // marshalObject calls an object's own MarshalJSON directly, which spares encoding/json a pass over the output.

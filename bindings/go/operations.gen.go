@@ -126,6 +126,9 @@ func WorkerNodeAgentKey(ctx context.Context, request NodeAgentKeyRequest) (NodeA
 }
 
 // WorkerMachineDeployments is the operation worker.machineDeployments: the machine deployments that a Worker wants.
+//
+// Deprecated: Use [GenerateMachineDeployments]. Here a failure comes with a nil error and no deployments, so a
+// caller that checks only the error would delete them all.
 func WorkerMachineDeployments(ctx context.Context, request MachineDeploymentsRequest) (MachineDeployments, error) {
 	return Invoke[MachineDeployments](ctx, OpWorkerMachineDeployments, request)
 }

@@ -5,7 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
 	"reflect"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -56,6 +59,27 @@ func TestTheCorpusSurvivesTheTypedAPI(t *testing.T) {
 		}
 	}
 	t.Logf("%d cases, %d with a result", len(cases), results)
+}
+
+// The generator finds the reasons in the core's source. This finds them in its answers.
+func TestEveryFailureInTheCorpusHasItsConstant(t *testing.T) {
+	cases, loadErr := corpus.Load("*")
+	constants, readErr := os.ReadFile("../../bindings/go/reasons.gen.go")
+	if err := errors.Join(loadErr, readErr); err != nil {
+		t.Fatal(err)
+	}
+	failure, seen := regexp.MustCompile(`"failure":\{"reason":("\w+")`), map[string]bool{}
+	for _, c := range cases {
+		response, _ := reckon.CallRaw(t.Context(), c.Op, c.Request)
+		for _, match := range failure.FindAllSubmatch(response, -1) {
+			if seen[string(match[1])] = true; !bytes.Contains(constants, match[1]) {
+				t.Errorf("%s %q: no constant is %s", c.Op, c.Name, match[1])
+			}
+		}
+	}
+	if !seen[strconv.Quote(reckon.FailureMachineImageNotFound)] {
+		t.Errorf("found only %v", seen)
+	}
 }
 
 // A Go struct cannot lack a required number or string, nor spell a field in another case, which decoding forgives.

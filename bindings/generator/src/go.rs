@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use crate::Result;
 use crate::model::{Api, Body, Definition, Field, Operation, Type, Variant};
+use crate::reasons::Reasons;
 use crate::text::{capitalized, continued, filled, prose, words};
 
 const INITIALISMS: &[&str] =
@@ -12,6 +13,13 @@ const INITIALISMS: &[&str] =
 
 /// Functions that keep the names of the originals, so that generated names give way.
 const HAND_WRITTEN: &[&str] = &["DiskSize", "WorkerPoolHash"];
+
+/// Operations whose functions stay, but which editors and linters should steer callers away from.
+const DEPRECATED: &[(&str, &str)] = &[(
+    "worker.machineDeployments",
+    "Use [GenerateMachineDeployments]. Here a failure comes with a nil error and no deployments, so a caller that \
+     checks only the error would delete them all.",
+)];
 
 pub(crate) fn operations(api: &Api) -> Result<String> {
     let mut text = String::from("package reckon\n\nimport \"context\"\n\n// The names of the operations.\nconst (\n");
@@ -22,11 +30,13 @@ pub(crate) fn operations(api: &Api) -> Result<String> {
     for operation in &api.operations {
         let (name, op) = (function_name(api, operation), exported(operation.name));
         let (request, result) = (type_of(&operation.request, false), type_of(&operation.result, true));
+        let deprecation = DEPRECATED.iter().find(|(deprecated, _)| *deprecated == operation.name);
+        let deprecation = deprecation.map(|(_, advice)| format!("\n\nDeprecated: {advice}")).unwrap_or_default();
         let summary = continued(operation.summary);
         text += &format!(
             "\n{}func {name}(ctx context.Context, request {request}) ({result}, error) {{\n\
              return Invoke[{result}](ctx, Op{op}, request)\n}}\n",
-            filled("//", &format!("{name} is the operation {}: {summary}.", operation.name))
+            filled("//", &format!("{name} is the operation {}: {summary}.{deprecation}", operation.name))
         );
     }
     gofmt(&text)
@@ -77,6 +87,15 @@ pub(crate) fn wire(api: &Api) -> Result<String> {
         );
     }
     gofmt(&text)
+}
+
+/// Untyped, since `Failure.Reason` is a string.
+pub(crate) fn failure_reasons(reasons: &Reasons) -> Result<String> {
+    let constants: String =
+        reasons.iter().map(|reason| format!("Failure{} = {reason:?}\n", exported(reason))).collect();
+    gofmt(&format!(
+        "package reckon\n\n// The reasons of a [Failure]. A later release may add more.\nconst (\n{constants})\n"
+    ))
 }
 
 /// Every function by its operation's name, for the test that sends the corpus through them.

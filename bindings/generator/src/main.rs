@@ -3,6 +3,7 @@
 mod go;
 mod model;
 mod policy;
+mod reasons;
 mod reference;
 mod schema;
 mod text;
@@ -43,6 +44,7 @@ fn stale_files() -> Result<Vec<(&'static str, String)>> {
         ("bindings/go/operations.gen.go", go::operations(&api)?),
         ("bindings/go/types.gen.go", go::types(&api)?),
         ("bindings/go/wire.gen.go", go::wire(&api)?),
+        ("bindings/go/reasons.gen.go", go::failure_reasons(&reasons::of_core(&in_repository("core/src"))?)?),
         ("tests/go/operations.gen_test.go", go::test_table(&api)?),
         ("bindings/js/src/operations.gen.ts", typescript::operations(&api)),
         ("bindings/js/src/types.gen.ts", typescript::types(&api)),
