@@ -83,6 +83,32 @@ func TestAGoldenFileIsWrittenOnlyOnRequestAndAChangeIsShown(t *testing.T) {
 		"\n-    spec.startAfter: \"2027-01-05T22:00:00Z\"\n", "\n+    spec.startAfter: \"2027-01-12T22:00:00Z\"\n")
 }
 
+func TestAPlanWithoutStepsMustBeAskedFor(t *testing.T) {
+	golden := filepath.Join(t.TempDir(), "empty.plan")
+	misspelt := []byte(`{"apiVersion": "extensions.gardener.cloud/v1alpha1", "kind": "Workr", "metadata": {"name": "a"}}`)
+	idle := []byte(`{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "a"}}`)
+	pin := func(objects ...reckon.Object) func(testing.TB) {
+		return func(t testing.TB) { AssertPlan(t, golden, reckon.PlanRequest{Objects: objects, Now: now}) }
+	}
+	t.Setenv("RECKON_UPDATE", "1")
+	assertComplains(t, pin(idle, misspelt), "no steps; reckon does not read Workr of extensions.gardener.cloud/v1alpha1; if")
+	assertComplains(t, pin(idle), "no steps; if that is intended, use AssertEmptyPlan")
+	if _, err := os.Stat(golden); err == nil {
+		t.Error("the file was written")
+	}
+
+	t.Setenv("RECKON_UPDATE", "")
+	golden = shared + "released/empty.plan"
+	pin(idle, misspelt)(t)
+	assertComplains(t, pin(misspelt), "does not read Workr")
+	assertComplains(t, pin(), "no steps")
+
+	AssertEmptyPlan(t, reckon.PlanRequest{Objects: []reckon.Object{idle}, Now: now})
+	assertComplains(t, func(t testing.TB) {
+		AssertEmptyPlan(t, reckon.PlanRequest{Objects: Manifests(t, shared+"fleet"), Now: now})
+	}, "not empty", "create UpgradeJob")
+}
+
 func TestManifestsOpensListsAndPassesOverOtherFiles(t *testing.T) {
 	objects := Manifests(t, folder(t, map[string]string{
 		"a.yaml":       "---\nkind: Pod\n--- # two\nkind: List\nitems: [{kind: Node}]\n---\n# nothing\n",

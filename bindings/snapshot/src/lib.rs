@@ -13,13 +13,14 @@
 #![deny(missing_docs)]
 #![forbid(unsafe_code)]
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use reckon_core::api;
 pub use reckon_core::api::PlanRequest;
+use reckon_core::api::{self, Identity};
 use reckon_core::kube::Json;
 use reckon_core::report::Golden;
 use similar::TextDiff;
@@ -41,6 +42,9 @@ pub fn manifests(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Vec<Jso
 
 /// Compares the plan for `request` with the file `golden`. Bookkeeping is passed over, and credentials are hidden.
 ///
+/// A plan without steps is mostly a slip, such as a misspelt kind, so it is never written; see [`assert_empty_plan`].
+/// A file that already pins one holds, as long as reckon reads some of the objects.
+///
 /// # Panics
 ///
 /// With the difference, if there is one. Also if the request is refused or the file is missing.
@@ -52,11 +56,28 @@ pub fn assert_plan(golden: impl AsRef<Path>, request: &PlanRequest) {
     }
 }
 
+/// Asserts that no controller would do more than change timestamps.
+///
+/// # Panics
+///
+/// With the plan, if it has a step. Also if the request is refused.
+#[track_caller]
+pub fn assert_empty_plan(request: &PlanRequest) {
+    match api::plan(request).map(|plan| Golden::of(&plan, None)) {
+        Ok(Golden { steps, text, .. }) => assert!(steps == 0, "the plan is not empty\n{text}"),
+        Err(error) => panic!("{error}"),
+    }
+}
+
 fn check(golden: &Path, request: &PlanRequest, update: bool) -> Result<(), Box<dyn Error>> {
     let plan = api::plan(request)?;
     if update {
+        let Golden { text, steps, .. } = Golden::of(&plan, None);
+        if steps == 0 {
+            return Err(no_steps(&request.objects));
+        }
         golden.parent().map(fs::create_dir_all).transpose()?;
-        return Ok(fs::write(golden, Golden::of(&plan, None).text)?);
+        return Ok(fs::write(golden, text)?);
     }
     let pinned = match fs::read_to_string(golden) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -64,13 +85,31 @@ fn check(golden: &Path, request: &PlanRequest, update: bool) -> Result<(), Box<d
         }
         pinned => pinned?,
     };
-    let Golden { text: got, pinned: want, .. } = Golden::of(&plan, Some(&pinned));
+    let Golden { text: got, pinned: want, steps, .. } = Golden::of(&plan, Some(&pinned));
+    if steps == 0 && request.objects.iter().all(|object| unread(object).is_some()) {
+        return Err(no_steps(&request.objects));
+    }
     let want = want.unwrap_or_default();
     if got == want {
         return Ok(());
     }
     let difference = TextDiff::from_lines(&want, &got).unified_diff().header("pinned", "the plan now").to_string();
     Err(format!("the plan has changed; if that is intended, {HOW_TO_UPDATE}\n{difference}").into())
+}
+
+fn no_steps(objects: &[Json]) -> Box<dyn Error> {
+    let kinds = Vec::from_iter(objects.iter().filter_map(unread).collect::<BTreeSet<_>>()).join(", ");
+    let hint = if kinds.is_empty() { kinds } else { format!("; reckon does not read {kinds}") };
+    format!("the plan has no steps{hint}; if that is intended, use assert_empty_plan").into()
+}
+
+/// What an object is, if reckon does not read it. That is so with a misspelt kind.
+fn unread(object: &Json) -> Option<String> {
+    match Identity::of(object) {
+        Ok(Identity { is_known: true, .. }) => None,
+        Ok(Identity { reference, .. }) => Some(format!("{} of {}", reference.kind, reference.api_version)),
+        Err(error) => Some(format!("an object ({error})")),
+    }
 }
 
 #[cfg(test)]
@@ -103,6 +142,38 @@ mod tests {
         fs::write(&edited, fs::read_to_string(released).unwrap().replace("platform", "storage")).unwrap();
         let complaint = check(edited.path(), &request, false).unwrap_err().to_string();
         assert!(complaint.contains("+    metadata.annotations.example.com/route: (hidden)"), "{complaint}");
+    }
+
+    #[test]
+    fn a_plan_without_steps_must_be_asked_for() {
+        let misspelt =
+            r#"{"apiVersion": "extensions.gardener.cloud/v1alpha1", "kind": "Workr", "metadata": {"name": "a"}}"#;
+        let idle = r#"{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "a"}}"#;
+        let of = |objects: &[&str]| {
+            let objects = objects.iter().map(|object| object.parse().unwrap()).collect();
+            PlanRequest::new(objects, "2027-01-05T21:00:00Z".parse().unwrap())
+        };
+        let complaint = |golden, objects, update| check(golden, &of(objects), update).unwrap_err().to_string();
+        let (both, only_idle, only_misspelt) = ([idle, misspelt], [idle], [misspelt]);
+
+        let folder = tempfile::tempdir().unwrap();
+        let new = folder.path().join("empty.plan");
+        assert!(complaint(&new, &both, true).contains("does not read Workr of extensions.gardener.cloud/v1alpha1; if"));
+        assert!(complaint(&new, &only_idle, true).ends_with("no steps; if that is intended, use assert_empty_plan"));
+        assert!(!new.exists());
+
+        let released = Path::new("tests/released/empty.plan");
+        check(released, &of(&both), false).unwrap();
+        assert!(complaint(released, &only_misspelt, false).contains("does not read Workr"));
+        assert!(complaint(released, &[], false).contains("no steps"));
+
+        assert_empty_plan(&of(&only_idle));
+    }
+
+    #[test]
+    #[should_panic(expected = "create UpgradeJob")]
+    fn a_plan_that_should_be_empty_is_shown() {
+        assert_empty_plan(&PlanRequest::new(manifests(["tests/fleet"]), "2027-01-05T21:00:00Z".parse().unwrap()));
     }
 
     #[test]

@@ -21,7 +21,7 @@ const (
 )
 
 func TestTheExportedAPIIsAsPinned(t *testing.T) {
-	got := slices.Concat(exports(t, "."), exports(t, "controller"), exports(t, "reckontest"))
+	got := slices.Concat(exports(t, "."), exports(t, "controller"), exports(t, "reckontest"), exports(t, "reckontest/manifests"))
 	if os.Getenv("RECKON_UPDATE") == "1" {
 		if err := os.WriteFile(snapshot, []byte(strings.Join(got, "\n")+"\n"), 0o644); err != nil {
 			t.Fatal(err)

@@ -1,43 +1,42 @@
-package reckontest
+// Package manifests reads Kubernetes objects from YAML or JSON, for reckon's requests.
+//
+// It is in reckontest's module because of its YAML library, and serves programs as well as tests.
+package manifests
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"testing"
-
-	"sigs.k8s.io/yaml"
 
 	"reckon"
 )
 
-var documentMarker = regexp.MustCompile(`(?m)^---(?:[ \t\r]|$)`)
+// Parse returns the objects in a text of any number of YAML or JSON documents. Lists are opened, and empty documents
+// passed over. Each object is a map[string]any, as in an unstructured.Unstructured.
+func Parse(text []byte) ([]reckon.Object, error) { return parse(text, false) }
 
-// Manifests reads the Kubernetes objects in YAML or JSON files, and in folders of them. Lists are opened. In folders,
-// hidden files and documents without a kind are passed over. Any fault, or a path without objects, ends the test.
-func Manifests(t testing.TB, paths ...string) []reckon.Object {
-	t.Helper()
-	var all []reckon.Object
+// Read returns the objects in files, and in folders of them, as [Parse] does. In folders, it passes over hidden files,
+// those that do not end in .yaml, .yml or .json, and documents that have neither kind nor metadata. A path without
+// any object is an error.
+func Read(paths ...string) (all []reckon.Object, err error) {
 	for _, path := range paths {
 		objects, err := readPath(path)
 		if err != nil {
-			t.Fatal(err)
+			return nil, err
 		} else if len(objects) == 0 {
-			t.Fatalf("%s holds no Kubernetes object", path)
+			return nil, fmt.Errorf("%s holds no Kubernetes object", path)
 		}
 		all = append(all, objects...)
 	}
-	return all
+	return all, nil
 }
 
 func readPath(root string) (all []reckon.Object, err error) {
 	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		return readFile(root, true)
+		return readFile(root, false)
 	}
 	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -50,25 +49,36 @@ func readPath(root string) (all []reckon.Object, err error) {
 		if isHidden || entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) {
 			return nil
 		}
-		objects, err := readFile(filepath.Join(root, name), false)
+		objects, err := readFile(filepath.Join(root, name), true)
 		all = append(all, objects...)
 		return err
 	})
 	return all, err
 }
 
-func readFile(path string, isNamed bool) (objects []reckon.Object, err error) {
+func readFile(path string, skipsOthers bool) ([]reckon.Object, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	for i, document := range documentMarker.Split(string(bytes.TrimPrefix(text, []byte("\ufeff"))), -1) {
-		converted, err := yaml.YAMLToJSONStrict([]byte(document))
-		if err != nil {
-			return nil, fmt.Errorf("%s, document %d: %w", path, i+1, err)
-		}
-		object := reckon.Document(converted).Map()
-		if object["kind"] != nil || object["metadata"] != nil || isNamed && string(converted) != "null" {
+	objects, err := parse(text, skipsOthers)
+	if err != nil {
+		return nil, fmt.Errorf("%s, %w", path, err)
+	}
+	return objects, nil
+}
+
+func parse(text []byte, skipsOthers bool) (objects []reckon.Object, err error) {
+	all, err := documents(text)
+	if err != nil {
+		return nil, err
+	}
+	for _, document := range all {
+		switch object := document.json.Map(); {
+		case skipsOthers && object["kind"] == nil && object["metadata"] == nil:
+		case object == nil:
+			return nil, fmt.Errorf("%s: is not an object", document.place)
+		default:
 			objects = append(objects, opened(object)...)
 		}
 	}
