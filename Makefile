@@ -131,6 +131,13 @@ dist: go-libraries js policy
 	npm pack --silent --pack-destination dist ./$(JS)
 	cd dist && shasum -a 256 *.wasm *.tar.gz *.tgz > SHA256SUMS
 
+# Tags this version in the git repository REMOTE, so that `go get` needs no Rust. MODULE replaces the path `reckon`.
+.PHONY: go-release
+go-release: $(if $(REMOTE),wasm)
+	$(if $(REMOTE),,$(error usage: make go-release REMOTE=<git URL or path> [MODULE=<module path>]))
+	go build -C bindings/go -o ../../target/go-release ./internal/release
+	target/go-release v$(VERSION) "$$REMOTE" "$${MODULE:-reckon}"
+
 ## Checking
 
 # The quick round: Rust alone, from one debug build. The tests that are left out run the drivers, or gofmt.

@@ -5,10 +5,15 @@
 //
 // # Back ends
 //
-// With cgo, the Rust core is linked in as a static library. Without cgo, or with the build tag reckon_wasm, the same
-// core runs as an embedded WebAssembly module. Both give the same bytes; [Backend] says which one is built in.
+// The Rust core is either linked in through cgo, or runs as an embedded WebAssembly module. Both give the same bytes;
+// [Backend] says which one is built in.
 //
-// In a checkout, `make go-libraries` builds both.
+// A module that `go get` fetched uses WebAssembly. A checkout, after `make go-libraries`, and the tarball link their
+// own static library if cgo is on. Everywhere, the build tag reckon_wasm chooses WebAssembly, and reckon_cgo links the
+// installed libreckon that pkg-config finds.
+//
+// On WebAssembly, the first call compiles the module. If the environment variable RECKON_CACHE_DIR names a folder by
+// then, later processes load the machine code from there. Whoever can write to that folder can run code in them.
 //
 // # Contexts
 //

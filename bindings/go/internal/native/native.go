@@ -1,15 +1,7 @@
-// Package native calls the static library through cgo.
-//
-// `make build` puts libreckon.a and reckon.h beside this file. Until then the header comes from the checkout, so that
-// the package can be vetted, though not linked.
+// Package native calls the C library through cgo.
 package native
 
-/*
-#cgo CFLAGS: -I${SRCDIR}/../../../../ffi/include
-#cgo LDFLAGS: -L${SRCDIR} -lreckon
-#cgo linux LDFLAGS: -lpthread -ldl -lm
-#include "reckon.h"
-*/
+// #include "reckon.h"
 import "C"
 
 import (
