@@ -84,6 +84,6 @@ pub const AUTOSCALER_RULES: usize = 100;
 /// Passes in one replay, at one every 15 seconds: more than a year.
 pub const REPLAY_PASSES: usize = 2_500_000;
 
-/// Steps of Ottoscalr's model in one call: some seconds of work, or two minutes in Go without cgo.
+/// Steps of Ottoscalr's model in one call: some seconds of work, or about ten in Go without cgo.
 /// A search over 28 days takes about a million.
 pub const SIMULATION_STEPS: u64 = 2_000_000_000;

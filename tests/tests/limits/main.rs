@@ -37,9 +37,7 @@ fn every_surface_refuses_and_goes_on() {
 #[test]
 fn a_simulation_ends() {
     let programs = quick_or_all(&[Program::COMMAND, Program::JAVASCRIPT]);
-    // Only Go without cgo needs longer.
-    let cap = if every_surface_is_asked_for() { Cap { cpu_seconds: 600, ..CAP } } else { CAP };
-    assert_refused(programs, cap, |case| case.limit == "SIMULATION_STEPS");
+    assert_refused(programs, CAP, |case| case.limit == "SIMULATION_STEPS");
 }
 
 #[test]
@@ -60,13 +58,9 @@ fn the_command_refuses_aliases() {
     assert_eq!(output.status.code(), Some(2));
 }
 
-/// By `make test-limits`.
-fn every_surface_is_asked_for() -> bool {
-    env::var_os("RECKON_EVERY_SURFACE").is_some()
-}
-
+/// `make test-limits` asks for all.
 fn quick_or_all(quick: &[Program]) -> &[Program] {
-    if every_surface_is_asked_for() { &Program::ALL } else { quick }
+    if env::var_os("RECKON_EVERY_SURFACE").is_some() { &Program::ALL } else { quick }
 }
 
 /// One process of each program takes all the cases, each followed by an ordinary request.
