@@ -8,6 +8,7 @@ import (
 	"go/format"
 	"go/parser"
 	"go/token"
+	"go/version"
 	"os"
 	"path"
 	"path/filepath"
@@ -45,12 +46,15 @@ func (r release) writeTree(tree string) (modules []string, err error) {
 		}
 	}
 	slices.Sort(modules)
+	var goVersions []string
 	for _, folder := range modules {
-		if err := r.editModule(filepath.Join(tree, folder, "go.mod")); err != nil {
+		needed, err := r.editModule(filepath.Join(tree, folder, "go.mod"))
+		if err != nil {
 			return nil, err
 		}
+		goVersions = append(goVersions, "go"+needed)
 	}
-	return modules, r.writeWorkspace(tree, modules)
+	return modules, r.writeWorkspace(tree, modules, strings.TrimPrefix(slices.MaxFunc(goVersions, version.Compare), "go"))
 }
 
 func needsCheckout(name string) bool {
@@ -96,15 +100,16 @@ func (r release) moved(importPath string) (moved string, isOurs bool) {
 	return r.module + strings.TrimPrefix(importPath, ownPath), strings.HasPrefix(importPath+"/", ownPath+"/")
 }
 
-// editModule makes a go.mod require its neighbours by version. `go install` refuses one that has a replacement.
-func (r release) editModule(file string) error {
+// editModule makes a go.mod require its neighbours by version, since `go install` refuses one that has a replacement.
+func (r release) editModule(file string) (goVersion string, err error) {
 	var module struct {
+		Go      string
 		Module  struct{ Path string }
 		Require []struct{ Path string }
 	}
 	described, err := run(nil, "go", "mod", "edit", "-json", file)
 	if err := cmp.Or(err, json.Unmarshal([]byte(described), &module)); err != nil {
-		return err
+		return "", err
 	}
 	name, _ := r.moved(module.Module.Path)
 	edits := []string{"mod", "edit", "-module=" + name}
@@ -114,16 +119,16 @@ func (r release) editModule(file string) error {
 		}
 	}
 	_, err = run(nil, "go", append(edits, file)...)
-	return err
+	return module.Go, err
 }
 
 // writeWorkspace lets a clone of the tag build from its own files.
-func (r release) writeWorkspace(tree string, modules []string) error {
+func (r release) writeWorkspace(tree string, modules []string, goVersion string) error {
 	here := []string{"GOWORK=" + filepath.Join(tree, "go.work")}
 	if _, err := run(here, "go", append([]string{"work", "-C", tree, "init"}, modules...)...); err != nil {
 		return err
 	}
-	edits := []string{"work", "edit"}
+	edits := []string{"work", "edit", "-go=" + goVersion, "-toolchain=none"}
 	for _, folder := range modules {
 		edits = append(edits, fmt.Sprintf("-replace=%s@%s=./%s", path.Join(r.module, folder), r.version, strings.TrimPrefix(folder, ".")))
 	}
