@@ -27,6 +27,10 @@ func TestYAMLIsReadAsKubectlReadsIt(t *testing.T) {
 	for number := range total {
 		name, writer := fmt.Sprintf("d%d", number), yamlWriter{Rand: random}
 		text := fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata:%s", name, writer.mapping(1))
+		if number%100 == 1 {
+			// Not among the other values: kubectl lets these pass if a later key overrides them.
+			text += "last: " + writer.pick([]string{".inf", "-.Inf", ".nan"}) + "\n"
+		}
 		converted, err := yaml.YAMLToJSON([]byte(text))
 		if err == nil && number%4 == 0 {
 			// What kubectl prints must be read back too.
@@ -72,7 +76,7 @@ var (
 		9223372036854775807 9223372036854775808 18446744073709551615 18446744073709551616 -9223372036854775808 -9223372036854775809
 		+9223372036854775808 0xFFFFFFFFFFFFFFFFF 2027-01-05 2027-01-05T21:00:00Z 220000+0000 1.33.5 25% 50Gi 100m web é = a#b`)
 	yamlOddities = []string{
-		".inf", "-.Inf", ".nan", "", "<<", "two words", "2027-01-05 21:00:00", `"\u00e9\t\"\x41"`, "'it''s'", "!!str 12", "!!int '12'",
+		"", "<<", "two words", "2027-01-05 21:00:00", `"\u00e9\t\"\x41"`, "'it''s'", "!!str 12", "!!int '12'",
 		"!!float 3", "!!int web", "!!bool yes", "!!null ~", "!!binary aGk=", "!own 12", "[]", "{}", "[1, no, '2']", "{a: 0x10, a: off}",
 	}
 	// No two of these become the same key, or Go's map order would decide between them.

@@ -102,7 +102,7 @@ impl<'a> Loader<'a> {
     fn file(&mut self, source: &Source, is_named: bool) {
         if source.text.trim().is_empty() {
             let cause = "is empty, as after a command that failed; if that is meant, put a comment in it";
-            return self.faults.push(Error::at(&source.name, cause));
+            return self.remark(Error::at(&source.name, cause), is_named || !unrendered::is_chart_values(source));
         }
         if let Some(error) = unrendered::command_error(source) {
             return self.faults.push(error);
@@ -191,13 +191,23 @@ impl<'a> Loader<'a> {
             None => Ok(json),
         };
         // Bare text is what a failed command or a proxy leaves.
-        let may_be_other = !file.is_named && (list.is_some() || text.starts_with('{'));
+        let is_json = has_extension(Path::new(&file.source.name), &["json"]);
+        let may_be_other = !file.is_named && (list.is_some() || text.starts_with('{') || is_json);
         match identified.and_then(|json| Ok((Identity::of(&json)?, json))) {
             Ok((identity, _)) if identity.is_known && is_template(&identity, text) => {
                 let cause = "is a Helm template; render it first, with: helm template CHART";
                 self.faults.push(Error::at(origin.place("", ""), cause));
             }
-            Ok((identity, json)) => self.keep(&identity, json, origin),
+            Ok((identity, json)) => {
+                let doubt = || {
+                    Error::at(
+                        origin.place("", ""),
+                        format_args!("{} has no spec, so it may be cut short", identity.reference),
+                    )
+                };
+                self.warnings.extend(identity.lacks_spec.then(doubt));
+                self.keep(&identity, json, origin);
+            }
             Err(_) if may_be_other && header.is_something_else() && !has_kind(text) => file.holds_something_else = true,
             Err(error) => self.remark(placed(error), !header.kind.as_deref().is_some_and(is_unread_kind)),
         }

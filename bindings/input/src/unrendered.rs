@@ -7,22 +7,20 @@ use serde_json::{Map, Value};
 
 use crate::Source;
 use crate::error::Error;
-use crate::known::{has_only_unread_kinds, is_unread_kind};
+use crate::known::{has_only_unread_kinds, is_unread_kind, kinds_in};
+use crate::source::has_extension;
 
-/// How kubectl, git, Helm and kustomize begin their errors.
-const ERROR_STARTS: [&str; 7] = [
-    "error: ",
-    "Error: ",
-    "fatal: ",
-    "Error from server",
-    "Unable to connect to the server",
-    "The connection to the server",
-    "No resources found",
-];
+/// How kubectl begins the errors that are nothing else.
+const ERROR_STARTS: [&str; 4] =
+    ["Error from server", "Unable to connect to the server", "The connection to the server", "No resources found"];
+/// How it, git, Helm and kustomize begin others. Some unrelated file may have these as keys.
+const ERROR_KEYS: [&str; 3] = ["error: ", "Error: ", "fatal: "];
 
 /// It may stand after objects, if only some could be fetched. Its text may hold an address, so it is not repeated.
 pub(crate) fn command_error(file: &Source) -> Option<Error> {
-    let is_error = |line: &str| ERROR_STARTS.iter().any(|start| line.starts_with(start));
+    let may_be_output = file.text.trim().lines().nth(1).is_none() || file.text.contains("apiVersion");
+    let starts = || ERROR_STARTS.iter().chain(ERROR_KEYS.iter().filter(|_| may_be_output));
+    let is_error = |line: &str| starts().any(|start| line.starts_with(start));
     let line = file.text.lines().position(is_error)? + 1;
     let cause = "holds a message of the command that wrote the file, in place of objects; run that command again";
     Some(Error::at(format_args!("{}:{line}", file.name), cause))
@@ -48,11 +46,25 @@ pub(crate) fn template(file: &Source, is_unreadable: bool) -> Option<Error> {
     Some(Error::at(format_args!("{}:{line}", file.name), cause))
 }
 
-/// Whether a value holds a reference to a chart's values. Quotes make that valid YAML.
+/// Whether an object refers to a chart's values, which quotes make valid YAML. Annotations may hold any text.
 pub(crate) fn has_chart_values(json: &str) -> bool {
-    let refers =
-        |rest: &str| [".Values.", ".Release."].iter().any(|it| rest.trim_start_matches([' ', '-']).starts_with(it));
-    json.contains("{{") && json.split("{{").skip(1).any(refers)
+    fn refers(value: &Value) -> bool {
+        let is_of_chart = |action: &str| {
+            [".Values.", ".Release."].iter().any(|it| action.trim_start_matches([' ', '-']).starts_with(it))
+        };
+        match value {
+            Value::String(text) => text.split("{{").skip(1).any(is_of_chart),
+            Value::Array(items) => items.iter().any(refers),
+            Value::Object(members) => members.iter().any(|(key, member)| key != "annotations" && refers(member)),
+            _ => false,
+        }
+    }
+    json.contains("{{") && serde_json::from_str(json).is_ok_and(|object| refers(&object))
+}
+
+/// Such a file is often empty on purpose.
+pub(crate) fn is_chart_values(file: &Source) -> bool {
+    Path::new(&file.name).file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"values"))
 }
 
 pub(crate) fn is_json_patch(json: &str) -> bool {
@@ -87,7 +99,8 @@ impl<'a> Kustomization<'a> {
         )
     }
 
-    /// False if it only gathers and labels files that are among `inputs` anyway, or patches kinds that nothing reads.
+    /// False if it only gathers, names and labels what is among `inputs` anyway or is downloaded, or patches kinds that
+    /// nothing reads.
     pub(crate) fn matters(&self, inputs: &[PathBuf]) -> bool {
         let is_read = |resource: &Value| {
             let path = resource.as_str().and_then(|path| self.folder.join(path).canonicalize().ok());
@@ -95,18 +108,37 @@ impl<'a> Kustomization<'a> {
                 inputs.iter().filter_map(|it| it.canonicalize().ok()).any(|it| path.starts_with(it))
             })
         };
-        self.fields.iter().any(|(field, value)| {
-            let mut entries = value.as_array().into_iter().flatten();
-            match field.as_str() {
-                "apiVersion" | "kind" | "metadata" | "namespace" | "images" | "labels" | "commonLabels"
-                | "commonAnnotations" | "configMapGenerator" | "secretGenerator" | "generatorOptions" => false,
-                "resources" | "bases" => !entries.all(is_read),
-                "patches" | "patchesStrategicMerge" | "patchesJson6902" => {
-                    !entries.all(|it| self.patches_unread_kind(it))
+        let is_remote =
+            |resource: &Value| resource.as_str().is_some_and(|it| it.contains("://") || it.starts_with("github.com/"));
+        self.leaves_a_manifest_out()
+            || self.fields.iter().any(|(field, value)| {
+                let mut entries = value.as_array().into_iter().flatten();
+                match field.as_str() {
+                    "apiVersion" | "kind" | "metadata" | "namespace" | "images" | "labels" | "commonLabels"
+                    | "namePrefix" | "nameSuffix" | "configMapGenerator" | "secretGenerator" | "generatorOptions" => {
+                        false
+                    }
+                    "resources" | "bases" => !entries.all(|entry| is_read(entry) || is_remote(entry)),
+                    "patches" | "patchesStrategicMerge" | "patchesJson6902" => {
+                        !entries.all(|it| self.patches_unread_kind(it))
+                    }
+                    _ => true,
                 }
-                _ => true,
-            }
-        })
+            })
+    }
+
+    /// A file beside it that it does not name is not applied, but would be read.
+    fn leaves_a_manifest_out(&self) -> bool {
+        let named = Value::from(self.fields.clone()).to_string();
+        let is_left_out = |path: PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let is_unnamed =
+                has_extension(&path, &["yaml", "yml"]) && !name.starts_with('.') && !named.contains(&*name);
+            is_unnamed
+                && path.is_file()
+                && fs::read_to_string(&path).is_ok_and(|text| kinds_in(&text).any(|kind| !is_unread_kind(kind)))
+        };
+        fs::read_dir(shown(self.folder)).into_iter().flatten().flatten().map(|entry| entry.path()).any(is_left_out)
     }
 
     fn patches_unread_kind(&self, entry: &Value) -> bool {

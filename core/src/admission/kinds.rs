@@ -105,8 +105,13 @@ pub(crate) const LOOKED_UP: &[Kind<'static>] = &[
     ROLLOUT,
 ];
 
+/// With the core Node, which must not be taken for a slip in the name of OpenShift's.
+pub(super) fn all() -> impl Iterator<Item = Kind<'static>> {
+    RULES.iter().map(|rules| rules.kind).chain(LOOKED_UP.iter().copied()).chain([Kind::NODE])
+}
+
 pub(super) fn is_cluster_wide(object: &Object) -> bool {
-    RULES.iter().map(|rules| &rules.kind).chain(LOOKED_UP).any(|kind| !kind.namespaced && object.is(*kind))
+    all().any(|kind| !kind.namespaced && object.is(kind))
 }
 
 pub(super) fn find(group: &str, kind: &str) -> Option<&'static KindRules> {

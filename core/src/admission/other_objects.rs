@@ -5,8 +5,8 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::FailedQuery;
 use super::views::{Masked, is_oversized, view};
+use super::{FailedQuery, kinds};
 use crate::Result;
 use crate::engine::{Object, Store};
 use crate::kube::json::Shape;
@@ -120,7 +120,10 @@ fn identify(objects: &[Json]) -> Result<Vec<Object>> {
     let identified = objects.iter().enumerate().filter_map(|(index, json)| match Object::new(json) {
         Err(error) if error.field().starts_with("metadata") => None,
         Err(_) if !matches!(json.raw().shape(), Shape::Object | Shape::List) => None,
-        object => Some(object.map_err(|error| error.at(format_args!("objects[{index}]")))),
+        object => {
+            let checked = object.and_then(|object| object.reference().check_spelling(kinds::all()).map(|()| object));
+            Some(checked.map_err(|error| error.at(format_args!("objects[{index}]"))))
+        }
     });
     identified.collect()
 }

@@ -11,7 +11,7 @@ use super::kinds::{self, Change, KindRules};
 use super::other_objects::OtherObjects;
 use super::{AdmissionResponse, FailedQuery, Finding, Review, ReviewReads, ReviewRequest, Settings, Severity};
 use crate::kube::error::At;
-use crate::kube::{Json, Time, quoted};
+use crate::kube::{Json, Time, check_spelling, quoted};
 use crate::plan::Query;
 use crate::{Error, Result, limits};
 
@@ -177,12 +177,21 @@ impl AdmissionRequest {
         if kind.is_empty() {
             return Err(Error::required("kind.kind"));
         }
+        if kinds::find(group, kind).is_none() && check_spelling(&format!("{group}/"), kind, kinds::all()).is_err() {
+            let cause = format!(
+                "is nearly a kind that has rules, but misspelt: group {}, kind {}",
+                quoted(group),
+                quoted(kind)
+            );
+            return Err(Error::invalid(cause).at("kind"));
+        }
         for (field, object) in [("object", &self.object), ("oldObject", &self.old_object)] {
             let says = |key| object.as_ref()?.raw().get(key)?.as_str().filter(|text| !text.is_empty());
             if let Some(own) = says("kind").filter(|own| own != kind) {
                 let cause = format!("must be the request's kind, {}, got {}", quoted(kind), quoted(&own));
                 return Err(Error::invalid(cause).at("kind").at(field));
             }
+
             if group.is_empty()
                 && let Some(version) = says("apiVersion").filter(|version| version.contains('/'))
             {

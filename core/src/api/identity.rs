@@ -1,8 +1,10 @@
 //! Which object a manifest is, for hosts that read files.
 
 use super::kinds;
+use crate::admission::RULES;
 use crate::bootstrap::deployment::in_user_cluster;
 use crate::engine::Object;
+use crate::kube::json::Raw;
 use crate::kube::{Json, Reference, quoted};
 use crate::{Error, Result};
 
@@ -16,6 +18,8 @@ pub struct Identity {
     pub cluster: Option<String>,
     /// Whether it is of one of the [`kinds`](super::kinds()).
     pub is_known: bool,
+    /// True if it has no `spec`, though every whole object of its kind has one.
+    pub lacks_spec: bool,
 }
 
 impl Identity {
@@ -32,16 +36,15 @@ impl Identity {
         if !api_version.split(['.', '/']).all(is_word) {
             return refuse("apiVersion", r#"must be in lower case and without spaces, such as "apps/v1""#, api_version);
         }
-        let known =
-            kinds::all().find(|known| known.name.eq_ignore_ascii_case(kind) && known.group() == reference.group());
-        if let Some(known) = known.filter(|known| known.name != kind) {
-            return refuse("kind", &format!("must be spelt {}", quoted(known.name)), kind);
-        }
+        reference.check_spelling(kinds::all())?;
+        let is_known = kinds::all().any(|known| reference.is(known));
         // Other kinds need no name, as a Kustomization has none.
         let generated = || object.meta_field("generateName")?.as_str().filter(|stem| !stem.is_empty());
-        if known.is_some() && name.is_empty() && generated().is_none() {
+        if is_known && name.is_empty() && generated().is_none() {
             return Err(Error::required("metadata.name"));
         }
-        Ok(Self { reference: reference.clone(), cluster: object.cluster().map(Into::into), is_known: known.is_some() })
+        let lacks_spec =
+            RULES.iter().any(|rules| reference.is(rules.kind)) && json.raw().get("spec").is_none_or(Raw::is_null);
+        Ok(Self { reference: reference.clone(), cluster: object.cluster().map(Into::into), is_known, lacks_spec })
     }
 }

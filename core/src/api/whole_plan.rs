@@ -69,8 +69,9 @@ pub fn plan_with_progress(request: &PlanRequest, progress: impl FnMut(usize, usi
 /// The objects with the namespace, uid, creation time and defaults that applying them would give.
 fn as_served(request: &PlanRequest) -> Result<Vec<Object>> {
     let (areas, given) = (request.settings.areas(), GivenNamespace::new(request.namespace.as_deref()));
-    let objects =
-        areas.iter().fold(Object::all(&request.objects)?, |objects, area| area.with_namespaces(objects, given));
+    let objects = Object::all(&request.objects)?;
+    Object::check_spelling(&objects, "objects", &super::kinds::all().collect::<Vec<_>>())?;
+    let objects = areas.iter().fold(objects, |objects, area| area.with_namespaces(objects, given));
     let defaults: Vec<_> = areas.into_iter().flat_map(|area| area.defaults()).collect();
     let serve = |object| defaults.iter().copied().fold(in_user_cluster(object), Object::defaulted).served(request.now);
     Ok(objects.into_iter().map(serve).collect())

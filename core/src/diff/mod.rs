@@ -116,6 +116,10 @@ pub fn diff(request: &DiffRequest) -> Result<Diff> {
         Object::all(&request.objects)?,
     ]
     .map(|objects| namespace.apply(objects, &[kinds::SHOOT, kinds::WORKER, kinds::DEPLOYMENT], |_, _| None));
+    for (side, field) in [(&before, "before"), (&after, "after")] {
+        Object::check_spelling(side, field, &[kinds::SHOOT, kinds::WORKER])?;
+        refuse_differing_copies(side, field)?;
+    }
     let [olds, news] =
         [&before, &after].map(|side| side.iter().filter(|object| is_subject(object)).cloned().collect::<Vec<_>>());
     let pairing = Pairing::of([&olds, &news]);
@@ -148,6 +152,18 @@ pub fn diff(request: &DiffRequest) -> Result<Diff> {
     };
     let edits: Vec<_> = subjects.into_iter().map(edit).collect();
     Ok(Diff { summary: DiffSummary::of(&edits), edits })
+}
+
+fn refuse_differing_copies(side: &[Object], field: &str) -> Result<()> {
+    let mut seen = BTreeMap::new();
+    for (index, object) in side.iter().enumerate().filter(|(_, object)| is_subject(object) && !object.name().is_empty())
+    {
+        if seen.insert(object.reference(), object.json()).is_some_and(|first| first != object.json()) {
+            let cause = format!("{} differs from an earlier copy", object.reference());
+            return Err(Error::invalid(cause).at(format_args!("{field}[{index}]")));
+        }
+    }
+    Ok(())
 }
 
 /// A Shoot or a Worker. One that is on one side only stands in for the other side too.

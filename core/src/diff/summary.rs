@@ -27,6 +27,8 @@ pub struct DiffSummary {
     pub unknown_pools: u32,
     /// Pools with a change that Gardener refuses.
     pub refused_pools: u32,
+    /// How many of `pools` are new.
+    pub created_pools: u32,
     /// Pools whose pods a new taint evicts.
     pub evicting_pools: u32,
     /// Shoots and Workers whose edit an admission rule denies.
@@ -50,6 +52,7 @@ impl DiffSummary {
         Self {
             harmless: hit.is_empty() && [unknown_pools, refused_pools, evicting_pools, denied, failed] == [0; 5],
             pools: count(|_| true),
+            created_pools: count(|pool| pool.effect == PoolEffect::Create),
             affected: hit.iter().map(|pool| pool.affected).fold(0, i64::saturating_add),
             affected_pools: hit.len() as u32,
             estimated: hit.iter().any(|pool| pool.estimated),

@@ -48,6 +48,14 @@ impl Object {
         objects.iter().enumerate().map(placed).collect()
     }
 
+    /// Refuses a slip in a kind that the operation reads. `field` is the list's name in the request.
+    pub(crate) fn check_spelling(objects: &[Self], field: &str, known: &[Kind<'_>]) -> Result<()> {
+        let check = |(index, object): (usize, &Self)| {
+            object.reference.check_spelling(known.iter().copied()).at(format_args!("{field}[{index}]"))
+        };
+        objects.iter().enumerate().try_for_each(check)
+    }
+
     /// As [`Self::all`], for another list of a request. An error in one of these has no position.
     pub(crate) fn listed(objects: &[Json], field: &str) -> Result<Vec<Self>> {
         if objects.len() > crate::limits::OBJECTS {
@@ -171,8 +179,11 @@ fn refuse_envelope(Reference { api_version, kind, name, .. }: &Reference, object
         return Err(Error::invalid(format!("is a {kind}, not one object; give its items one by one")));
     }
     if kind == "Status" && api_version == "v1" {
-        let message = quoted(&object.get("message").and_then(Raw::as_str).unwrap_or_default());
-        return Err(Error::invalid(format!("is an API server's Status in place of the objects, and says {message}")));
+        // Its message may hold a URL with a password.
+        let reason = quoted(&object.get("reason").and_then(Raw::as_str).unwrap_or_default());
+        return Err(Error::invalid(format!(
+            "is an API server's Status in place of the objects, with the reason {reason}"
+        )));
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::At;
 use super::json::{Json, Raw, Shape};
+use crate::kube::quoted;
 use crate::{Error, Result};
 
 /// A kind of object. Objects are found by group and kind; the version is for those that we create or ask for.
@@ -87,9 +88,36 @@ impl Reference {
         group_of(&self.api_version)
     }
 
+    pub(crate) fn check_spelling<'k>(&self, known: impl Iterator<Item = Kind<'k>>) -> Result<()> {
+        check_spelling(&self.api_version, &self.kind, known)
+    }
+
     pub(crate) fn is(&self, kind: Kind<'_>) -> bool {
         kind.is(&self.api_version, &self.kind)
     }
+}
+
+/// Refuses a slip in the name of a known kind. An API server would, where an operation would pass the object over as an
+/// unrelated one. `api_version` may be only a group and a slash.
+pub(crate) fn check_spelling<'k>(api_version: &str, name: &str, known: impl Iterator<Item = Kind<'k>>) -> Result<()> {
+    let singular = name.strip_suffix('s').unwrap_or(name);
+    let mut slip = None;
+    for kind in known.filter(|kind| kind.name.eq_ignore_ascii_case(name) || kind.name.eq_ignore_ascii_case(singular)) {
+        let (group, version) = kind.api_version.rsplit_once('/').unwrap_or(("", kind.api_version));
+        let refuse = |field, right, got| {
+            Some(Error::invalid(format!("must be spelt {}, got {}", quoted(right), quoted(got))).at(field))
+        };
+        if kind.is(api_version, name) {
+            return Ok(());
+        } else if group == group_of(api_version) {
+            slip = refuse("kind", kind.name, name);
+        } else if [group, version, "/"].contains(&api_version)
+            || api_version.strip_suffix('/') == Some(kind.api_version)
+        {
+            slip = refuse("apiVersion", kind.api_version, api_version);
+        }
+    }
+    slip.map_or(Ok(()), Err)
 }
 
 impl fmt::Display for Reference {

@@ -28,7 +28,7 @@ pub use time::Time;
 pub(crate) use amount::Amount;
 pub(crate) use condition::{Condition, Conditions};
 pub(crate) use digest::{sha256, sha256_hex};
-pub(crate) use kind::{Kind, group_of};
+pub(crate) use kind::{Kind, check_spelling, group_of};
 pub(crate) use label_index::{LabelIndex, SelectorIndex, rarest, terms_of};
 pub(crate) use meta::{Labels, Metadata, ObjectMeta, OwnerReference, is_true, parse_bool};
 pub(crate) use quantity::Quantity;

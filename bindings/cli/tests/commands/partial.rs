@@ -33,12 +33,18 @@ fn what_a_failed_command_leaves_is_an_error() {
             "apiVersion: v1\nitems: []\nkind: List\nError from server (Forbidden): workers is forbidden\n"
         )],
         &[("proxy.yaml", "<html>Bad Gateway</html>\n")],
-        &[("status.json", r#"{"kind": "Status", "apiVersion": "v1", "message": "Unauthorized", "code": 401}"#)],
+        &[(
+            "status.json",
+            r#"{"kind": "Status", "apiVersion": "v1", "reason": "Unauthorized", "message": "https://a:hunter2@b", "code": 401}"#
+        )],
         &[("no-end.yaml", "apiVersion: v1\nitems:\n- apiVersion: v1\n  kind: Pod\n")],
         &[("no-items.yaml", "apiVersion: v1\nkind: List\n")],
         &[("one-line.yaml", "apiVersion: core.gardener.cloud/v1beta1\n")],
         &[("no-spec.yaml", "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n")],
         &[("joined.yaml", "kind: Pod\nmetadata: {name: a}\nkind: Pod\nmetadata: {name: b}\n")],
+        &[("values.yaml", ""), ("de.yaml", "error: Fehler\nsave: Speichern\n"), ("version.json", "\"1.0\"")],
+        &[("groupless.yaml", "apiVersion: v2\nkind: HorizontalPodAutoscaler\nmetadata: {name: web}\n")],
+        &[("plural.yaml", "apiVersion: core.gardener.cloud/v1beta1\nkind: Shoots\nmetadata: {name: dev}\n")],
         &[("none.yaml", "apiVersion: v1\nitems: []\nkind: List\n")],
     ]));
 }
@@ -55,6 +61,12 @@ fn what_is_not_rendered_is_named_with_its_command() {
         &[("kustomization.yaml", "resources: [shoot.yaml, ../base]\n")],
         &[("kustomization.yaml", &patching("Shoot")), operations],
         &[("kustomization.yaml", &patching("Service")), operations],
+        &[("kustomization.yaml", "resources: []\n")],
+        &[(
+            "kustomization.yaml",
+            "resources: [shoot.yaml]\ncommonAnnotations: {gardener.cloud/operation: rotate-ca-start}\n"
+        )],
+        &[("app/kustomization.yaml", "resources: [https://example.com/app.yaml]\nnamePrefix: a-\n")],
         &[("patch.yaml", patch)],
         &[("chart/Chart.yaml", "apiVersion: v2\nname: shop\n"), ("chart/templates/web.yaml", templated)],
         &[("bare.yaml", templated)],

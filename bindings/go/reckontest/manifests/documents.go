@@ -15,7 +15,10 @@ import (
 	"reckon"
 )
 
-var documentMarker = regexp.MustCompile(`(?m)^(?:---|\.\.\.)(?:[ \t\r]|$)`)
+var (
+	documentMarker = regexp.MustCompile(`(?m)^(?:---|\.\.\.)(?:[ \t\r]|$)`)
+	kindLine       = regexp.MustCompile(`(?m)^kind:`)
+)
 
 // A document is one value of a text, and where it stands.
 type document struct {
@@ -51,9 +54,13 @@ func convert(part []byte) ([]reckon.Document, error) {
 	if values := jsonValues(part); len(values) > 1 {
 		return values, nil
 	}
-	converted, err := kubernetes.YAMLToJSONStrict(part)
+	converted, err := kubernetes.YAMLToJSON(part)
 	if err != nil {
 		return nil, err
+	}
+	// kubectl would keep the last object, but whoever joins files with cat means them all.
+	if len(kindLine.FindAll(part, 2)) > 1 {
+		return nil, errors.New("it holds two objects without a line of --- between them")
 	}
 	// That reads one value, and says nothing of any text after it.
 	rest := yaml.NewDecoder(bytes.NewReader(part))

@@ -20,7 +20,7 @@ func Parse(text []byte) ([]reckon.Object, error) { return parse(text, false) }
 
 // Read returns the objects in files, and in folders of them, as [Parse] does. In folders, it passes over hidden files,
 // those that do not end in .yaml, .yml or .json, and documents that have neither kind nor metadata. A path without
-// any object is an error.
+// any object is an error, and so is a file that is empty, cut short, one page of a List, or a kustomization with patches.
 func Read(paths ...string) (all []reckon.Object, err error) {
 	for _, path := range paths {
 		objects, err := readPath(path)
@@ -61,6 +61,9 @@ func readFile(path string, skipsOthers bool) ([]reckon.Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := refuseLeftovers(text); err != nil {
+		return nil, fmt.Errorf("%s %w", path, err)
+	}
 	objects, err := parse(text, skipsOthers)
 	if err != nil {
 		return nil, fmt.Errorf("%s, %w", path, err)
@@ -74,7 +77,11 @@ func parse(text []byte, skipsOthers bool) (objects []reckon.Object, err error) {
 		return nil, err
 	}
 	for _, document := range all {
-		switch object := document.json.Map(); {
+		object := document.json.Map()
+		if err := refusePartial(object); err != nil {
+			return nil, fmt.Errorf("%s: %w", document.place, err)
+		}
+		switch {
 		case skipsOthers && object["kind"] == nil && object["metadata"] == nil:
 		case object == nil:
 			return nil, fmt.Errorf("%s: is not an object", document.place)

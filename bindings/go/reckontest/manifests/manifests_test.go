@@ -26,7 +26,7 @@ func TestNoObjectOfATextIsLost(t *testing.T) {
 func TestAFaultIsNamedWithItsPlace(t *testing.T) {
 	for text, want := range map[string]string{
 		"kind: A\n---\nkind: B\nspec: a: b\n":   "document 2: yaml: line 4:",
-		"kind: A\n---\nkind: B\nkind: C\n":      `line 4: key "kind" already set`,
+		"kind: A\n---\nkind: B\nkind: C\n":      "document 2: it holds two objects",
 		"kind: A\n---\nsome words\n":            "document 2: is not an object",
 		"{\"kind\": \"A\"}\n{\"kind\": \"B\", ": "document 1: there is more text after its end",
 		"  kind: A\n  metadata: {}\nspec: {}\n": "document 1: there is more text after its end",

@@ -105,6 +105,9 @@ pub fn check_with_progress(request: &CheckRequest, mut progress: impl FnMut(usiz
     let namespace = GivenNamespace::new(request.namespace.as_deref());
     let [old, new] = [Object::listed(&request.old, "old")?, Object::all(&request.objects)?]
         .map(|objects| objects.into_iter().map(in_user_cluster).collect::<Vec<_>>());
+    let known: Vec<_> = kinds::all().collect();
+    Object::check_spelling(&old, "old", &known)?;
+    Object::check_spelling(&new, "objects", &known)?;
     let mut pairs = pairing::pair(&old, &new, namespace);
     let staying = pairs.iter().filter(|pair| pair.new.is_some() || !request.prune);
     let others = OtherObjects::identified(staying.map(|pair| pair.applied(namespace)));

@@ -98,8 +98,12 @@ impl Reviewed for Worker {
                 Key::of(&hasher, self.pools.provider, pair.new, None),
             ];
             // In a cluster it is gardenlet that brings a missing key, with no one there to warn.
-            let may_matter = if keys.iter().all(Option::is_some) { has_new_cloud } else { context.is_manifest() };
-            Roll { pools: &self.pools, pair, keys, shoots: None }.check(may_matter.then_some(&preview), faults);
+            let may_matter = context.is_manifest() || (has_new_cloud && keys.iter().all(Option::is_some));
+            Roll { pools: &self.pools, pair, keys, shoots: None }.check(
+                may_matter.then_some(&preview),
+                context.is_manifest(),
+                faults,
+            );
         }
     }
 

@@ -13,7 +13,7 @@ use crate::worker::hash::{Hasher, Inputs};
 use crate::worker::impact::{Fields, impact_alone};
 use crate::worker::objects::{Pool, Shoot, ShootWorker};
 use crate::worker::provider::{CloudFacts, Provider};
-use crate::worker::{HashScheme, PoolEffect};
+use crate::worker::{HashScheme, PoolEffect, PoolImpact};
 
 /// What goes into a pool's hash, but for what only its infrastructure knows.
 pub(super) struct Key(Inputs);
@@ -39,38 +39,36 @@ pub(super) struct Roll<'a> {
 pub(super) struct Preview<'a> {
     kind: Kind<'static>,
     sides: [&'a Json; 2],
-    rolling: OnceCell<BTreeMap<String, Vec<String>>>,
+    pools: OnceCell<BTreeMap<String, PoolImpact>>,
 }
 
 impl<'a> Preview<'a> {
     pub(super) fn new(kind: Kind<'static>, sides: [&'a Json; 2]) -> Self {
-        Self { kind, sides, rolling: OnceCell::new() }
+        Self { kind, sides, pools: OnceCell::new() }
     }
 
-    /// The fields for which the pool rolls, if it does.
-    fn causes(&self, pool: &str) -> Option<&Vec<String>> {
-        let rolling = || {
-            let pools =
-                impact_alone(self.kind, self.sides[0], self.sides[1]).into_iter().flat_map(|impact| impact.pools);
-            let rolling = pools.filter(|pool| matches!(pool.effect, PoolEffect::Roll | PoolEffect::InPlace));
-            gathered(rolling.map(|pool| (pool.name, pool.causes)))
-        };
-        self.rolling.get_or_init(rolling).get(pool)
+    fn of(&self, pool: &str) -> Option<&PoolImpact> {
+        let pools =
+            || impact_alone(self.kind, self.sides[0], self.sides[1]).into_iter().flat_map(|impact| impact.pools);
+        self.pools.get_or_init(|| gathered(pools().map(|pool| (pool.name.clone(), pool)))).get(pool)
     }
 }
 
 impl Roll<'_> {
-    /// Keys alone do not show what an annotation, a default or the infrastructure does. `preview` is given where one
-    /// of those may matter.
-    pub(super) fn check(&self, preview: Option<&Preview<'_>>, faults: &mut Faults) {
+    /// Keys alone do not show what an annotation or the infrastructure does, so `preview` is given where one of those
+    /// may matter. A manifest also leaves out what the server would fill in, so there the preview overrules the keys.
+    pub(super) fn check(&self, preview: Option<&Preview<'_>>, is_manifest: bool, faults: &mut Faults) {
         let Pair { old, new, index, .. } = self.pair;
         let path = self.pools.path_of(index);
         self.check_taints(&path, faults);
-        let previewed = || {
-            let (causes, own) = (preview?.causes(&new.name)?, format!("{}[{}].", self.pools.path, new.name));
-            Some(causes.iter().map(|cause| cause.strip_prefix(&own).unwrap_or(cause).into()).collect())
+        let previewed = |effects: [PoolEffect; 2]| preview?.of(&new.name).filter(|pool| effects.contains(&pool.effect));
+        let previewed_causes = || {
+            let (pool, own) =
+                (previewed([PoolEffect::Roll, PoolEffect::InPlace])?, format!("{}[{}].", self.pools.path, new.name));
+            Some(pool.causes.iter().map(|cause| cause.strip_prefix(&own).unwrap_or(cause).into()).collect())
         };
-        if let Some(causes) = self.changed_fields(&path).or_else(previewed) {
+        let is_overruled = || is_manifest && previewed([PoolEffect::None, PoolEffect::Scale]).is_some();
+        if let Some(causes) = self.changed_fields(&path).filter(|_| !is_overruled()).or_else(previewed_causes) {
             let causes = listed(causes);
             let fate = if new.update_strategy.is_in_place() { "updated in place" } else { "replaced" };
             let (name, most) = (quoted(&new.name), old.maximum);

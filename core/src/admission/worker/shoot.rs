@@ -138,7 +138,7 @@ impl Reviewed for Shoot {
         });
     }
 
-    fn check_update(&self, old: &Self, _: &Context<'_>, faults: &mut Faults) {
+    fn check_update(&self, old: &Self, context: &Context<'_>, faults: &mut Faults) {
         let (before, after) = (&old.known, &self.known);
         check_unchanged("spec.provider.type", &before.spec.provider.r#type, &after.spec.provider.r#type, faults);
         check_unchanged("spec.region", &before.spec.region, &after.spec.region, faults);
@@ -153,14 +153,16 @@ impl Reviewed for Shoot {
             Key::of(hasher, shoot.pools.provider, pool, Some(made_of))
         };
         let differs = |path| old.raw(path).map(Raw::text) != self.raw(path).map(Raw::text);
-        let may_matter = after.metadata.annotation(OPERATION).is_some() || BEYOND_KEYS.into_iter().any(differs);
+        let may_matter = context.is_manifest()
+            || after.metadata.annotation(OPERATION).is_some()
+            || BEYOND_KEYS.into_iter().any(differs);
         let preview = may_matter.then(|| Preview::new(kinds::SHOOT, [&old.json, &self.json]));
         for pair in self.pools.paired_with(&old.pools) {
             self.pools.check_zones(pair, self.pools.is_of_known_provider(), faults);
             let workers = old.workers().get(pair.old_index).zip(self.workers().get(pair.index));
             let shoots = workers.map(|(was, is)| [(before, was), (after, is)]);
             let keys = [key(old, &old_hasher, pair.old_index, pair.old), key(self, &hasher, pair.index, pair.new)];
-            Roll { pools: &self.pools, pair, keys, shoots }.check(preview.as_ref(), faults);
+            Roll { pools: &self.pools, pair, keys, shoots }.check(preview.as_ref(), context.is_manifest(), faults);
         }
     }
 }

@@ -155,7 +155,10 @@ impl Edit {
         let zone =
             placement.zone.filter(|_| !pool.zones.is_empty()).map(|zone| cloud.provider.zone_label(region, zone));
         let replicas = running.replicas(&format!("{}-{}{}", self.id, pool.name, placement.suffix))?;
-        Ok(replicas.or_else(|| running.nodes(&self.id, &pool.name, zone.as_deref())).or(asleep))
+        let zones = pool.zones.iter().map(|zone| cloud.provider.zone_label(region, zone));
+        // An id ends in the Shoot's name.
+        let id = if self.id.is_empty() { &shoot.metadata.name } else { &self.id };
+        Ok(replicas.or_else(|| running.nodes(id, &pool.name, zone.as_deref(), zones)).or(asleep))
     }
 
     fn fields<'a>(&'a self, pool_path: &'a str, old: &Spread<'a>, new: &Spread<'a>) -> Fields<'a> {

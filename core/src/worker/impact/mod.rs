@@ -200,7 +200,12 @@ pub fn impact(request: &ImpactRequest) -> Result<Impact> {
     let cluster = objects.iter().find(|object| object.is(kinds::CLUSTER) && may_hold(object, &before));
     let profile = objects.iter().find(|object| object.is(kinds::PROFILE)).or(cluster).map(ProfileSource::new);
     let context = Context { profile: profile.as_ref(), clusters: [cluster; 2], allows_manifests: false };
-    Edit::of(&before, &after, &context, request.settings)?.impact(&running)
+    let impact = Edit::of(&before, &after, &context, request.settings)?.impact(&running)?;
+    // Pools and zones that `before` has lost would read as new, and so as harmless.
+    if !impact.disruptive {
+        require_whole(&before, Some(&after)).at("before")?;
+    }
+    Ok(impact)
 }
 
 /// What an edit does as far as its two sides alone tell, for admission. They need not name their kind.

@@ -44,14 +44,26 @@ impl<'a> Running<'a> {
         Ok(found.map(|deployment| deployment.spec.replicas.unwrap_or_default()))
     }
 
-    /// Without a zone, all of the pool's. `None` if no node of the pool is known, or if they are another shoot's.
-    pub(super) fn nodes(&self, id: &str, pool: &str, zone: Option<&str>) -> Option<i32> {
-        let (zones, stem) = (self.nodes.get(pool)?, format!("{id}-{pool}-"));
-        let sample = zones.values().next()?.first()?;
-        if !id.is_empty() && sample.as_ref().is_some_and(|machine| !machine.starts_with(&stem)) {
+    /// In one of the pool's `zones`, or without a zone all of the pool's. `None` if no node of the pool is known, or if
+    /// they are another shoot's: in none of these zones, or with a machine whose name lacks `id`.
+    pub(super) fn nodes(
+        &self,
+        id: &str,
+        pool: &str,
+        zone: Option<&str>,
+        mut zones: impl Iterator<Item = String>,
+    ) -> Option<i32> {
+        let by_zone = self.nodes.get(pool)?;
+        let is_foreign = |machine: &String| !machine.contains(&format!("{id}-{pool}-"));
+        if by_zone.values().next()?.first()?.as_ref().is_some_and(is_foreign) {
             return None;
         }
-        let count = zone.map_or_else(|| zones.values().map(Vec::len).sum(), |zone| zones.get(zone).map_or(0, Vec::len));
+        let count = match zone {
+            None => by_zone.values().map(Vec::len).sum(),
+            Some(zone) => {
+                by_zone.get(zone).map(Vec::len).or_else(|| zones.any(|it| by_zone.contains_key(&it)).then_some(0))?
+            }
+        };
         count.try_into().ok()
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::engine::Object;
 use crate::kube::error::At;
-use crate::kube::json::Raw;
+use crate::kube::json::{Raw, same};
 use crate::worker::objects::kinds;
 use crate::worker::provider::Provider;
 use crate::{Error, Result};
@@ -32,7 +32,8 @@ pub(crate) fn require_whole(object: &Object, other_side: Option<&Object>) -> Res
     let zones = matches!(provider, Provider::Aws | Provider::Gcp | Provider::OpenStack).then_some("zones");
     for (index, pool) in layout.pools_of(object).enumerate() {
         for field in ["name", layout.machine_type, "maximum"].into_iter().chain(zones) {
-            required(pool, field).at(format_args!("{}[{index}]", layout.pools))?;
+            let value = required(pool, field).ok().filter(|value| !same(Some(*value), None));
+            value.ok_or_else(|| Error::partial(field)).at(format_args!("{}[{index}]", layout.pools))?;
         }
     }
     Ok(())

@@ -24,6 +24,13 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
     let old_shoot = shoot_in(old_cluster)?;
     let is_shared = old_cluster.map(Object::json) == new_cluster.map(Object::json);
     let new_shoot = if is_shared { old_shoot.clone() } else { shoot_in(new_cluster)? };
+    if let Some(cut) = [(old_cluster, &old_shoot), (new_cluster, &new_shoot)]
+        .iter()
+        .find(|(_, shoot)| shoot.is_none() && !is_shared)
+        .and_then(|it| it.0)
+    {
+        return Err(cut.locate_error(Error::partial("spec.shoot")));
+    }
     let shoots = [old_shoot, new_shoot];
     let has_shoot = shoots.iter().all(Option::is_some);
     let [old_shoot, new_shoot] = shoots.map(|shoot| shoot.filter(|_| has_shoot).unwrap_or_else(some_shoot));

@@ -122,7 +122,9 @@ pub(super) fn summary(diff: &Diff) -> (String, Option<&'static str>) {
     sentences.extend((open > 0).then(|| format!("The effect on {} is unknown.", counted(open, "pool"))));
     sentences.extend((failed > 0).then(|| format!("{} could not be compared.", counted(failed, "object"))));
     if sentences.is_empty() {
-        sentences.push(format!("No running machine is affected ({} compared).", counted(summary.pools, "pool")));
+        let (new, compared) = (summary.created_pools, counted(summary.pools - summary.created_pools, "pool"));
+        let new = if new > 0 { format!(", {new} new") } else { String::new() };
+        sentences.push(format!("No running machine is affected ({compared} compared{new})."));
     }
     let created = summary.created;
     sentences.extend(

@@ -51,13 +51,17 @@ impl Plan {
         (request.settings, request.namespace) = (settings, self.namespace.given());
 
         let plan = api::plan_with_progress(&request, output::progress::counter("planning"));
-        let plan = plan.map_err(|error| manifests.explain(error))?;
+        let mut plan = plan.map_err(|error| manifests.explain(error))?;
+        // The core never saw what could not be read.
+        if !manifests.faults.is_empty() {
+            plan.summary.verdict = PlanVerdict::Invalid;
+        }
         self.output.print(&plan, |out| text::write(out, &plan, &manifests, self.verbose))?;
-        Ok(Status::of(&manifests).max(match plan.summary.verdict {
+        Ok(match plan.summary.verdict {
             PlanVerdict::Unchanged => Status::Done,
             PlanVerdict::Changes => Status::no_if(self.exit_code),
             PlanVerdict::Invalid => Status::BadInput,
             _ => Status::No,
-        }))
+        })
     }
 }

@@ -90,7 +90,7 @@ impl Printer<'_> {
     fn summary(&mut self, plan: &WholePlan, is_verbose: bool) -> Result<()> {
         let PlanSummary { verdict, created, updated, deleted, failed, bookkeeping, .. } = plan.summary;
         let faults = self.manifests.faults.len();
-        let headline = if verdict != PlanVerdict::Unchanged || faults > 0 {
+        let headline = if verdict != PlanVerdict::Unchanged {
             let failed = if failed > 0 { format!("; {failed} failed") } else { String::new() };
             format!("Plan: {created} to create, {updated} to change, {deleted} to delete{failed}.")
         } else if plan.steps.is_empty() {
