@@ -200,7 +200,7 @@ lint: $(JS_TOOLS)
 	cargo fmt $(POLICY_HOST) --check
 	cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	@unformatted=$$(gofmt -l bindings tests/go examples) && [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
+	@unformatted=$$(gofmt -l bindings tests/go tests/go-rules examples) && [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
 	$(call in_each,$(GO_MODULES),go vet ./...)
 	$(call in_each,$(KUBERNETES_MODULES),$(call go_with_kubernetes,vet) ./...)
 	go vet -C bindings/go -tags reckon_wasm .
@@ -209,9 +209,16 @@ lint: $(JS_TOOLS)
 bench-policy: policy
 	$(call in_policy_host,run) --profile measured --bin bench
 
+# Beside Rego and CEL. Nothing else compiles their libraries, so this is also where that module is vetted.
+.PHONY: bench-rules
+bench-rules: build
+	go vet -C tests/go-rules .
+	CGO_ENABLED=1 go run -C tests/go-rules .
+
 # `make bench ONLY=worker` measures the rows whose name holds that text.
 bench: go-libraries
 	$(if $(filter-out policy,$(ONLY)),,$(MAKE) bench-policy)
+	$(if $(filter-out rules,$(ONLY)),,$(MAKE) bench-rules)
 	CGO_ENABLED=1 go run -C tests/go ./bench -only '$(ONLY)'
 	CGO_ENABLED=0 go run -C tests/go ./bench -only '$(ONLY)'
 ifeq ($(filter-out memory,$(ONLY)),)
