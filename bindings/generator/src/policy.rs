@@ -7,7 +7,11 @@ use crate::Result;
 
 pub(crate) fn metadata() -> Result<String> {
     let kinds = kinds(&KindsRequest::default())?.kinds;
-    let rule = |kind: &KindInfo| json!({"apiGroups": [kind.group], "apiVersions": ["*"], "resources": [kind.plural], "operations": kind.reviewed});
+    // The audit scanner skips a rule for all versions. An API server converts the other versions to this one.
+    let rule = |kind: &KindInfo| {
+        let KindInfo { group, version, plural, reviewed, .. } = kind;
+        json!({"apiGroups": [group], "apiVersions": [version], "resources": [plural], "operations": reviewed})
+    };
     let resource =
         |kind: &KindInfo| json!({"apiVersion": format!("{}/{}", kind.group, kind.version), "kind": kind.kind});
     let rules = one_a_line(kinds.iter().filter(|kind| !kind.reviewed.is_empty()).map(rule));

@@ -4,6 +4,7 @@
 //! a request holds, the answer is a verdict: a waPC error would reach the user as an internal server error.
 
 mod host;
+mod refusal;
 
 use reckon_core::admission::{AdmissionResponse, Reviewer, Settings};
 use reckon_core::kube::Json;
@@ -59,7 +60,7 @@ fn respond(payload: &[u8]) -> AdmissionResponse {
         Ok(parsed) => parsed,
         Err(error) => return AdmissionResponse::unreviewed(&error, false),
     };
-    match Reviewer::new(&settings, host::now(), host::load) {
+    match Reviewer::fallible(&settings, host::now(), host::load) {
         Ok(reviewer) => reviewer.respond(&request),
         Err(error) => AdmissionResponse::unreviewed(&error, settings.warn_only),
     }

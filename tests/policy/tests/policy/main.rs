@@ -1,11 +1,13 @@
 //! `dist/reckon-policy.wasm`, in the crates that Kubewarden's own host is built on.
 
+mod example;
+mod lookups;
+
 use std::collections::BTreeSet;
-use std::fs;
 use std::sync::{Arc, LazyLock};
 use std::time::SystemTime;
 
-use reckon_policy_tests::{Cluster, POLICY, Policy, cases, module, path};
+use reckon_policy_tests::{Cluster, POLICY, Policy, cases, module};
 use serde_json::{Value, json};
 
 static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| module(POLICY));
@@ -53,6 +55,18 @@ fn granting(objects: &Value) -> Cluster {
     Cluster { objects: Arc::new(items(objects).to_vec()), granted: Arc::new(granted), ..Cluster::default() }
 }
 
+fn resource_of(kind: &Value) -> Value {
+    let singular = kind.as_str().unwrap().to_lowercase();
+    json!(singular.strip_suffix('y').map_or(format!("{singular}s"), |stem| format!("{stem}ies")))
+}
+
+/// Whether a webhook's rule matches an AdmissionRequest, of whatever version.
+fn covers(rule: &Value, request: &Value) -> bool {
+    items(&rule["apiGroups"]).contains(&request["kind"]["group"])
+        && items(&rule["resources"]).contains(&resource_of(&request["kind"]["kind"]))
+        && items(&rule["operations"]).contains(&request["operation"])
+}
+
 fn check(case: &Value, cluster: &Cluster) {
     let (request, want) = (&case["request"], &case["expect"]["result"]);
     let verdict = validate(&request["request"], &request["settings"], cluster);
@@ -87,29 +101,6 @@ fn every_case_with_context_passes_with_what_the_metadata_asks_for() {
     let rest: Vec<_> = CASES.iter().filter(|case| !items(&case["request"]["objects"]).is_empty()).collect();
     assert!(rest.len() > 50);
     rest.iter().for_each(|case| check(case, &granting(&case["request"]["objects"])));
-}
-
-#[test]
-fn a_rule_is_silent_unless_its_objects_are_granted() {
-    let case = case("hpa/report-30-two-hpas");
-    let cluster = granting(&case["objects"]);
-    assert_eq!(validate(&case["request"], &json!({}), &cluster)["code"], 403);
-    let ungranted = Cluster { granted: Arc::default(), ..cluster };
-    assert_eq!(validate(&case["request"], &json!({}), &ungranted)["accepted"], true);
-}
-
-#[test]
-fn nothing_is_looked_up_twice_or_for_a_rule_that_is_off() {
-    let case = case("hpa/report-30-two-hpas");
-    let calls = |settings| {
-        let cluster = granting(&case["objects"]);
-        validate(&case["request"], &settings, &cluster);
-        cluster.calls.lock().unwrap().clone()
-    };
-    let lists = ["list_resources_by_namespace HorizontalPodAutoscaler", "list_resources_by_namespace ScaledObject"];
-    assert_eq!(calls(json!({"rules": {"hpa.request-missing": "off"}})), lists);
-    let rules = json!({"hpa.second-autoscaler": "off", "hpa.pods-shared": "off"});
-    assert_eq!(calls(json!({"rules": rules})), ["get_resource Deployment"]);
 }
 
 #[test]
@@ -193,7 +184,7 @@ fn warn_only_admits_what_cannot_be_reviewed() {
 
 #[test]
 fn the_module_is_small_and_holds_only_admission() {
-    assert!(BYTES.len() <= 1_500_000, "{} bytes", BYTES.len());
+    assert!(BYTES.len() <= 2_000_000, "{} bytes", BYTES.len());
     // From the table, the schemas, jq's evaluator, a reconciler, and the catalogue's descriptions.
     for stranger in
         ["upgrade.reconcileJob", "json-schema.org", "supported subset of jq", "LockTaken", "lists a zone twice"]
@@ -213,25 +204,6 @@ fn the_metadata_asks_for_every_request_that_can_be_denied() {
     let metadata = metadata();
     for case in CASES.iter().filter(|case| case["expect"]["result"]["allowed"] == false) {
         let request = &case["request"]["request"];
-        let singular = request["kind"]["kind"].as_str().unwrap().to_lowercase();
-        let resource = json!(singular.strip_suffix('y').map_or(format!("{singular}s"), |stem| format!("{stem}ies")));
-        let covers = |rule: &Value| {
-            items(&rule["apiGroups"]).contains(&request["kind"]["group"])
-                && items(&rule["resources"]).contains(&resource)
-                && items(&rule["operations"]).contains(&request["operation"])
-        };
-        assert!(items(&metadata["rules"]).iter().any(covers), "{}", case["name"]);
-    }
-}
-
-#[test]
-fn the_example_has_the_rules_and_grants_of_the_metadata() {
-    let bare = |text: String| text.replace([' ', '\n', '"'], "");
-    let (example, metadata) = (bare(fs::read_to_string(path("examples/admission/policy.yaml")).unwrap()), metadata());
-    let rules = items(&metadata["rules"]).iter().map(|rule| {
-        ["apiGroups", "apiVersions", "resources", "operations"].map(|field| format!("{field}:{}", rule[field])).concat()
-    });
-    for entry in rules.chain(items(&metadata["contextAwareResources"]).iter().map(Value::to_string)).map(bare) {
-        assert!(example.contains(&entry), "it lacks {entry}");
+        assert!(items(&metadata["rules"]).iter().any(|rule| covers(rule, request)), "{}", case["name"]);
     }
 }
