@@ -9,7 +9,7 @@ const CAUSE_CHARACTERS: usize = 160;
 pub(crate) enum Refusal {
     /// The kind may be read, and has no object of that name.
     NoSuchObject,
-    /// The cluster has no such kind, or the policy's author has chosen not to grant it. A warning would reach every
+    /// The cluster has no such kind, or its operator has chosen not to grant it. A warning would reach every
     /// user of a cluster that is set up as intended.
     Absent,
     /// With the cause.
@@ -30,7 +30,8 @@ impl Refusal {
         } else if starts("Cannot find ") {
             Self::NoSuchObject
         } else if message.contains("code: 403") {
-            Self::Failed("the policy server's service account may not get them".into())
+            // Without watch, Kubewarden would answer from its first list for ever.
+            Self::Failed("forbidden; the policy server's service account needs get, list and watch".into())
         } else {
             Self::Failed(message.lines().next().unwrap_or_default().chars().take(CAUSE_CHARACTERS).collect())
         }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::{CASES, case, granting, items, validate};
 
 const TWO_HPAS: &str = "hpa/report-30-two-hpas";
+const FORBIDDEN: &str = "service account needs get, list and watch";
 
 fn cluster_of(name: &str) -> Cluster {
     granting(&case(name)["objects"])
@@ -66,7 +67,7 @@ fn without_rbac_every_look_up_warns_and_no_list_is_tried() {
             let verdict = validate(&case["request"]["request"], &json!({"warnOnly": true}), &cluster);
             let (calls, failures) = (cluster.calls.lock().unwrap().len(), failures(&verdict));
             assert!(verdict["accepted"] == true && failures.len() == calls, "{}: {verdict}", case["name"]);
-            assert!(failures.iter().all(|failure| failure.contains("service account may not")), "{verdict}");
+            assert!(failures.iter().all(|failure| failure.contains(FORBIDDEN)), "{verdict}");
             warned += usize::from(calls > 0);
         }
     }
@@ -80,14 +81,14 @@ fn rights_in_one_namespace_serve_only_its_lists() {
     let within = verdict_within(TWO_HPAS, "store");
     assert!(within["code"] == 403 && failures(&within).is_empty(), "{within}");
     // Seeds are listed in all namespaces.
-    assert_one_failure(&verdict_within("bootstrap/seed-lacks-image", "kubermatic"), "Seed", "may not");
+    assert_one_failure(&verdict_within("bootstrap/seed-lacks-image", "kubermatic"), "Seed", FORBIDDEN);
 }
 
 #[test]
 fn a_forbidden_kind_leaves_the_others_checked() {
     let verdict = verdict(TWO_HPAS, &Cluster { rights: Rights::ButForKind("ScaledObject"), ..cluster_of(TWO_HPAS) });
     assert_eq!(verdict["code"], 403);
-    assert_one_failure(&verdict, "ScaledObject", "may not");
+    assert_one_failure(&verdict, "ScaledObject", FORBIDDEN);
 }
 
 #[test]
@@ -95,7 +96,7 @@ fn a_name_cannot_pass_a_failure_off_as_absence() {
     let cluster = Cluster { rights: Rights::ButForKind("Deployment"), ..granting(&Value::Null) };
     let mut request = case(TWO_HPAS)["request"].clone();
     request["object"]["spec"]["scaleTargetRef"]["name"] = json!("Cannot find resource code: 404 is cluster wide");
-    assert_one_failure(&validate(&request, &json!({}), &cluster), "Deployment", "may not");
+    assert_one_failure(&validate(&request, &json!({}), &cluster), "Deployment", FORBIDDEN);
 }
 
 #[test]
