@@ -12,6 +12,7 @@ const (
 	OpTriggerReads                     = "triggerReads"
 	OpTriggers                         = "triggers"
 	OpKinds                            = "kinds"
+	OpRBAC                             = "rbac"
 	OpReportChanges                    = "report.changes"
 	OpReportGolden                     = "report.golden"
 	OpWorkerDistribute                 = "worker.distribute"
@@ -91,6 +92,11 @@ func ComputeTriggers(ctx context.Context, request TriggersRequest) (Triggers, er
 // ComputeKinds is the operation kinds: the kinds of object that reckon reads, with their resource names and scopes.
 func ComputeKinds(ctx context.Context, request KindsRequest) (Kinds, error) {
 	return Invoke[Kinds](ctx, OpKinds, request)
+}
+
+// ComputeRBAC is the operation rbac: the RBAC rules that a host needs for a set of operations.
+func ComputeRBAC(ctx context.Context, request RBACRequest) (RBAC, error) {
+	return Invoke[RBAC](ctx, OpRBAC, request)
 }
 
 // ReportChanges is the operation report.changes: a whole plan by object and field, with credentials hidden.

@@ -1264,6 +1264,45 @@ type Query struct {
 	Namespace *string `json:"namespace,omitzero"`
 }
 
+// RBAC is the rights that a host needs.
+type RBAC struct {
+	// Sorted by cluster, then by namespace; absent comes first.
+	Roles []RBACRole `json:"roles"`
+}
+
+// RBACRequest is what a host runs, and how.
+type RBACRequest struct {
+	// Any of the reconcilers, "upgrade.metrics", "admission.review" and "admission.respond". Required.
+	Ops []string `json:"ops"`
+	// The host reads from a cache, which lists and watches each kind in all namespaces. Secrets, lists by field and
+	// other clusters are never cached.
+	CachedReads bool `json:"cachedReads,omitzero"`
+	// Settings keyed by area.
+	Settings Settings `json:"settings,omitzero"`
+	// The host applies no plan, so it gets no right to write.
+	Shadow bool `json:"shadow,omitzero"`
+}
+
+// RBACRole is the rules of one ClusterRole or Role.
+type RBACRole struct {
+	// Sorted by group, then by verbs.
+	Rules []RBACRule `json:"rules"`
+	// The cluster that it belongs in, if not the one that holds the reconciled objects.
+	Cluster *string `json:"cluster,omitzero"`
+	// The namespace of a Role; absent for a ClusterRole.
+	Namespace *string `json:"namespace,omitzero"`
+}
+
+// RBACRule is a PolicyRule of "rbac.authorization.k8s.io/v1".
+type RBACRule struct {
+	// One group; the core group is the empty string.
+	APIGroups []string `json:"apiGroups"`
+	// Resources and subresources, such as "workers/status".
+	Resources []string `json:"resources"`
+	// What may be done with each of them.
+	Verbs []string `json:"verbs"`
+}
+
 // ReadPrometheusRequest is what Prometheus answered to a range query for CPU usage in cores.
 type ReadPrometheusRequest struct {
 	// One answer, several one after another, or the bare list of series that "promtool" prints. Required.
@@ -1804,12 +1843,15 @@ type UpgradeSettings struct {
 	MachineNamespace *string `json:"machineNamespace,omitzero"`
 	// The name of APPUiO's ClusterVersion ("managedupgrade.appuio.io"). Nil means "version".
 	ManagedClusterVersionName *string `json:"managedClusterVersionName,omitzero"`
-	// The namespace of APPUiO's ClusterVersion. Nil means "default".
+	// The namespace of APPUiO's ClusterVersion, unless WatchNamespace names one. Nil means "default".
 	ManagedClusterVersionNamespace *string `json:"managedClusterVersionNamespace,omitzero"`
 	// The name of OpenShift's ClusterVersion ("config.openshift.io"). Nil means "version".
 	ManagedUpstreamClusterVersionName *string `json:"managedUpstreamClusterVersionName,omitzero"`
 	// How often a draining node is looked at for new pods. Zero is never. Nil means "3m0s".
 	NodeDrainReconcileInterval *time.Duration `json:"nodeDrainReconcileInterval,omitzero"`
+	// The only namespace whose APPUiO objects count. Empty is all, so that whoever may create an UpgradeJob anywhere
+	// can upgrade the cluster.
+	WatchNamespace string `json:"watchNamespace,omitzero"`
 }
 
 // UpgradeWindow is one run of a schedule, or one job that exists and has not ended.

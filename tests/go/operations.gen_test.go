@@ -11,6 +11,7 @@ var typedCalls = map[string]typedCall{
 	"triggerReads":                      typed(reckon.TriggerReads),
 	"triggers":                          typed(reckon.ComputeTriggers),
 	"kinds":                             typed(reckon.ComputeKinds),
+	"rbac":                              typed(reckon.ComputeRBAC),
 	"report.changes":                    typed(reckon.ReportChanges),
 	"report.golden":                     typed(reckon.ReportGolden),
 	"worker.distribute":                 typed(reckon.WorkerDistribute),

@@ -8,8 +8,10 @@ use crate::model::{Api, Body, Definition, Field, Operation, Type, Variant};
 use crate::reasons::Reasons;
 use crate::text::{capitalized, continued, filled, prose, words};
 
-const INITIALISMS: &[&str] =
-    &["API", "CPU", "DNS", "DST", "HPA", "HTTP", "ID", "IP", "ISO", "JSON", "KEDA", "OS", "SSH", "UID", "URL", "UTC"];
+const INITIALISMS: &[&str] = &[
+    "API", "CPU", "DNS", "DST", "HPA", "HTTP", "ID", "IP", "ISO", "JSON", "KEDA", "OS", "RBAC", "SSH", "UID", "URL",
+    "UTC",
+];
 
 /// Functions that keep the names of the originals, so that generated names give way.
 const HAND_WRITTEN: &[&str] = &["DiskSize", "WorkerPoolHash"];

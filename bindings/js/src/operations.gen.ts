@@ -33,6 +33,11 @@ export function kinds(request: types.KindsRequest): types.Kinds {
   return call("kinds", request);
 }
 
+/** The RBAC rules that a host needs for a set of operations. */
+export function rbac(request: types.RbacRequest): types.Rbac {
+  return call("rbac", request);
+}
+
 /** A whole plan by object and field, with credentials hidden. */
 export function reportChanges(request: types.ChangesRequest): types.PlanReport {
   return call("report.changes", request);

@@ -20,6 +20,7 @@ export interface Operations {
   "triggerReads": { request: TriggersRequest; result: Reads };
   "triggers": { request: TriggersRequest; result: Triggers };
   "kinds": { request: KindsRequest; result: Kinds };
+  "rbac": { request: RbacRequest; result: Rbac };
   "report.changes": { request: ChangesRequest; result: PlanReport };
   "report.golden": { request: GoldenRequest; result: Golden };
   "worker.distribute": { request: DistributeRequest; result: Distribution };
@@ -1376,6 +1377,47 @@ export interface Query {
   namespace?: string;
 }
 
+/** The rights that a host needs. */
+export interface Rbac {
+  /** Sorted by cluster, then by namespace; absent comes first. */
+  roles: RbacRole[];
+}
+
+/** What a host runs, and how. */
+export interface RbacRequest {
+  /** Any of the reconcilers, `upgrade.metrics`, `admission.review` and `admission.respond`. */
+  ops: string[];
+  /**
+   * The host reads from a cache, which lists and watches each kind in all namespaces. Secrets, lists by field and
+   * other clusters are never cached.
+   */
+  cachedReads?: boolean;
+  /** Settings keyed by area. */
+  settings?: Settings;
+  /** The host applies no plan, so it gets no right to write. */
+  shadow?: boolean;
+}
+
+/** The rules of one ClusterRole or Role. */
+export interface RbacRole {
+  /** Sorted by group, then by verbs. */
+  rules: RbacRule[];
+  /** The cluster that it belongs in, if not the one that holds the reconciled objects. */
+  cluster?: string;
+  /** The namespace of a Role; absent for a ClusterRole. */
+  namespace?: string;
+}
+
+/** A PolicyRule of `rbac.authorization.k8s.io/v1`. */
+export interface RbacRule {
+  /** One group; the core group is the empty string. */
+  apiGroups: string[];
+  /** Resources and subresources, such as `workers/status`. */
+  resources: string[];
+  /** What may be done with each of them. */
+  verbs: string[];
+}
+
 /** What Prometheus answered to a range query for CPU usage in cores. */
 export interface ReadPrometheusRequest {
   /** One answer, several one after another, or the bare list of series that `promtool` prints. */
@@ -1901,7 +1943,7 @@ export interface UpgradeSettings {
    */
   managedClusterVersionName?: string;
   /**
-   * The namespace of APPUiO's ClusterVersion.
+   * The namespace of APPUiO's ClusterVersion, unless `watchNamespace` names one.
    *
    * @defaultValue `"default"`
    */
@@ -1918,6 +1960,11 @@ export interface UpgradeSettings {
    * @defaultValue `"3m0s"`
    */
   nodeDrainReconcileInterval?: Duration;
+  /**
+   * The only namespace whose APPUiO objects count. Empty is all, so that whoever may create an UpgradeJob anywhere
+   * can upgrade the cluster.
+   */
+  watchNamespace?: string;
 }
 
 /** One run of a schedule, or one job that exists and has not ended. */

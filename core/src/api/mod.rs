@@ -3,6 +3,7 @@
 mod call;
 mod identity;
 mod kinds;
+mod rbac;
 mod reads;
 mod reports;
 mod settings;
@@ -13,6 +14,7 @@ mod whole_plan;
 pub use call::{call, error_response};
 pub use identity::Identity;
 pub use kinds::{KindInfo, Kinds, KindsRequest, kinds};
+pub use rbac::{Rbac, RbacRequest, RbacRole, RbacRule, rbac};
 pub use reads::{Reads, ReadsRequest, load, metrics_reads, reads};
 pub use reports::{ChangesRequest, GoldenRequest, PlanReport, changes, golden};
 pub use settings::Settings;

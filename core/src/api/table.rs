@@ -54,6 +54,7 @@ table! {
     "triggers" => api::triggers, "The reconcilers that a change of one object wakes";
 
     "kinds" => api::kinds, "The kinds of object that reckon reads, with their resource names and scopes";
+    "rbac" => api::rbac, "The RBAC rules that a host needs for a set of operations";
     "report.changes" => api::changes, "A whole plan by object and field, with credentials hidden";
     "report.golden" => api::golden, "A whole plan as the text of a golden file";
     "worker.distribute" => worker::distribute, "A count or percentage spread over a pool's zones";

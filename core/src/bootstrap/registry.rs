@@ -5,7 +5,8 @@ use super::deployment::MachineDeployment;
 use super::objects::{Cluster, REQUEST, Seed, SshKey, WEBHOOK};
 use super::reconciler::{self, UserClusters};
 use crate::Result;
-use crate::engine::{Area, Change, Controller, Object, Planned, Resource, Store};
+use crate::engine::Need::{Create, Get, List, Patch, PatchStatus, Report};
+use crate::engine::{Access, Area, Change, Controller, Object, Planned, Resource, Store};
 use crate::kube::Kind;
 use crate::plan::{Query, Target};
 
@@ -15,6 +16,7 @@ impl Area for Settings {
         reads,
         watched: |_| Ok(Query::all_of([Cluster::KIND, Kind::DEPLOYMENT])),
         triggers,
+        access,
         planned: Some(Planned {
             kinds: |_| vec![Cluster::KIND],
             pass: |draft, target, settings| reconciler::pass(draft, &target.name, settings, UserClusters::Many),
@@ -46,6 +48,16 @@ fn reads(world: &Store, target: &Target, settings: &Settings) -> Result<Vec<Quer
         ]);
     }
     Ok(queries)
+}
+
+fn access(settings: &Settings) -> Result<Vec<Access<'_>>> {
+    Ok(vec![
+        Access::to(Cluster::KIND, &[Get, List, Patch, PatchStatus, Report]),
+        Access::to(Kind::DEPLOYMENT, &[Get]),
+        Access::within(Some(&settings.seed_namespace), Seed::KIND, &[Get]),
+        Access::to(SshKey::KIND, &[List]),
+        Access::within(Some(MachineDeployment::NAMESPACE), MachineDeployment::KIND, &[List, Create]),
+    ])
 }
 
 fn triggers(change: &Change, world: &Store, _: &Settings) -> Result<Vec<Target>> {

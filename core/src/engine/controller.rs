@@ -1,4 +1,4 @@
-//! How an area describes its controllers to `triggers`, `reads` and the whole `plan`.
+//! How an area describes its controllers to `triggers`, `reads`, `rbac` and the whole `plan`.
 
 use std::sync::Arc;
 
@@ -35,6 +35,11 @@ pub(crate) trait Area: Default + DeserializeOwned + 'static {
         })
     }
 
+    /// False for a target that the settings leave to another controller. Nothing wakes it, and nothing is read for it.
+    fn serves(&self, _target: &Target) -> bool {
+        true
+    }
+
     /// Whether the whole plan runs the area at all. It matters where targets are of common kinds.
     fn is_present(&self, _world: &Store) -> bool {
         true
@@ -63,8 +68,44 @@ pub(crate) struct Controller<S> {
     pub(crate) watched: fn(&S) -> Result<Vec<Query>>,
     /// The targets that a change wakes, given the world after it. Order and repeats do not matter.
     pub(crate) triggers: fn(&Change, &Store, &S) -> Result<Vec<Target>>,
+    /// All that its passes and triggers may ever ask of an API server, apart from what is `watched`.
+    pub(crate) access: fn(&S) -> Result<Vec<Access<'_>>>,
     /// `None` for a controller that only answers events.
     pub(crate) planned: Option<Planned<S>>,
+}
+
+/// What a controller does with the objects of one kind.
+pub(crate) struct Access<'a> {
+    pub(crate) kind: Kind<'a>,
+    /// `None` is any.
+    pub(crate) namespace: Option<&'a str>,
+    pub(crate) needs: &'static [Need],
+}
+
+impl<'a> Access<'a> {
+    pub(crate) fn to(kind: Kind<'a>, needs: &'static [Need]) -> Self {
+        Self::within(None, kind, needs)
+    }
+
+    pub(crate) fn within(namespace: Option<&'a str>, kind: Kind<'a>, needs: &'static [Need]) -> Self {
+        Self { kind, namespace: namespace.filter(|namespace| kind.namespaced && !namespace.is_empty()), needs }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Need {
+    Get,
+    List,
+    /// A list with a field selector, which no cache answers.
+    ListByField,
+    Create,
+    Patch,
+    PatchStatus,
+    Delete,
+    /// It creates objects that block the deletion of such an owner.
+    Own,
+    /// It records events about such an object.
+    Report,
 }
 
 /// How the whole plan runs a controller.
@@ -81,6 +122,7 @@ pub(crate) trait AnyController {
     fn reads(&self, world: &Store, target: &Target) -> Result<Vec<Query>>;
     fn watched(&self) -> Result<Vec<Query>>;
     fn triggers(&self, change: &Change, world: &Store) -> Result<Vec<Target>>;
+    fn access(&self) -> Result<Vec<Access<'_>>>;
     /// The objects that the whole plan runs it on.
     fn targets(&self, world: &Store) -> Vec<Arc<Reference>>;
     fn pass(&self, draft: Draft<'_>, target: &Reference) -> Result<Plan>;
@@ -97,6 +139,9 @@ impl<A: Area> AnyController for Bound<'_, A> {
     }
 
     fn reads(&self, world: &Store, target: &Target) -> Result<Vec<Query>> {
+        if !self.settings.serves(target) {
+            return Ok(Vec::new());
+        }
         (self.controller.reads)(world, target, self.settings)
     }
 
@@ -105,7 +150,13 @@ impl<A: Area> AnyController for Bound<'_, A> {
     }
 
     fn triggers(&self, change: &Change, world: &Store) -> Result<Vec<Target>> {
-        (self.controller.triggers)(change, world, self.settings)
+        let mut targets = (self.controller.triggers)(change, world, self.settings)?;
+        targets.retain(|target| self.settings.serves(target));
+        Ok(targets)
+    }
+
+    fn access(&self) -> Result<Vec<Access<'_>>> {
+        (self.controller.access)(self.settings)
     }
 
     fn targets(&self, world: &Store) -> Vec<Arc<Reference>> {

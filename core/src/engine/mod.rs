@@ -23,7 +23,7 @@ mod view;
 mod why;
 
 pub(crate) use change::Change;
-pub(crate) use controller::{AnyController, Area, Controller, FieldDefault, Planned};
+pub(crate) use controller::{Access, AnyController, Area, Controller, FieldDefault, Need, Planned};
 pub(crate) use draft::{Draft, reconcile};
 pub(crate) use flow::{Flow, Stop, worst};
 pub(crate) use index::SelectorField;

@@ -244,6 +244,7 @@ impl Area for Growth {
         reads: |_, _, _| Ok(Vec::new()),
         watched: |_| Ok(Vec::new()),
         triggers: |_, _, _| Ok(Vec::new()),
+        access: |_| Ok(Vec::new()),
         planned: Some(Planned {
             kinds: |_| vec![Widget::KIND],
             pass: |draft, target, _| {

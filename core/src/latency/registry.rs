@@ -5,13 +5,20 @@ use super::profiles::{Profiles, non_empty};
 use super::revisions::{config_map_name, is_day_zero};
 use super::{BuiltInOperator, Settings, reconciler};
 use crate::Result;
-use crate::engine::{Area, Change, Controller, Draft, Flow, Planned, Resource, Store};
+use crate::engine::Need::{Get, PatchStatus};
+use crate::engine::{Access, Area, Change, Controller, Draft, Flow, Planned, Resource, Store};
 use crate::kube::{Kind, Reference};
 use crate::plan::{Query, Target};
 
 impl Area for Settings {
-    const CONTROLLERS: &'static [Controller<Self>] =
-        &[Controller { op: "latency.reconcile", reads, watched, triggers, planned: Some(Planned { kinds, pass }) }];
+    const CONTROLLERS: &'static [Controller<Self>] = &[Controller {
+        op: "latency.reconcile",
+        reads,
+        watched,
+        triggers,
+        access,
+        planned: Some(Planned { kinds, pass }),
+    }];
 
     const KINDS: &'static [Kind<'static>] = &[
         NodeConfig::KIND,
@@ -46,6 +53,13 @@ fn operators(settings: &Settings) -> Result<Vec<(Kind<'_>, &str)>> {
 fn watched(settings: &Settings) -> Result<Vec<Query>> {
     let queries = |(kind, namespace)| [Query::list(kind, None), Query::list(Kind::CONFIG_MAP, Some(namespace))];
     Ok(operators(settings)?.into_iter().flat_map(queries).chain([Query::list(NodeConfig::KIND, None)]).collect())
+}
+
+fn access(settings: &Settings) -> Result<Vec<Access<'_>>> {
+    let access = |(kind, namespace)| {
+        [Access::to(kind, &[Get, PatchStatus]), Access::within(Some(namespace), Kind::CONFIG_MAP, &[Get])]
+    };
+    Ok(operators(settings)?.into_iter().flat_map(access).chain([Access::to(NodeConfig::KIND, &[Get])]).collect())
 }
 
 fn triggers(change: &Change, _: &Store, settings: &Settings) -> Result<Vec<Target>> {

@@ -13,8 +13,9 @@ use crate::{Error, Result, limits};
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileClusterVersion",
     reads,
-    watched: |_| Ok(Query::all_of([ManagedClusterVersion::KIND, ClusterVersion::KIND])),
+    watched: |settings| Ok(settings.all_in_scope([ManagedClusterVersion::KIND, ClusterVersion::KIND])),
     triggers,
+    access: super::registry::cluster_version_access,
     planned: Some(Planned {
         kinds: |_| vec![ManagedClusterVersion::KIND],
         pass: |draft, managed, settings| pass(draft, &managed.into(), settings),
@@ -30,6 +31,7 @@ pub fn reconcile_cluster_version(request: &ReconcileRequest<Settings>) -> Result
 }
 
 fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
+    settings.keep_to_scope(draft, target)?;
     if *target != settings.managed_target() {
         return Ok(());
     }

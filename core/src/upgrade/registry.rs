@@ -6,8 +6,11 @@ use super::objects::{
     UpgradeJobHook,
 };
 use super::{Settings, cluster_version, config, drain, hooks, job, suspension_window};
-use crate::engine::{Area, Controller, FieldDefault, Object, Resource};
+use crate::Result;
+use crate::engine::Need::{Create, Delete, Get, List, Own, Patch, PatchStatus, Report};
+use crate::engine::{Access, Area, Controller, FieldDefault, Object, Resource};
 use crate::kube::Kind;
+use crate::plan::Target;
 
 impl Area for Settings {
     const CONTROLLERS: &'static [Controller<Self>] = &[
@@ -46,12 +49,52 @@ impl Area for Settings {
     ];
 
     fn default_namespace(&self, kind: Kind<'_>, _: &[Object]) -> Option<String> {
-        let own = [
-            (ManagedClusterVersion::KIND, &self.managed_cluster_version_namespace),
-            (MACHINE, &self.machine_namespace),
-        ];
-        own.into_iter().find(|(known, _)| *known == kind).map(|(_, namespace)| namespace.clone())
+        let namespace = match kind {
+            ManagedClusterVersion::KIND => Some(self.managed_namespace()),
+            MACHINE => Some(&*self.machine_namespace),
+            _ => self.scope().filter(|_| kind == hooks::BATCH_JOB || kind.group() == UpgradeJob::KIND.group()),
+        };
+        namespace.map(Into::into)
     }
+
+    fn serves(&self, target: &Target) -> bool {
+        self.scope().is_none_or(|namespace| namespace == target.namespace)
+    }
+}
+
+pub(super) fn cluster_version_access(settings: &Settings) -> Result<Vec<Access<'_>>> {
+    Ok(vec![
+        Access::within(settings.scope(), ManagedClusterVersion::KIND, &[Get, PatchStatus]),
+        Access::to(ClusterVersion::KIND, &[Get, Patch]),
+    ])
+}
+
+pub(super) fn config_access(settings: &Settings) -> Result<Vec<Access<'_>>> {
+    Ok(vec![
+        Access::within(settings.scope(), UpgradeConfig::KIND, &[Get, PatchStatus, Own, Report]),
+        Access::within(settings.scope(), UpgradeJob::KIND, &[List, Create, Delete]),
+        Access::within(settings.scope(), SuspensionWindow::KIND, &[List]),
+        Access::to(ClusterVersion::KIND, &[Get]),
+    ])
+}
+
+pub(super) fn job_access(settings: &Settings) -> Result<Vec<Access<'_>>> {
+    Ok(vec![
+        Access::within(settings.scope(), UpgradeJob::KIND, &[Get, PatchStatus, Own, Report]),
+        Access::within(settings.scope(), UpgradeJobHook::KIND, &[List, PatchStatus]),
+        Access::within(settings.scope(), SuspensionWindow::KIND, &[List]),
+        Access::within(settings.scope(), hooks::BATCH_JOB, &[List, Create, Patch]),
+        Access::to(ClusterVersion::KIND, &[Get, Patch]),
+        Access::to(MachineConfigPool::KIND, &[List, Patch]),
+    ])
+}
+
+pub(super) fn window_access(settings: &Settings) -> Result<Vec<Access<'_>>> {
+    Ok(vec![
+        Access::within(settings.scope(), SuspensionWindow::KIND, &[Get, PatchStatus]),
+        Access::within(settings.scope(), UpgradeConfig::KIND, &[List]),
+        Access::within(settings.scope(), UpgradeJob::KIND, &[List]),
+    ])
 }
 
 const fn default<T: Resource>(path: &'static str, text: &'static str) -> FieldDefault {

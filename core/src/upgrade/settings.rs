@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::objects::ClusterVersion;
 use crate::Result;
-use crate::engine::{Flow, Resource, Stop, Store, View};
-use crate::kube::{Duration, quoted};
+use crate::engine::{Area, Draft, Flow, Resource, Stop, Store, View};
+use crate::kube::{Duration, Kind, quoted};
 use crate::plan::{Query, Target};
 
 /// The flags of the upgrade controller, with its defaults.
@@ -15,11 +15,14 @@ use crate::plan::{Query, Target};
 #[schemars(rename = "UpgradeSettings")]
 #[non_exhaustive]
 pub struct Settings {
+    /// The only namespace whose APPUiO objects count. Empty is all, so that whoever may create an UpgradeJob anywhere
+    /// can upgrade the cluster.
+    pub watch_namespace: String,
     /// The name of OpenShift's ClusterVersion (`config.openshift.io`).
     pub managed_upstream_cluster_version_name: String,
     /// The name of APPUiO's ClusterVersion (`managedupgrade.appuio.io`).
     pub managed_cluster_version_name: String,
-    /// The namespace of APPUiO's ClusterVersion.
+    /// The namespace of APPUiO's ClusterVersion, unless `watchNamespace` names one.
     pub managed_cluster_version_namespace: String,
     /// The namespace whose Machines have metrics. Empty is all.
     pub machine_namespace: String,
@@ -30,6 +33,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            watch_namespace: String::new(),
             managed_upstream_cluster_version_name: "version".into(),
             managed_cluster_version_name: "version".into(),
             managed_cluster_version_namespace: "default".into(),
@@ -40,8 +44,31 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The namespace that the controllers keep to; `None` for all.
+    pub(super) fn scope(&self) -> Option<&str> {
+        Some(self.watch_namespace.as_str()).filter(|namespace| !namespace.is_empty())
+    }
+
+    /// Every object of each of these kinds that is in scope, as those without a namespace always are.
+    pub(super) fn all_in_scope<const N: usize>(&self, kinds: [Kind<'_>; N]) -> Vec<Query> {
+        kinds.map(|kind| Query::list(kind, self.scope())).into()
+    }
+
+    /// Ends the pass over a target in another namespace.
+    pub(super) fn keep_to_scope(&self, draft: &mut Draft<'_>, target: &Target) -> Flow {
+        if self.serves(target) {
+            return Ok(());
+        }
+        draft.note(format_args!("passed over, since watchNamespace is {}", quoted(&self.watch_namespace)));
+        Err(Stop::Done)
+    }
+
+    pub(super) fn managed_namespace(&self) -> &str {
+        self.scope().unwrap_or(&self.managed_cluster_version_namespace)
+    }
+
     pub(super) fn managed_target(&self) -> Target {
-        Target::new(&self.managed_cluster_version_namespace, &self.managed_cluster_version_name)
+        Target::new(self.managed_namespace(), &self.managed_cluster_version_name)
     }
 
     pub(super) fn upstream_query(&self) -> Query {

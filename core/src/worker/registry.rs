@@ -2,7 +2,9 @@
 
 use super::objects::kinds;
 use super::{Settings, lifecycle, state};
-use crate::engine::{Area, Controller, Object};
+use crate::Result;
+use crate::engine::Need::{Create, Delete, Get, List, Patch, PatchStatus, Report};
+use crate::engine::{Access, Area, Controller, Object};
 use crate::kube::Kind;
 
 impl Area for Settings {
@@ -31,4 +33,30 @@ impl Area for Settings {
         let only = is_of_the_seed.then(|| clusters.next()).flatten()?;
         clusters.all(|other| other.name() == only.name()).then(|| only.name().into())
     }
+}
+
+pub(super) fn lifecycle_access(settings: &Settings) -> Result<Vec<Access<'_>>> {
+    let mut access = vec![
+        Access::to(kinds::WORKER, &[Get, Patch, PatchStatus]),
+        Access::to(kinds::CLUSTER, &[Get]),
+        Access::to(kinds::SHOOT_STATE, &[Get]),
+        Access::to(kinds::DEPLOYMENT, &[Get, List, Create, Patch, Delete]),
+        Access::to(kinds::SET, &[List, Create, Delete]),
+        Access::to(kinds::MACHINE, &[List, Create, Patch]),
+        Access::to(kinds::CLASS, &[List, Delete]),
+        Access::to(Kind::DEPLOYMENT, &[Get, Patch]),
+        Access::to(Kind::NAMESPACE, &[Get]),
+        Access::to(Kind::POD, &[List, Delete]),
+        Access::to(Kind::SECRET, &[Get, List, Delete]),
+    ];
+    if settings.shallow_delete_on_migrate {
+        let released = [kinds::MACHINE, kinds::SET, kinds::CLASS, Kind::SECRET, Kind::DEPLOYMENT];
+        access.extend(released.map(|kind| Access::to(kind, &[Patch, Delete])));
+    }
+    Ok(access)
+}
+
+pub(super) fn state_access(_: &Settings) -> Result<Vec<Access<'_>>> {
+    let machines = [kinds::DEPLOYMENT, kinds::SET, kinds::MACHINE].map(|kind| Access::to(kind, &[List]));
+    Ok(machines.into_iter().chain([Access::to(kinds::WORKER, &[Get, List, PatchStatus, Report])]).collect())
 }

@@ -4,5 +4,6 @@ mod compatibility;
 mod conformance;
 mod hostile;
 mod imports;
+mod rbac;
 mod released;
 mod typed;

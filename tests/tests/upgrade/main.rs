@@ -3,6 +3,7 @@
 mod calendar;
 mod cluster;
 mod drain;
+mod namespace;
 mod objects;
 mod plans;
 mod properties;

@@ -20,8 +20,9 @@ const PREVIEWED_RUNS: usize = 10;
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileConfig",
     reads,
-    watched: |_| Ok(Query::all_of([UpgradeConfig::KIND, UpgradeJob::KIND])),
+    watched: |settings| Ok(settings.all_in_scope([UpgradeConfig::KIND, UpgradeJob::KIND])),
     triggers,
+    access: super::registry::config_access,
     planned: Some(Planned {
         kinds: |_| vec![UpgradeConfig::KIND],
         pass: |draft, config, settings| pass(draft, &config.into(), settings),
@@ -37,6 +38,7 @@ pub fn reconcile_config(request: &ReconcileRequest<Settings>) -> Result<Plan> {
 }
 
 fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
+    settings.keep_to_scope(draft, target)?;
     let config = draft.get::<UpgradeConfig>(&target.namespace, &target.name)?;
     let config = config.filter(|config| !config.metadata.is_deleting()).ok_or(Stop::Done)?;
     config.job_config().map_err(|error| config.object().locate_error(error))?;

@@ -23,6 +23,7 @@ pub fn reconcile_force_drain(request: &ReconcileRequest<Settings>) -> Result<Pla
 }
 
 pub(super) fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
+    settings.keep_to_scope(draft, target)?;
     let drain = draft.get::<NodeForceDrain>(&target.namespace, &target.name)?;
     let mut drain = drain.filter(|drain| !drain.metadata.is_deleting()).ok_or(Stop::Done)?;
     let selector = or_fail(&drain, "InvalidSelector", drain.spec.node_selector.checked().at("spec.nodeSelector"))?;

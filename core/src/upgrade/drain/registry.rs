@@ -5,7 +5,8 @@ use serde::Deserialize;
 use super::nodes::draining;
 use super::{NodeForceDrain, reconcile};
 use crate::Result;
-use crate::engine::{Change, Controller, Object, Planned, Resource, Store};
+use crate::engine::Need::{Delete, Get, List, ListByField, PatchStatus, Report};
+use crate::engine::{Access, Change, Controller, Object, Planned, Resource, Store};
 use crate::kube::{Kind, LabelSelector};
 use crate::plan::{Query, Target};
 use crate::upgrade::Settings;
@@ -13,8 +14,9 @@ use crate::upgrade::Settings;
 pub(in crate::upgrade) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileForceDrain",
     reads: |world, target, _| reads(world, target),
-    watched: |_| Ok(Query::all_of([NodeForceDrain::KIND, Kind::NODE])),
-    triggers: |change, world, _| triggers(change, world),
+    watched: |settings| Ok(settings.all_in_scope([NodeForceDrain::KIND, Kind::NODE])),
+    triggers,
+    access,
     planned: Some(Planned {
         kinds: |_| vec![NodeForceDrain::KIND],
         pass: |draft, target, settings| reconcile::pass(draft, &target.into(), settings),
@@ -40,7 +42,17 @@ fn reads(world: &Store, target: &Target) -> Result<Vec<Query>> {
     Ok(queries)
 }
 
-fn triggers(change: &Change, world: &Store) -> Result<Vec<Target>> {
+fn access(settings: &Settings) -> Result<Vec<Access<'_>>> {
+    Ok(vec![
+        Access::within(settings.scope(), NodeForceDrain::KIND, &[Get, List, PatchStatus, Report]),
+        Access::to(Kind::NODE, &[List, Report]),
+        Access::to(Kind::POD, &[ListByField, Delete]),
+        Access::to(Kind::DAEMON_SET, &[List]),
+        Access::to(Kind::NAMESPACE, &[Get]),
+    ])
+}
+
+fn triggers(change: &Change, world: &Store, settings: &Settings) -> Result<Vec<Target>> {
     if change.is(NodeForceDrain::KIND) {
         return Ok(vec![change.object().target()]);
     }
@@ -53,7 +65,7 @@ fn triggers(change: &Change, world: &Store) -> Result<Vec<Target>> {
         let drain = drain.decode::<Selection>();
         drain.is_ok_and(|drain| sides.iter().any(|node| drain.spec.node_selector.matches(&node.labels)))
     };
-    Ok(world.objects(NodeForceDrain::KIND, None).filter(selects_node).map(Object::target).collect())
+    Ok(world.objects(NodeForceDrain::KIND, settings.scope()).filter(selects_node).map(Object::target).collect())
 }
 
 #[derive(Default, Deserialize)]

@@ -20,8 +20,11 @@ use crate::plan::{Plan, Query, ReconcileRequest, Target};
 pub(super) const CONTROLLER: Controller<Settings> = Controller {
     op: "upgrade.reconcileJob",
     reads,
-    watched: |_| Ok(Query::all_of([UpgradeJob::KIND, BATCH_JOB, ClusterVersion::KIND, MachineConfigPool::KIND])),
+    watched: |settings| {
+        Ok(settings.all_in_scope([UpgradeJob::KIND, BATCH_JOB, ClusterVersion::KIND, MachineConfigPool::KIND]))
+    },
     triggers,
+    access: super::registry::job_access,
     planned: Some(Planned {
         kinds: |_| vec![UpgradeJob::KIND],
         pass: |draft, job, settings| pass(draft, &job.into(), settings),
@@ -37,6 +40,7 @@ pub fn reconcile_job(request: &ReconcileRequest<Settings>) -> Result<Plan> {
 
 /// Every pass starts from the top, and a step that is done lets it through.
 fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
+    settings.keep_to_scope(draft, target)?;
     let mut job = draft.get::<UpgradeJob>(&target.namespace, &target.name)?;
     hooks::track(draft, target, job.as_mut())?;
     let job = job.filter(|job| !job.metadata.is_deleting()).ok_or(Stop::Done)?;

@@ -14,8 +14,8 @@ use crate::upgrade::objects::{
 };
 
 impl Gauges {
-    pub(super) fn jobs(&mut self, world: &Store) -> Result<()> {
-        let mut hooks = world.list::<UpgradeJobHook>(None)?;
+    pub(super) fn jobs(&mut self, world: &Store, scope: Option<&str>) -> Result<()> {
+        let mut hooks = world.list::<UpgradeJobHook>(scope)?;
         hooks.retain(|hook| hook.spec.disruptive);
         let free = hooks.iter().filter(|hook| hook.claimant().is_none());
         let (free, mut claimed) =
@@ -23,7 +23,7 @@ impl Gauges {
         for hook in &hooks {
             claimed.entry(hook.claimant()).or_default().push(hook);
         }
-        for job in &world.list::<UpgradeJob>(None)? {
+        for job in &world.list::<UpgradeJob>(scope)? {
             let own = claimed.get(&Some(job.name())).into_iter().flatten().copied();
             let is_disruptive = own.chain(free.candidates(&job.metadata.labels)).any(|hook| hook.serves(job));
             let (name, spec) = (("upgradejob", job.name()), &job.spec);
@@ -46,8 +46,8 @@ impl Gauges {
         Ok(())
     }
 
-    pub(super) fn configs(&mut self, world: &Store) -> Result<()> {
-        for config in world.list::<UpgradeConfig>(None)? {
+    pub(super) fn configs(&mut self, world: &Store, scope: Option<&str>) -> Result<()> {
+        for config in world.list::<UpgradeConfig>(scope)? {
             let (name, schedule) = (("upgradeconfig", config.name()), &config.spec.schedule);
             let suspended = schedule.suspend.to_string();
             let labels = [name, ("cron", &schedule.cron), ("location", &schedule.location), ("suspended", &suspended)];
@@ -61,8 +61,8 @@ impl Gauges {
         Ok(())
     }
 
-    pub(super) fn windows(&mut self, world: &Store) -> Result<()> {
-        for window in world.list::<SuspensionWindow>(None)? {
+    pub(super) fn windows(&mut self, world: &Store, scope: Option<&str>) -> Result<()> {
+        for window in world.list::<SuspensionWindow>(scope)? {
             let name = ("upgradesuspensionwindow", window.name());
             self.set("upgradesuspensionwindow_info", &[name, ("reason", &window.spec.reason)], 1);
             self.set("upgradesuspensionwindow_start_timestamp_seconds", &[name], seconds(window.spec.start));

@@ -70,9 +70,9 @@ pub(crate) fn measure(world: &Store, settings: &Settings) -> Result<Metrics> {
     gauges.cluster(world, settings)?;
     gauges.nodes(world)?;
     gauges.machines(world, settings)?;
-    gauges.jobs(world)?;
-    gauges.configs(world)?;
-    gauges.windows(world)?;
+    gauges.jobs(world, settings.scope())?;
+    gauges.configs(world, settings.scope())?;
+    gauges.windows(world, settings.scope())?;
     gauges.managed_version(world, settings)?;
     Ok(Metrics { samples: gauges.into_samples() })
 }

@@ -39,6 +39,7 @@ pub(super) const CONTROLLER: Controller<Settings> = Controller {
     reads: reads::reads,
     watched: triggers::watched,
     triggers: triggers::triggers,
+    access: super::registry::lifecycle_access,
     planned: Some(Planned { kinds: |_| vec![kinds::WORKER], pass: planned_pass }),
 };
 

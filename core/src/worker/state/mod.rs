@@ -24,6 +24,7 @@ pub(super) const CONTROLLER: Controller<Settings> = Controller {
     reads,
     watched: |_| Ok(Query::all_of([kinds::SET, kinds::MACHINE])),
     triggers: triggers::state_woken,
+    access: super::registry::state_access,
     planned: None,
 };
 
