@@ -49,6 +49,7 @@ in_each = for folder in $(1); do (cd $$folder && $(2)) || exit; done
 .PHONY: build wasm policy policy-host go-libraries js demo drivers header generate go-api clean dist install
 .PHONY: check check-clippy check-tests
 .PHONY: test test-rust test-c test-go test-controller test-js test-policy test-install test-limits memcheck lint fuzz bench bench-policy
+.PHONY: webhook bench-webhook
 
 ## Building. Cargo and Go know what is stale, so these targets always ask them.
 
@@ -71,6 +72,13 @@ policy: wasm
 
 # Both back ends of the Go module.
 go-libraries: build wasm
+
+# reckon-webhook as one static program for Linux, beside its Dockerfile. GOARCH names another processor.
+webhook: wasm
+	mkdir -p dist/webhook
+	CGO_ENABLED=0 GOOS=linux go build -C bindings/go/controller $(KUBERNETES_TAGS) -ldflags '-s -w' \
+		-o $(CURDIR)/dist/webhook/reckon-webhook ./cmd/reckon-webhook
+	cp bindings/go/controller/cmd/reckon-webhook/Dockerfile dist/webhook/
 
 # The JavaScript package.
 js: wasm $(JS_TOOLS)
@@ -215,12 +223,19 @@ bench-rules: build
 	go vet -C tests/go-rules .
 	CGO_ENABLED=1 go run -C tests/go-rules .
 
+# Unlike the tests, with the Kubernetes libraries optimised.
+bench-webhook: go-libraries
+	for cgo in 1 0; do \
+		CGO_ENABLED=$$cgo go test -C bindings/go/controller $(KUBERNETES_TAGS) -run '^$$' -bench Webhook -benchtime 1x . || exit; \
+	done
+
 # `make bench ONLY=worker` measures the rows whose name holds that text.
 bench: go-libraries
 	$(if $(filter-out policy,$(ONLY)),,$(MAKE) bench-policy)
 	$(if $(filter-out rules,$(ONLY)),,$(MAKE) bench-rules)
 	CGO_ENABLED=1 go run -C tests/go ./bench -only '$(ONLY)'
 	CGO_ENABLED=0 go run -C tests/go ./bench -only '$(ONLY)'
+	$(if $(filter-out webhook,$(ONLY)),,$(MAKE) bench-webhook)
 ifeq ($(filter-out memory,$(ONLY)),)
 	for tags in '' reckon_wasm; do \
 		go test -C bindings/go -race -tags "$$tags" -timeout 1h -v -run TestMemoryStaysFlat . -calls 1000000 || exit; \

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,6 +53,13 @@ func (e *FailureError) Error() string { return e.Reason + ": " + e.Message }
 // is nil. Once all writes are made it records the events, and returns the plan's failure as a [*FailureError] or else
 // its requeueAfter.
 func (a Applier) Apply(ctx context.Context, target reckon.Target, plan reckon.Plan) (reconcile.Result, error) {
+	return a.apply(ctx, target, plan, nil)
+}
+
+// apply is Apply for a caller that still has the objects which the plan was made from.
+func (a Applier) apply(
+	ctx context.Context, target reckon.Target, plan reckon.Plan, read []*unstructured.Unstructured,
+) (reconcile.Result, error) {
 	logger, done := log.FromContext(ctx), written{}
 	for _, action := range plan.Actions {
 		object, err := subject(action)
@@ -69,10 +77,14 @@ func (a Applier) Apply(ctx context.Context, target reckon.Target, plan reckon.Pl
 			logger.Info(action.Message, "verb", action.Verb, "subject", id.String(), "reason", action.Reason)
 		}
 	}
-	a.record(ctx, plan.Events, done)
+	a.record(ctx, plan.Events, done, read)
+	return conclude(ctx, plan)
+}
 
+// conclude gives the result of a pass whose actions have been dealt with.
+func conclude(ctx context.Context, plan reckon.Plan) (reconcile.Result, error) {
 	if plan.Waiting != nil {
-		logger.V(1).Info("Waiting for "+plan.Waiting.Message, "reason", plan.Waiting.Reason)
+		log.FromContext(ctx).V(1).Info("Waiting for "+plan.Waiting.Message, "reason", plan.Waiting.Reason)
 	}
 	switch {
 	case plan.Failure != nil:
@@ -159,28 +171,43 @@ func remove(ctx context.Context, from client.Client, action reckon.Action, objec
 	return client.IgnoreNotFound(from.Delete(ctx, object, options))
 }
 
-func (a Applier) record(ctx context.Context, all []reckon.Event, done written) {
+func (a Applier) record(ctx context.Context, all []reckon.Event, done written, read []*unstructured.Unstructured) {
 	if a.Recorder == nil {
 		return
 	}
 	for _, event := range all {
-		// `kubectl describe` finds events by uid, which a plan does not have. An event without one is still of use.
-		about := named(event.Target)
-		if known, ok := done[identify(nil, about)]; ok {
-			about = known
-		} else if err := a.Client.Get(ctx, client.ObjectKeyFromObject(about), about); err != nil {
-			log.FromContext(ctx).V(1).Info("An event goes without its object's uid", "cause", err.Error())
-		}
+		about := a.lastSeen(ctx, event.Target, done, read)
 		regarding := &corev1.ObjectReference{
 			APIVersion: event.Target.APIVersion,
 			Kind:       event.Target.Kind,
 			Namespace:  event.Target.Namespace,
 			Name:       event.Target.Name,
-			UID:        about.GetUID(),
+			// `kubectl describe` finds events by uid. The plan's stays right if the object is replaced meanwhile.
+			UID: types.UID(ptr.Deref(event.Target.UID, string(about.GetUID()))),
+		}
+		if regarding.UID == about.GetUID() {
 			// The recorder counts events that differ only in their message as one, unless the version differs too.
-			ResourceVersion: about.GetResourceVersion(),
+			regarding.ResourceVersion = about.GetResourceVersion()
 		}
 		note := strings.ToValidUTF8(event.Message[:min(len(event.Message), maxEventBytes)], "")
 		a.Recorder.Eventf(regarding, nil, string(event.Type), event.Reason, "Reconcile", "%s", note)
 	}
+}
+
+// lastSeen returns an event's object, or only its name if it cannot be had. The event is still of use then.
+func (a Applier) lastSeen(
+	ctx context.Context, target reckon.ActionTarget, done written, read []*unstructured.Unstructured,
+) *unstructured.Unstructured {
+	about := named(target)
+	id := identify(nil, about)
+	if known, ok := done[id]; ok {
+		return known
+	}
+	if i := slices.IndexFunc(read, func(o *unstructured.Unstructured) bool { return identify(nil, o) == id }); i >= 0 {
+		return read[i]
+	}
+	if err := a.Client.Get(ctx, client.ObjectKeyFromObject(about), about); err != nil {
+		log.FromContext(ctx).V(1).Info("Cannot read an event's object", "subject", id.String(), "cause", err.Error())
+	}
+	return about
 }

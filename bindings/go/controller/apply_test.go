@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -24,7 +26,7 @@ func (w *world) apply(applier controller.Applier, text string, values ...any) (r
 	text = strings.ReplaceAll(fmt.Sprintf(text, values...), "TARGET", `"apiVersion": "v1", "kind": "Pod", "namespace": "default", "name": "subject"`)
 	var plan reckon.Plan
 	w.must(json.Unmarshal([]byte(text), &plan))
-	applier.Client = w.writes.client("")
+	applier.Client = w.writes.client(admin, "")
 	return applier.Apply(w.Context(), reckon.Target{}, plan)
 }
 
@@ -96,6 +98,29 @@ func TestADelayOfZeroStillRequeues(t *testing.T) {
 	result, err := w.apply(controller.Applier{}, `{"actions": [], "requeueAfter": "0s"}`)
 	w.must(err)
 	w.equal("requeued", result.RequeueAfter > 0, true)
+}
+
+func TestAnEventKeepsTheUIDOfAnObjectThatIsGoneOrReplaced(t *testing.T) {
+	for name, isReplaced := range map[string]bool{"gone": false, "replaced": true} {
+		t.Run(name, func(t *testing.T) {
+			w, recorder := newWorld(t), &lastEvent{}
+			if isReplaced {
+				w.create(podManifest)
+			}
+			_, err := w.apply(controller.Applier{Recorder: recorder},
+				`{"actions": [], "events": [{"type": "Normal", "reason": "Seen", "target": {TARGET, "uid": "earlier"}}]}`)
+			w.must(err)
+			w.equal("regarding", recorder.regarding, corev1.ObjectReference{
+				APIVersion: "v1", Kind: "Pod", Namespace: "default", Name: "subject", UID: "earlier",
+			})
+		})
+	}
+}
+
+type lastEvent struct{ regarding corev1.ObjectReference }
+
+func (e *lastEvent) Eventf(regarding, _ runtime.Object, _, _, _, _ string, _ ...any) {
+	e.regarding = *regarding.(*corev1.ObjectReference)
 }
 
 func TestEventsReachTheirObjectAndAreCutToSize(t *testing.T) {

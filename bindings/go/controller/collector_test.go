@@ -13,6 +13,7 @@ func TestAScrapeHasTheGaugesOrFails(t *testing.T) {
 	w := newWorld(t)
 	w.seedUpgrade(w.clock.Now())
 	w.seed("drain.yaml")
+	w.actAs(controller.Options{}, "upgrade.metrics")
 	collector, err := controller.NewCollector(flakyManager{w.newManager(), new(atomic.Int32)}, controller.Options{})
 	w.must(err)
 	registry := prometheus.NewPedanticRegistry()

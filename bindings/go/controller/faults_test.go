@@ -125,8 +125,10 @@ func (w *writes) patch(target client.Object, subresource string, write func(cont
 	})
 }
 
-// client returns a client that counts as one of the named cluster. All lead to the one API server.
-func (w *writes) client(cluster string) client.Client { return faultyClient{admin, w, cluster} }
+// client wraps one that counts as the named cluster's. All lead to the one API server.
+func (w *writes) client(inner client.Client, cluster string) client.Client {
+	return faultyClient{inner, w, cluster}
+}
 
 type faultyClient struct {
 	client.Client

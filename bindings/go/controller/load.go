@@ -1,9 +1,11 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -27,8 +29,8 @@ var secretKind = corev1.SchemeGroupVersion.WithKind("Secret")
 type loader struct {
 	home    cluster.Cluster
 	options Options
-	// watched has the kinds to take from the cache even without CachedReads.
-	watched map[schema.GroupVersionKind]bool
+	// watched has the caches of some watches, which answer even without CachedReads.
+	watched map[query]client.Reader
 	// target is what other clusters are relative to.
 	target reckon.Target
 }
@@ -37,35 +39,61 @@ type loader struct {
 func (l loader) load(
 	ctx context.Context, into *[]reckon.Object, ask func() (reckon.Reads, error),
 ) (objects []*unstructured.Unstructured, err error) {
-	asked, found := map[query]bool{}, map[identity]bool{}
-	for {
-		reads, err := ask()
-		if err != nil {
-			return nil, err
-		}
-		known := len(objects)
-		for _, given := range reads.Queries {
+	err = gather(ask, func(queries []reckon.Query) ([]answer, error) {
+		answers := make([]answer, len(queries))
+		for i, given := range queries {
 			q := queryOf(given)
-			if asked[q] {
-				continue
-			}
-			asked[q] = true
-			answer, err := l.run(ctx, q)
+			found, err := l.run(ctx, q)
 			if err != nil {
 				return nil, fmt.Errorf("read %s: %w", q.identity, err)
 			}
-			for _, object := range answer {
+			answers[i] = answer{given, found}
+		}
+		return answers, nil
+	}, func(object *unstructured.Unstructured) error {
+		objects, *into = append(objects, object), append(*into, object)
+		return nil
+	})
+	return objects, err
+}
+
+// An answer is what a query has found.
+type answer struct {
+	query   reckon.Query
+	objects []*unstructured.Unstructured
+}
+
+// gather runs the new queries that ask gives, and passes each object to keep once, until they find nothing more.
+func gather(
+	ask func() (reckon.Reads, error), run func([]reckon.Query) ([]answer, error),
+	keep func(*unstructured.Unstructured) error,
+) error {
+	asked, found := map[query]bool{}, map[identity]bool{}
+	for known := -1; known < len(found); {
+		known = len(found)
+		reads, err := ask()
+		if err != nil {
+			return err
+		}
+		queries := slices.DeleteFunc(reads.Queries, func(given reckon.Query) bool { return asked[queryOf(given)] })
+		answers, err := run(queries)
+		if err != nil {
+			return err
+		}
+		for _, answer := range answers {
+			asked[queryOf(answer.query)] = true
+			for _, object := range answer.objects {
 				// Queries overlap, and the core takes each object once.
-				if id := identify(given.Cluster, object); !found[id] {
+				if id := identify(answer.query.Cluster, object); !found[id] {
 					found[id] = true
-					objects, *into = append(objects, object), append(*into, object)
+					if err := keep(object); err != nil {
+						return err
+					}
 				}
 			}
 		}
-		if len(objects) == known {
-			return objects, nil
-		}
 	}
+	return nil
 }
 
 func (l loader) run(ctx context.Context, q query) ([]*unstructured.Unstructured, error) {
@@ -79,16 +107,15 @@ func (l loader) run(ctx context.Context, q query) ([]*unstructured.Unstructured,
 		reader, mapper = other, other.RESTMapper()
 	case q.fields != "" || q.gvk() == secretKind:
 		// A cache would need an index for the field, or the right to watch every Secret.
-	case l.options.CachedReads || l.watched[q.gvk()]:
+	case l.options.CachedReads:
 		reader = l.home.GetCache()
+	default:
+		reader = cmp.Or(l.watched[q.whole("")], l.watched[q.whole(q.namespace)], reader)
 	}
 	if served, err := isServed(mapper, q.gvk()); !served {
 		return nil, err
 	}
-	if q.name != "" {
-		return get(ctx, reader, q)
-	}
-	return list(ctx, reader, q)
+	return read(ctx, reader, q)
 }
 
 // isServed is false for a kind whose CRD is absent, which therefore has no objects. A kind that is served only in
@@ -106,6 +133,13 @@ func isServed(mapper meta.RESTMapper, kind schema.GroupVersionKind) (bool, error
 		return false, err
 	}
 	return false, fmt.Errorf("%s is served as %s, not as %s", kind.GroupKind(), other.Resource.Version, kind.Version)
+}
+
+func read(ctx context.Context, reader client.Reader, q query) ([]*unstructured.Unstructured, error) {
+	if q.name != "" {
+		return get(ctx, reader, q)
+	}
+	return list(ctx, reader, q)
 }
 
 func get(ctx context.Context, reader client.Reader, q query) ([]*unstructured.Unstructured, error) {
@@ -202,6 +236,11 @@ func queryOf(q reckon.Query) query {
 		labels:   ptr.Deref(q.LabelSelector, ""),
 		fields:   ptr.Deref(q.FieldSelector, ""),
 	}
+}
+
+// whole is the list of all objects of the query's kind in a namespace, or with "" in all.
+func (q query) whole(namespace string) query {
+	return query{identity: identity{kind: q.kind, namespace: namespace}, version: q.version}
 }
 
 func (q query) gvk() schema.GroupVersionKind { return q.kind.WithVersion(q.version) }

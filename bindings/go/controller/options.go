@@ -31,6 +31,15 @@ type Options struct {
 
 	// The remaining fields are for reconcilers only.
 
+	// Shadow makes a reconciler write nothing and record no events, so that it can run beside the controller that it
+	// is to replace. It logs each write that it would have made, and counts it in reckon_shadow_writes_total. One
+	// that it still wants after ShadowGrace is a difference, and counts in reckon_shadow_differences_total.
+	Shadow bool
+
+	// ShadowGrace is the time that the other controller has to make a write, and is given twice if the object changes
+	// meanwhile. Zero means 30 seconds.
+	ShadowGrace time.Duration
+
 	// Clusters is needed once a pass reads or writes in another cluster.
 	Clusters Clusters
 
@@ -88,6 +97,8 @@ type Pass struct {
 	Objects []*unstructured.Unstructured
 	// Fields are added to the request: "wanted", for example, from a provider that generates its own deployments.
 	Fields map[string]any
+	// Shadow is [Options.Shadow]. A [Hook] must then write nothing either.
+	Shadow bool
 }
 
 // A Hook does the host's share of a pass, such as writing a Worker's MachineClasses.

@@ -11,14 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 func TestTheExampleControllerRunsOnBothBackEnds(t *testing.T) {
-	user, err := server.AddUser(envtest.User{Name: "example", Groups: []string{"system:masters"}}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
 	for backend, cgo := range map[string]string{"cgo": "1", "wasm": "0"} {
 		t.Run(backend, func(t *testing.T) {
 			w, folder := newWorld(t), t.TempDir()
@@ -27,13 +23,15 @@ func TestTheExampleControllerRunsOnBothBackEnds(t *testing.T) {
 			build.Args = append(build.Args, ownFlags()...)
 			build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED="+cgo), &w.logs
 			w.must(build.Run())
-			text, err := user.KubeConfig()
+			account, own := client.ObjectKey{Namespace: "cluster-upgrades", Name: "example-" + backend}, "-namespace=cluster-upgrades"
+			roles, err := exec.Command(program, own, "-print-rbac", account.Name).Output()
 			w.must(err)
-			w.must(os.WriteFile(kubeconfig, text, 0o600))
+			w.create(string(roles))
+			w.writeKubeconfig(kubeconfig, w.logIn(account))
 
 			// The program has the real clock, so the job must be due at once.
 			w.seedUpgrade(time.Now().UTC().Add(time.Minute))
-			run := exec.CommandContext(t.Context(), program, "-kubeconfig", kubeconfig, "-metrics-bind-address", "0")
+			run := exec.CommandContext(t.Context(), program, own, "-kubeconfig", kubeconfig, "-metrics-bind-address", "0")
 			run.Stderr = &w.logs
 			w.must(run.Start())
 			w.await("a job", func() bool { return len(w.list(upgradeJob, "cluster-upgrades")) > 0 })

@@ -46,6 +46,8 @@ type Reconciler struct {
 	tick    reckon.Tick
 	watches []query
 	applier Applier
+	// shadow takes the place of the applier, if it is set.
+	shadow *shadow
 }
 
 // NewReconciler returns the reconciler that [Add] would use, for a controller with further watches or predicates.
@@ -70,14 +72,21 @@ func newReconciler(home cluster.Cluster, op string, tick reckon.Tick, options Op
 		r.watches = append(r.watches, queryOf(watch))
 	}
 	r.applier = Applier{Client: home.GetClient(), Recorder: home.GetEventRecorder("reckon"), Clusters: options.Clusters}
+	if options.Shadow {
+		r.shadow = newShadow(r.name(), op, options)
+	}
 	return r, nil
 }
 
-func (r *Reconciler) addTo(mgr manager.Manager) error {
+func (r *Reconciler) name() string {
 	name := cmp.Or(r.options.Name, strings.ToLower(strings.ReplaceAll(r.op, ".", "_")))
 	if r.tick != "" {
 		name += "_" + string(r.tick)
 	}
+	return name
+}
+
+func (r *Reconciler) addTo(mgr manager.Manager) error {
 	options := r.options.Controller
 	options.Reconciler = r
 	if r.options.Clock != nil && options.NewQueue == nil {
@@ -87,7 +96,7 @@ func (r *Reconciler) addTo(mgr manager.Manager) error {
 			return workqueue.NewTypedRateLimitingQueueWithConfig(limiter, config)
 		}
 	}
-	controller, err := ctrlcontroller.New(name, mgr, options)
+	controller, err := ctrlcontroller.New(r.name(), mgr, options)
 	if err != nil {
 		return err
 	}
@@ -104,7 +113,12 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	result, err := r.applier.Apply(ctx, pass.Target, plan)
+	var result reconcile.Result
+	if r.shadow != nil {
+		result, err = r.shadow.observe(ctx, pass, plan)
+	} else {
+		result, err = r.applier.apply(ctx, pass.Target, plan, pass.Objects)
+	}
 	if plan.RequeueAfter != nil && result.RequeueAfter == *plan.RequeueAfter {
 		// The delay counts from the start of the pass. A late breach check would leave a gap after the last one.
 		result.RequeueAfter = max(result.RequeueAfter-r.options.clock().Since(pass.Now), time.Nanosecond)
@@ -113,7 +127,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 }
 
 func (r *Reconciler) prepare(ctx context.Context, target reckon.Target) (pass *Pass, err error) {
-	pass = &Pass{Op: r.op, Target: target, Now: r.options.clock().Now(), Fields: map[string]any{}}
+	pass = &Pass{Op: r.op, Target: target, Now: r.options.clock().Now(), Fields: map[string]any{}, Shadow: r.options.Shadow}
 	if pass.Objects, err = r.read(ctx, target, r.options); err != nil {
 		return nil, err
 	}

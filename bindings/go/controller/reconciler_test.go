@@ -141,6 +141,7 @@ func TestAnotherClusterNeedsAClient(t *testing.T) {
 func TestAChangeOutlivesAReadThatFails(t *testing.T) {
 	w := newWorld(t)
 	w.seed("worker.yaml")
+	w.actAs(controller.Options{}, "worker.reconcile")
 	w.start(func(mgr manager.Manager) error {
 		reconciler, err := controller.NewReconciler(flakyManager{mgr, new(atomic.Int32)}, "worker.reconcile", controller.Options{})
 		if err != nil {
@@ -193,6 +194,7 @@ func TestMistakesInTheSetUpAreReportedAtOnce(t *testing.T) {
 // reconcile runs one pass, without a controller.
 func (w *world) reconcile(op string, options controller.Options, namespace, name string) error {
 	w.Helper()
+	w.actAs(options, op)
 	reconciler, err := controller.NewReconciler(w.newManager(), op, options)
 	w.must(err)
 	_, err = reconciler.Reconcile(w.Context(), reconcile.Request{NamespacedName: types.NamespacedName{Namespace: namespace, Name: name}})

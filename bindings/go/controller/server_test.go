@@ -99,6 +99,8 @@ func startServer() error {
 		return fmt.Errorf("find an API server: %w", err)
 	}
 	server.BinaryAssetsDirectory = strings.TrimSpace(string(folder))
+	// As on OpenShift: to block an owner's deletion, one needs a right on its finalizers.
+	server.ControlPlane.GetAPIServer().Configure().Append("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
 	if _, err := server.Start(); err != nil {
 		return err
 	}

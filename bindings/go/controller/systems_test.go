@@ -55,10 +55,14 @@ func (s system) play(w *world) {
 	}
 }
 
-// run starts the controllers of some operations. The clock is the world's.
+// run starts the controllers of some operations, with just the rights that they need. The clock is the world's.
 func (w *world) run(options controller.Options, ops ...string) {
 	w.Helper()
 	options.Clock = w.clock
+	if w.beforeRun != nil {
+		w.beforeRun(options, ops)
+	}
+	w.actAs(options, ops...)
 	w.start(func(mgr manager.Manager) (err error) {
 		for _, op := range ops {
 			err = errors.Join(err, controller.Add(mgr, op, options))
@@ -70,7 +74,7 @@ func (w *world) run(options controller.Options, ops ...string) {
 func workerRolls(w *world) {
 	const namespace = "shoot--shop--prod"
 	w.seed("worker.yaml")
-	w.run(controller.Options{Hook: classWriter{w.writes.client("")}}, "worker.reconcile")
+	w.run(controller.Options{Hook: classWriter{w.writes.client(admin, "")}}, "worker.reconcile")
 	settle := func() (classes []any) {
 		w.await("the Worker to succeed", func() bool {
 			w.provideMachines(namespace)
@@ -110,7 +114,7 @@ func (c classWriter) BeforePass(ctx context.Context, pass *controller.Pass) (wro
 		Worker: find("Worker", pass.Target.Name), Cluster: find("Cluster", pass.Target.Namespace),
 	})
 	for _, one := range wanted.MachineDeployments {
-		if find("MachineClass", one.ClassName) == nil {
+		if find("MachineClass", one.ClassName) == nil && !pass.Shadow {
 			class := &object{Object: map[string]any{"providerSpec": map[string]any{}}}
 			class.SetGroupVersionKind(machineClass)
 			class.SetNamespace(pass.Target.Namespace)
@@ -142,7 +146,7 @@ func firstWorkersAreCreated(w *world) {
 	w.seed("bootstrap.yaml")
 	clusters := func(_ context.Context, name string, target reckon.Target) (client.Client, error) {
 		w.equal("the user cluster's owner", target.Name, "storefront")
-		return w.writes.client(name), nil
+		return w.client(name), nil
 	}
 	w.run(controller.Options{Clusters: controller.ClustersFunc(clusters)}, "bootstrap.reconcile")
 	w.await("the first pass", func() bool { return at(w.get(userCluster, "", "storefront"), condition) == "True" })
@@ -181,7 +185,8 @@ func upgradeSucceeds(w *world) {
 	const namespace = "cluster-upgrades"
 	start := w.clock.Now().Add(2 * time.Minute)
 	w.seedUpgrade(start)
-	w.run(controller.Options{}, "upgrade.reconcileConfig", "upgrade.reconcileJob")
+	settings := reckon.UpgradeSettings{WatchNamespace: namespace}
+	w.run(controller.Options{Settings: settings}, "upgrade.reconcileConfig", "upgrade.reconcileJob")
 	config := func() *object { return w.get(sibling(upgradeJob, "UpgradeConfig"), namespace, "production") }
 	version := func() *object { return w.get(clusterVersion, "", "version") }
 	w.await("the schedule", func() bool { return at(config(), "status.nextPossibleSchedules") != nil })

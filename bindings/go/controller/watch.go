@@ -11,9 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -50,7 +53,8 @@ type watcher struct {
 	logger     logr.Logger
 	changes    workqueue.TypedRateLimitingInterface[*change]
 	requests   requestQueue
-	kinds      map[schema.GroupVersionKind]bool
+	// caches has the cache of each watch.
+	caches map[query]client.Reader
 	// timed has the objects whose timer runs. Only run touches it.
 	timed map[reckon.Target]bool
 	// started has the sources of the kinds that were served from the start.
@@ -61,18 +65,27 @@ func (w *watcher) String() string { return "watches of " + w.reconciler.op }
 
 func (w *watcher) Start(ctx context.Context, requests requestQueue) error {
 	r := w.reconciler
-	w.logger, w.requests = log.FromContext(ctx).WithValues("op", r.op), requests
+	w.logger, w.requests = log.FromContext(ctx), requests
+	// A manager does not pass its logger to a source.
+	if mgr, ok := r.home.(manager.Manager); ok {
+		w.logger = mgr.GetLogger()
+	}
+	w.logger = w.logger.WithValues("op", r.op)
 	w.changes = workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[*change]())
 	context.AfterFunc(ctx, w.changes.ShutDown)
 
-	w.kinds, w.timed = map[schema.GroupVersionKind]bool{}, map[reckon.Target]bool{}
+	w.caches, w.timed = map[query]client.Reader{}, map[reckon.Target]bool{}
 	for _, watch := range r.watches {
-		w.kinds[watch.gvk()] = true
+		from, err := w.cacheFor(ctx, watch)
+		if err != nil {
+			return err
+		}
+		w.caches[watch] = from
 		served, err := isServed(r.home.GetRESTMapper(), watch.gvk())
 		if err != nil {
 			return err
 		}
-		kind := source.Kind(r.home.GetCache(), empty(watch.gvk()), w.handler(watch))
+		kind := source.Kind(from, empty(watch.gvk()), w.handler(watch))
 		if !served {
 			go w.startOnceServed(ctx, watch.gvk(), kind)
 			continue
@@ -84,6 +97,33 @@ func (w *watcher) Start(ctx context.Context, requests requestQueue) error {
 	}
 	go w.run(ctx)
 	return nil
+}
+
+// cacheFor gives a watch of one namespace its own cache, which needs no rights elsewhere. With CachedReads it shares
+// the manager's, or a pass could read an older state than the one that woke it.
+func (w *watcher) cacheFor(ctx context.Context, watch query) (cache.Cache, error) {
+	home := w.reconciler.home
+	if watch.namespace == "" || w.reconciler.options.CachedReads {
+		return home.GetCache(), nil
+	}
+	own, err := cache.New(home.GetConfig(), cache.Options{
+		HTTPClient:        home.GetHTTPClient(),
+		Scheme:            home.GetScheme(),
+		Mapper:            home.GetRESTMapper(),
+		DefaultNamespaces: map[string]cache.Config{watch.namespace: {}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		if err := own.Start(ctx); err != nil {
+			w.logger.Error(err, "Cannot watch a kind", "kind", watch.kind.String())
+		}
+	}()
+	if !own.WaitForCacheSync(ctx) {
+		return nil, ctx.Err()
+	}
+	return own, nil
 }
 
 // WaitForSync makes the controller fail as any other does if it may not list a kind.
@@ -168,7 +208,7 @@ func (w *watcher) wake(ctx context.Context, c *change) error {
 	r := w.reconciler
 	request := reckon.TriggersRequest{Op: &r.op, Old: c.old, New: c.new, Settings: r.options.Settings}
 	// The cache has the watched kinds anyway. Where it lags, a further change is on its way.
-	from := loader{home: r.home, options: r.options, watched: w.kinds}
+	from := loader{home: r.home, options: r.options, watched: w.caches}
 	_, err := from.load(ctx, &request.Objects, func() (reckon.Reads, error) {
 		return reckon.TriggerReads(ctx, request)
 	})

@@ -2,11 +2,14 @@ package controller
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/clock"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
@@ -16,9 +19,16 @@ import (
 
 // NewValidator returns the handler of a validating webhook over "admission.respond". It loads the other objects that
 // a review looks at from home, which is usually the manager. options.Settings is a [reckon.AdmissionSettings].
+//
+// A look-up that fails, or takes over two seconds, leaves out only the rules that need it. The review then has the
+// finding "object.lookup-failed".
 func NewValidator(home cluster.Cluster, options Options) (admission.Handler, error) {
-	v := &validator{loader: loader{home: home, options: options}}
-	if err := options.decodeSettings(&v.settings); err != nil {
+	v := &validator{clock: options.clock()}
+	err := options.decodeSettings(&v.settings)
+	if err != nil {
+		return nil, err
+	}
+	if v.lookups, err = newLookups(home, options); err != nil {
 		return nil, err
 	}
 	// A misspelt rule would otherwise fail every review, and so block every change.
@@ -30,7 +40,8 @@ func NewValidator(home cluster.Cluster, options Options) (admission.Handler, err
 }
 
 type validator struct {
-	loader
+	clock    clock.PassiveClock
+	lookups  *lookups
 	settings reckon.AdmissionSettings
 }
 
@@ -49,15 +60,23 @@ func (v *validator) Handle(ctx context.Context, request admission.Request) admis
 }
 
 func (v *validator) respond(ctx context.Context, change admission.Request) (reckon.AdmissionResponse, error) {
-	now := ptr.To(v.options.clock().Now())
-	request := reckon.ReviewRequest{Request: change.AdmissionRequest, Now: now, Settings: v.settings}
-	_, err := v.load(ctx, &request.Objects, func() (reckon.Reads, error) {
+	request := reckon.ReviewRequest{Request: change.AdmissionRequest, Now: ptr.To(v.clock.Now()), Settings: v.settings}
+	err := gather(func() (reckon.Reads, error) {
 		reads, err := reckon.AdmissionReads(ctx, request)
 		// The response says what is wrong with a request that the core refuses.
 		if refusal := (*reckon.Error)(nil); errors.As(err, &refusal) {
 			return reckon.Reads{}, nil
 		}
 		return reckon.Reads(reads), err
+	}, func(queries []reckon.Query) ([]answer, error) {
+		answers, failed := v.lookups.runAll(ctx, queries)
+		request.Failed = append(request.Failed, failed...)
+		return answers, nil
+	}, func(object *unstructured.Unstructured) error {
+		// The request goes to the core several times, and each object is encoded once.
+		text, err := json.Marshal(object.Object)
+		request.Objects = append(request.Objects, reckon.Document(text))
+		return err
 	})
 	if err != nil {
 		return reckon.AdmissionResponse{}, err

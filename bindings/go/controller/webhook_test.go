@@ -2,16 +2,12 @@ package controller_test
 
 import (
 	"context"
-	"net/http"
 	"strings"
-	"sync/atomic"
 	"testing"
 
-	admissionv1 "k8s.io/api/admission/v1"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
@@ -20,7 +16,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"reckon"
 	"reckon/controller"
 )
 
@@ -50,6 +45,7 @@ func webhookOptions() envtest.WebhookInstallOptions {
 func TestTheWebhookRefusesAForbiddenProfile(t *testing.T) {
 	w := newWorld(t)
 	w.seed("latency.yaml")
+	w.actAs(controller.Options{}, "admission.respond")
 	w.start(func(mgr manager.Manager) error {
 		validator, err := controller.NewValidator(mgr, controller.Options{})
 		mgr.GetWebhookServer().Register("/validate", &admission.Webhook{Handler: validator})
@@ -83,25 +79,4 @@ type warningLog struct{ strings.Builder }
 
 func (l *warningLog) HandleWarningHeaderWithContext(_ context.Context, _ int, _, text string) {
 	l.WriteString(text)
-}
-
-func TestAReviewThatCannotReadBlocksUnlessItOnlyWarns(t *testing.T) {
-	w := newWorld(t)
-	profile := func(name string) runtime.RawExtension {
-		return runtime.RawExtension{Raw: []byte(`{"apiVersion": "config.openshift.io/v1", "kind": "Node",
-			"metadata": {"name": "cluster"}, "spec": {"workerLatencyProfile": "` + name + `"}}`)}
-	}
-	review := func(settings reckon.AdmissionSettings) admission.Response {
-		validator, err := controller.NewValidator(flakyManager{w.newManager(), new(atomic.Int32)}, controller.Options{Settings: settings})
-		w.must(err)
-		return validator.Handle(t.Context(), admission.Request{AdmissionRequest: admissionv1.AdmissionRequest{
-			Operation: admissionv1.Update, Kind: metav1.GroupVersionKind(nodeConfig),
-			OldObject: profile("Default"), Object: profile("MediumUpdateAverageReaction"),
-		}})
-	}
-	strict, lenient := review(reckon.AdmissionSettings{}), review(reckon.AdmissionSettings{WarnOnly: true})
-	w.equal("allowed", strict.Allowed, false)
-	w.equal("code", strict.Result.Code, int32(http.StatusInternalServerError))
-	w.equal("allowed with warnOnly", lenient.Allowed, true)
-	w.equal("says why", strings.Contains(strings.Join(lenient.Warnings, ""), "the connection broke"), true)
 }

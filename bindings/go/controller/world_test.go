@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -27,27 +28,37 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	"reckon"
+	"reckon/controller"
 )
 
 type object = unstructured.Unstructured
 
 // A world is one test's share of the API server, with a manager on a test clock. It leaves nothing behind.
 type world struct {
-	*testing.T
+	testing.TB
 	clock  *clocktesting.FakeClock
 	writes *writes
 	setUp  func(manager.Manager) error
 	stop   func()
 	logs   lockedBuffer
 	seeded []*object
+	// hasEnded is set once the test may no longer be failed.
+	hasEnded atomic.Bool
+	// rights are all that its managers may do; see actAs.
+	rights *reckon.RBAC
+	// beforeRun, if set, hears of the controllers that a story is about to start.
+	beforeRun func(options controller.Options, ops []string)
 }
 
-func newWorld(t *testing.T) *world {
+func newWorld(t testing.TB) *world {
 	// The API server stamps objects with the real time, so the test clock must not be behind it.
 	clock := clocktesting.NewFakeClock(time.Now().UTC().Truncate(time.Minute).Add(time.Minute))
-	w := &world{T: t, clock: clock, writes: newWrites(), stop: func() {}}
+	w := &world{TB: t, clock: clock, writes: newWrites(), stop: func() {}}
 	t.Cleanup(func() {
 		w.stop()
+		w.hasEnded.Store(true)
 		if t.Failed() {
 			t.Log(w.logs.String())
 		}
@@ -74,10 +85,14 @@ func (w *world) start(setUp func(manager.Manager) error) {
 	w.setUp = setUp
 	mgr := w.newManager()
 	w.must(setUp(mgr))
+	w.stop = w.launch(mgr)
+}
+
+func (w *world) launch(mgr manager.Manager) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error, 1)
 	go func() { ended <- mgr.Start(ctx) }()
-	w.stop = sync.OnceFunc(func() {
+	return sync.OnceFunc(func() {
 		cancel()
 		if err := <-ended; err != nil && !errors.Is(err, context.Canceled) {
 			w.Error(err)
@@ -88,14 +103,14 @@ func (w *world) start(setUp func(manager.Manager) error) {
 func (w *world) newManager() manager.Manager {
 	w.Helper()
 	hooks := server.WebhookInstallOptions
-	mgr, err := manager.New(server.Config, manager.Options{
+	mgr, err := manager.New(w.config(""), manager.Options{
 		Logger:     funcr.New(func(_, line string) { io.WriteString(&w.logs, line+"\n") }, funcr.Options{Verbosity: 1}),
 		Metrics:    metricsserver.Options{BindAddress: "0"},
 		Controller: config.Controller{SkipNameValidation: ptr.To(true)},
 		WebhookServer: webhook.NewServer(webhook.Options{
 			Host: hooks.LocalServingHost, Port: hooks.LocalServingPort, CertDir: hooks.LocalServingCertDir,
 		}),
-		NewClient: func(*rest.Config, client.Options) (client.Client, error) { return w.writes.client(""), nil },
+		NewClient: func(*rest.Config, client.Options) (client.Client, error) { return w.client(""), nil },
 	})
 	w.must(err)
 	return mgr
@@ -128,8 +143,9 @@ func (w *world) seed(file string, replacements ...string) {
 }
 
 // create makes objects with their status and their namespace.
-func (w *world) create(manifests string) {
+func (w *world) create(documents ...string) {
 	w.Helper()
+	manifests := strings.Join(documents, "\n---\n")
 	for decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(manifests)); ; {
 		made := &object{}
 		if err := decoder.Decode(made); err == io.EOF {
@@ -137,15 +153,20 @@ func (w *world) create(manifests string) {
 		} else {
 			w.must(err)
 		}
-		if name := made.GetNamespace(); name != "" {
-			w.must(client.IgnoreAlreadyExists(admin.Create(w.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})))
-		}
+		w.ensureNamespace(made.GetNamespace())
 		status := made.DeepCopy()
 		w.must(admin.Create(w.Context(), made))
 		w.seeded = append(w.seeded, made)
 		if status.Object["status"] != nil {
 			w.must(admin.Status().Patch(w.Context(), status, client.Merge))
 		}
+	}
+}
+
+func (w *world) ensureNamespace(name string) {
+	w.Helper()
+	if name != "" {
+		w.must(client.IgnoreAlreadyExists(admin.Create(w.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})))
 	}
 }
 
