@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -85,15 +86,20 @@ func TestAKindIsWatchedOnceItsCRDIsInstalled(t *testing.T) {
 	w, settings := newWorld(t), hpaSettings()
 	settings.ArgoRollouts = true
 	w.seed("hpa.yaml")
-	w.run(controller.Options{Settings: settings}, "hpa.reconcileRegistration")
-	isRegistered := func(name string) func() bool {
-		return func() bool { return w.get(recommendation, "media", name).GetUID() != "" }
+	var passes sync.Map
+	note := func(_ context.Context, pass *controller.Pass) (bool, error) {
+		passes.Store(pass.Target.Name, true)
+		return false, nil
 	}
-	w.await("the Deployment, without the CRD of Rollouts", isRegistered("thumbnails"))
+	w.run(controller.Options{Settings: settings, Hook: controller.HookFunc(note)}, "hpa.reconcileRegistration")
+	hadAPass := func(name string) func() bool {
+		return func() bool { _, ok := passes.Load(name); return ok }
+	}
+	w.await("the Deployment, without the CRD of Rollouts", hadAPass("thumbnails"))
 
 	w.must(install(minimalCRD(kindOf("argoproj.io/v1alpha1", "Rollout"), apiextensionsv1.NamespaceScoped)))
 	w.create(`{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {namespace: media, name: canary}}`)
-	w.await("the Rollout", isRegistered("canary"))
+	w.await("the Rollout", hadAPass("canary"))
 }
 
 func TestAKindInAnotherVersionIsNotTakenForAbsent(t *testing.T) {

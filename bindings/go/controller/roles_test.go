@@ -59,7 +59,10 @@ func (w *world) config(cluster string) *rest.Config {
 			if err == nil && response.StatusCode == http.StatusForbidden && !w.hasEnded.Load() {
 				body, _ := io.ReadAll(response.Body)
 				response.Body = io.NopCloser(bytes.NewReader(body))
-				w.Errorf("%s %s is forbidden: %q", request.Method, request.URL.Path, body)
+				// The check of owners takes up to 30 s to learn of a new CRD, and refuses everyone until then.
+				if !bytes.Contains(body, []byte("cannot find RESTMapping")) {
+					w.Errorf("%s %s is forbidden: %q", request.Method, request.URL.Path, body)
+				}
 			}
 			return response, err
 		})
