@@ -220,6 +220,8 @@ type Check struct {
 	Objects uint32 `json:"objects"`
 	// How many of those are of a kind that has rules.
 	Reviewed uint32 `json:"reviewed"`
+	// How many of the reviewed ones replace an object of "old". The rules on updates run only on those.
+	Updated uint32 `json:"updated"`
 	// The objects about which there is something to say, in the order of the request.
 	Results []CheckedObject `json:"results"`
 }
@@ -414,7 +416,8 @@ type DiffRequest struct {
 
 // DiffSummary is what a set of edits comes to. A pool that a Shoot and its Worker both have counts once.
 type DiffSummary struct {
-	// True only if everything could be compared, no running machine is affected, and Gardener refuses nothing.
+	// True only if everything could be compared, no running machine is affected, no pod is evicted, and nothing is
+	// refused.
 	Harmless bool `json:"harmless"`
 	// Pools that were compared.
 	Pools uint32 `json:"pools"`
@@ -428,6 +431,14 @@ type DiffSummary struct {
 	UnknownPools uint32 `json:"unknownPools"`
 	// Pools with a change that Gardener refuses.
 	RefusedPools uint32 `json:"refusedPools"`
+	// How many of Pools are new.
+	CreatedPools uint32 `json:"createdPools"`
+	// Pools whose pods a new taint evicts.
+	EvictingPools uint32 `json:"evictingPools"`
+	// Shoots and Workers whose edit an admission rule denies.
+	Denied uint32 `json:"denied"`
+	// Shoots and Workers that only "after" has, so that there was nothing to compare them with.
+	Created uint32 `json:"created"`
 	// Shoots and Workers that could not be compared.
 	Failed uint32 `json:"failed"`
 }
@@ -468,6 +479,8 @@ type EditImpact struct {
 	InBefore bool `json:"inBefore"`
 	// Whether "after" has it.
 	InAfter bool `json:"inAfter"`
+	// What the admission rules deny in the edit, with their own severities.
+	Denials []Finding `json:"denials,omitzero"`
 	// Its "path" starts with "before" or "after" where the fault is in the object itself.
 	Failure *Failure `json:"failure,omitzero"`
 	// Of an object on one side only, all pools are created or deleted.
@@ -740,7 +753,7 @@ type HPASettings struct {
 
 // Impact is what an edit does to the machines.
 type Impact struct {
-	// Whether any running machine is replaced, updated or removed.
+	// Whether any running machine is replaced, updated or removed, or has its pods evicted by a taint.
 	Disruptive bool `json:"disruptive"`
 	// Whether the edit waits for the Shoot's maintenance window.
 	Deferred bool `json:"deferred"`
@@ -877,6 +890,8 @@ type MachineDeployments struct {
 	MachineDeployments []WantedDeployment `json:"machineDeployments,omitzero"`
 	// One for each pool; none for a provider other than aws, azure, gcp and openstack.
 	MachineImages []PoolImage `json:"machineImages,omitzero"`
+	// The pools whose hash may not be the provider's own, for people.
+	Warnings []string `json:"warnings,omitzero"`
 }
 
 // MachineDeploymentsRequest is a Worker and what it refers to.
@@ -1091,6 +1106,8 @@ type Plan struct {
 	Tables []Table `json:"tables,omitzero"`
 	// What the work is waiting for.
 	Waiting *Waiting `json:"waiting,omitzero"`
+	// What the plan cannot vouch for, and work that the controller leaves undone. For people.
+	Warnings []string `json:"warnings,omitzero"`
 }
 
 // PlanReport is what "reckon plan" prints, before it is laid out.
@@ -1225,6 +1242,9 @@ type PoolImpact struct {
 	Estimated bool `json:"estimated"`
 	// The deployments of "after", then those that only "before" has.
 	Zones []ZoneImpact `json:"zones"`
+	// New "NoExecute" taints. They reach all running nodes at once, whatever the effect, and evict each pod that does
+	// not tolerate them, past any PodDisruptionBudget.
+	EvictingTaints []string `json:"evictingTaints,omitzero"`
 }
 
 // ProfileRejection says whether a change of profile is refused.
@@ -1702,6 +1722,8 @@ type Step struct {
 	Tables []Table `json:"tables,omitzero"`
 	// What the work is waiting for.
 	Waiting *Waiting `json:"waiting,omitzero"`
+	// What the plan cannot vouch for, and work that the controller leaves undone. For people.
+	Warnings []string `json:"warnings,omitzero"`
 }
 
 // SubjectReport: All that the controllers do for one object.
@@ -1712,7 +1734,7 @@ type SubjectReport struct {
 	Tables []Table `json:"tables"`
 	// What is written for it.
 	Changes []ObjectChange `json:"changes"`
-	// The messages of warning events, without those that repeat a failure.
+	// The messages of warning events that repeat no failure, and the steps' own warnings.
 	Warnings []string `json:"warnings"`
 	// The messages of other events, in a verbose report.
 	Events []string `json:"events"`
@@ -2007,6 +2029,8 @@ type WholePlan struct {
 	Steps []Step `json:"steps"`
 	// What the steps come to.
 	Summary PlanSummary `json:"summary"`
+	// How many of the objects some controller was run on.
+	Reconciled uint32 `json:"reconciled"`
 }
 
 // WindowOutcome is what becomes of an "UpgradeWindow".

@@ -39,6 +39,9 @@ rules:
   - apiGroups: [config.openshift.io]
     resources: [clusterversions]
     verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -296,6 +299,7 @@ spec:
   contextAwareResources:
     - {apiVersion: operator.openshift.io/v1, kind: KubeAPIServer}
     - {apiVersion: operator.openshift.io/v1, kind: KubeControllerManager}
+    - {apiVersion: v1, kind: ConfigMap}
 ---
 # An OpenShift cluster with APPUiO's upgrade controller.
 apiVersion: policies.kubewarden.io/v1

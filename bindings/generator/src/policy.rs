@@ -12,8 +12,7 @@ pub(crate) fn metadata() -> Result<String> {
         let KindInfo { group, version, plural, reviewed, .. } = kind;
         json!({"apiGroups": [group], "apiVersions": [version], "resources": [plural], "operations": reviewed})
     };
-    let resource =
-        |kind: &KindInfo| json!({"apiVersion": format!("{}/{}", kind.group, kind.version), "kind": kind.kind});
+    let resource = |kind: &KindInfo| json!({"apiVersion": format!("{}/{}", kind.group, kind.version).trim_start_matches('/'), "kind": kind.kind});
     let rules = one_a_line(kinds.iter().filter(|kind| !kind.reviewed.is_empty()).map(rule));
     let resources = one_a_line(kinds.iter().filter(|kind| kind.looked_up).map(resource));
     Ok(format!(

@@ -291,6 +291,8 @@ export interface Check {
   objects: number;
   /** How many of those are of a kind that has rules. */
   reviewed: number;
+  /** How many of the reviewed ones replace an object of `old`. The rules on updates run only on those. */
+  updated: number;
   /** The objects about which there is something to say, in the order of the request. */
   results: CheckedObject[];
 }
@@ -500,7 +502,10 @@ export interface DiffRequest {
 
 /** What a set of edits comes to. A pool that a Shoot and its Worker both have counts once. */
 export interface DiffSummary {
-  /** True only if everything could be compared, no running machine is affected, and Gardener refuses nothing. */
+  /**
+   * True only if everything could be compared, no running machine is affected, no pod is evicted, and nothing is
+   * refused.
+   */
   harmless: boolean;
   /** Pools that were compared. */
   pools: number;
@@ -514,6 +519,14 @@ export interface DiffSummary {
   unknownPools: number;
   /** Pools with a change that Gardener refuses. */
   refusedPools: number;
+  /** How many of `pools` are new. */
+  createdPools: number;
+  /** Pools whose pods a new taint evicts. */
+  evictingPools: number;
+  /** Shoots and Workers whose edit an admission rule denies. */
+  denied: number;
+  /** Shoots and Workers that only `after` has, so that there was nothing to compare them with. */
+  created: number;
   /** Shoots and Workers that could not be compared. */
   failed: number;
 }
@@ -554,6 +567,8 @@ export interface EditImpact {
   inBefore: boolean;
   /** Whether `after` has it. */
   inAfter: boolean;
+  /** What the admission rules deny in the edit, with their own severities. */
+  denials?: Finding[];
   /** Its `path` starts with `before` or `after` where the fault is in the object itself. */
   failure?: Failure;
   /** Of an object on one side only, all pools are created or deleted. */
@@ -867,7 +882,7 @@ export interface HpaSettings {
 
 /** What an edit does to the machines. */
 export interface Impact {
-  /** Whether any running machine is replaced, updated or removed. */
+  /** Whether any running machine is replaced, updated or removed, or has its pods evicted by a taint. */
   disruptive: boolean;
   /** Whether the edit waits for the Shoot's maintenance window. */
   deferred: boolean;
@@ -1003,6 +1018,8 @@ export interface MachineDeployments {
   machineDeployments?: WantedDeployment[];
   /** One for each pool; none for a provider other than aws, azure, gcp and openstack. */
   machineImages?: PoolImage[];
+  /** The pools whose hash may not be the provider's own, for people. */
+  warnings?: string[];
 }
 
 /** A Worker and what it refers to. */
@@ -1216,6 +1233,8 @@ export interface Plan {
   tables?: Table[];
   /** What the work is waiting for. */
   waiting?: Waiting;
+  /** What the plan cannot vouch for, and work that the controller leaves undone. For people. */
+  warnings?: string[];
 }
 
 /** What `reckon plan` prints, before it is laid out. */
@@ -1342,6 +1361,11 @@ export interface PoolImpact {
   estimated: boolean;
   /** The deployments of `after`, then those that only `before` has. */
   zones: ZoneImpact[];
+  /**
+   * New `NoExecute` taints. They reach all running nodes at once, whatever the effect, and evict each pod that does
+   * not tolerate them, past any PodDisruptionBudget.
+   */
+  evictingTaints?: string[];
 }
 
 /** Whether a change of profile is refused. */
@@ -1805,6 +1829,8 @@ export interface Step {
   tables?: Table[];
   /** What the work is waiting for. */
   waiting?: Waiting;
+  /** What the plan cannot vouch for, and work that the controller leaves undone. For people. */
+  warnings?: string[];
 }
 
 /** All that the controllers do for one object. */
@@ -1815,7 +1841,7 @@ export interface SubjectReport {
   tables: Table[];
   /** What is written for it. */
   changes: ObjectChange[];
-  /** The messages of warning events, without those that repeat a failure. */
+  /** The messages of warning events that repeat no failure, and the steps' own warnings. */
   warnings: string[];
   /** The messages of other events, in a verbose report. */
   events: string[];
@@ -2116,6 +2142,8 @@ export interface WholePlan {
   steps: Step[];
   /** What the steps come to. */
   summary: PlanSummary;
+  /** How many of the objects some controller was run on. */
+  reconciled: number;
 }
 
 /** What becomes of an `UpgradeWindow`. */

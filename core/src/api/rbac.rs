@@ -104,7 +104,9 @@ pub fn rbac(request: &RbacRequest) -> Result<Rbac> {
             let nothing_loaded = MetricsRequest { settings: request.settings.upgrade.clone(), ..Default::default() };
             metrics_reads(&nothing_loaded)?.queries.iter().for_each(|query| grants.allow(&access_for(query)));
         } else if REVIEWS.contains(&op.as_str()) {
-            LOOKED_UP.iter().for_each(|kind| grants.allow(&Access::to(*kind, &[Need::Get, Need::List])));
+            // ConfigMaps hold much that is no rule's business, and only one is asked for, by its name.
+            let needs = |kind| if kind == Kind::CONFIG_MAP { &[Need::Get][..] } else { &[Need::Get, Need::List] };
+            LOOKED_UP.iter().for_each(|kind| grants.allow(&Access::to(*kind, needs(*kind))));
         } else {
             let reconcilers = request.settings.controllers().map(|controller| controller.op());
             let known = reconcilers.chain([METRICS]).chain(REVIEWS).collect::<Vec<_>>().join(", ");

@@ -90,8 +90,9 @@ fn the_roles_have_just_the_rights_that_the_policies_need() {
         assert_eq!(spelt_out(items(&role["rules"]), &fields), needs);
     };
     let to_look_up = |kind: &Value| {
-        let (group, _) = kind["apiVersion"].as_str().unwrap().split_once('/').unwrap();
-        json!({"apiGroups": [group], "resources": [resource_of(&kind["kind"])], "verbs": ["get", "list", "watch"]})
+        let (group, _) = kind["apiVersion"].as_str().unwrap().split_once('/').unwrap_or_default();
+        let verbs = if kind["kind"] == "ConfigMap" { &["get"][..] } else { &["get", "list", "watch"] };
+        json!({"apiGroups": [group], "resources": [resource_of(&kind["kind"])], "verbs": verbs})
     };
     assert_role("reckon-policy-context", of_all(&policies, "contextAwareResources").map(to_look_up).collect());
     policies.retain(|policy| policy["spec"]["backgroundAudit"] != false);
