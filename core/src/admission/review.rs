@@ -220,7 +220,12 @@ fn lookup_faults(failures: Vec<FailedQuery>) -> Vec<Fault> {
     for FailedQuery { query: Query { api_version, kind, .. }, cause } in failures {
         let message =
             format!("the rules that read {} of {} were left out: {cause}", quoted(&kind), quoted(&api_version));
-        faults.add(Rule::LookupFailed, "", message, "let reckon get and list that kind, or turn those rules off");
+        faults.add(
+            Rule::LookupFailed,
+            "",
+            message,
+            "mend that cause, which is often a missing right to get, list or watch, or turn those rules off",
+        );
     }
     faults.into_list()
 }
