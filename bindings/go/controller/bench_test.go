@@ -25,6 +25,8 @@ const (
 	benchCallers = 4
 	benchTurns   = 7
 	benchTurn    = 500 * time.Millisecond
+	// benchReviews is the least that a turn needs to have a 99th percentile.
+	benchReviews = 100
 )
 
 // BenchmarkWebhook has reckon-webhook take turns with a handler that decodes a review and accepts it, both over TLS.
@@ -91,7 +93,7 @@ func load(b *testing.B, caller *http.Client, url string, body []byte) (perSecond
 	start, times := time.Now(), make([][]float64, benchCallers)
 	for i := range times {
 		callers.Go(func() {
-			for sent := time.Now(); sent.Sub(start) < benchTurn; sent = time.Now() {
+			for sent := time.Now(); sent.Sub(start) < benchTurn || len(times[i])*benchCallers < benchReviews; {
 				response, err := post(caller, url, bytes.NewReader(body))
 				// A look-up that failed would be quicker than one that worked.
 				if err != nil || !response.Allowed || strings.Contains(strings.Join(response.Warnings, ""), "lookup-failed") {
@@ -99,6 +101,7 @@ func load(b *testing.B, caller *http.Client, url string, body []byte) (perSecond
 					return
 				}
 				times[i] = append(times[i], time.Since(sent).Seconds()*1000)
+				sent = time.Now()
 			}
 		})
 	}

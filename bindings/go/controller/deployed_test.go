@@ -29,7 +29,8 @@ import (
 // printed gives the objects of `reckon-webhook manifests`.
 func (w *world) printed(flags ...string) (all []*object) {
 	w.Helper()
-	status, text, complaint := w.webhookCommand(append([]string{"manifests", "-image", "example.com/reckon-webhook:1"}, flags...)...)
+	args := append([]string{"manifests", "-image", "example.com/reckon-webhook:1"}, flags...)
+	status, text, complaint := w.webhookCommand(args...)
 	if status != 0 {
 		w.Fatal(complaint)
 	}
@@ -62,7 +63,8 @@ func (w *world) deploy(pair keyPair, flags ...string) (replica, *registrationv1.
 		}
 	}
 
-	own, pods, settings := client.ObjectKey{Namespace: "reckon", Name: "reckon-webhook"}, &appsv1.Deployment{}, &corev1.ConfigMap{}
+	own := client.ObjectKey{Namespace: "reckon", Name: "reckon-webhook"}
+	pods, settings := &appsv1.Deployment{}, &corev1.ConfigMap{}
 	w.must(admin.Get(w.Context(), own, pods))
 	w.must(admin.Get(w.Context(), own, settings))
 	spec := pods.Spec.Template.Spec
@@ -71,7 +73,9 @@ func (w *world) deploy(pair keyPair, flags ...string) (replica, *registrationv1.
 	args := spec.Containers[0].Args
 	args[2] = w.file("settings.json", []byte(settings.Data[path.Base(args[2])]))
 	account := client.ObjectKey{Namespace: own.Namespace, Name: spec.ServiceAccountName}
-	w.awaitRight(account, "", reckon.RBACRule{APIGroups: []string{"apps"}, Resources: []string{"deployments"}, Verbs: []string{"watch"}})
+	w.awaitRight(account, "", reckon.RBACRule{
+		APIGroups: []string{"apps"}, Resources: []string{"deployments"}, Verbs: []string{"watch"},
+	})
 	running := w.serve(w.logIn(account), pair, args...)
 
 	to := &hooks.Webhooks[0].ClientConfig
@@ -123,7 +127,8 @@ func TestTheDeployedWebhookBehindTheAPIServer(t *testing.T) {
 	w.equal("the refusal in its own namespace", err, nil)
 
 	warnings, err := w.try(`{"apiVersion": "managedupgrade.appuio.io/v1beta1", "kind": "NodeForceDrain",
-		"metadata": {"namespace": "shop", "name": "all"}, "spec": {"nodeSelector": {}, "nodeDrainGracePeriod": "1h", "podForceDeleteGracePeriod": "1h"}}`)
+		"metadata": {"namespace": "shop", "name": "all"},
+		"spec": {"nodeSelector": {}, "nodeDrainGracePeriod": "1h", "podForceDeleteGracePeriod": "1h"}}`)
 	w.must(err)
 	w.equal("a warning", strings.HasPrefix(warnings, "[upgrade.drain-all-nodes]"), true)
 	warnings, err = w.try(strings.Replace(badMaximum("shop"), "max-pods", "enable-hpa-enforcement", 1))
@@ -132,9 +137,11 @@ func TestTheDeployedWebhookBehindTheAPIServer(t *testing.T) {
 
 	w.equal("a neighbour rule", isDenied(hpaOn("shop", "again", "apps/v1 Deployment web"), "[hpa.second-autoscaler]")(), true)
 	w.create(hpaOn("shop", "api", "apps/v1 Deployment api"))
-	w.poll("a new neighbour, to an older API version", isDenied(`{"apiVersion": "autoscaling/v1", "kind": "HorizontalPodAutoscaler",
+	w.poll("a new neighbour, to an older API version", isDenied(`{
+		"apiVersion": "autoscaling/v1", "kind": "HorizontalPodAutoscaler",
 		"metadata": {"namespace": "shop", "name": "again"},
-		"spec": {"maxReplicas": 5, "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "api"}}}`, "[hpa.second-autoscaler]"))
+		"spec": {"maxReplicas": 5, "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "api"}}}`,
+		"[hpa.second-autoscaler]"))
 
 	hooks.Webhooks[0].ClientConfig.CABundle = second.certificates
 	w.must(admin.Update(t.Context(), hooks))
@@ -183,8 +190,8 @@ func TestAReplicaFinishesItsReviewsWhileAnotherGoesOn(t *testing.T) {
 	// The server asks for the body once the review is under way, and gets it only after the signal.
 	body, writer := io.Pipe()
 	begun, answered, caller := make(chan struct{}), make(chan string, 1), pair.client()
-	trace := &httptrace.ClientTrace{Got100Continue: func() { close(begun) }}
-	request, err := http.NewRequestWithContext(httptrace.WithClientTrace(t.Context(), trace), http.MethodPost, leaving.url, body)
+	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{Got100Continue: func() { close(begun) }})
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, leaving.url, body)
 	w.must(err)
 	request.Header = http.Header{"Content-Type": {"application/json"}, "Expect": {"100-continue"}}
 	caller.Transport.(*http.Transport).ExpectContinueTimeout = patience

@@ -15,7 +15,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"reckon"
 	"reckon/controller"
 )
 
@@ -25,7 +24,8 @@ func hpaOn(namespace, name, target string) string {
 	return fmt.Sprintf(`{"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler",
 		"metadata": {"namespace": %q, "name": %q},
 		"spec": {"maxReplicas": 5, "scaleTargetRef": {"apiVersion": %q, "kind": %q, "name": %q},
-			"metrics": [{"type": "Resource", "resource": {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 60}}}]}}`,
+			"metrics": [{"type": "Resource",
+				"resource": {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 60}}}]}}`,
 		namespace, name, parts[0], parts[1], parts[2])
 }
 
@@ -171,8 +171,7 @@ func TestALookUpThatGetsNoAnswerIsGivenUp(t *testing.T) {
 
 func TestKindsThatDoNotExistCostNoRequest(t *testing.T) {
 	w := newWorld(t)
-	settings := reckon.AdmissionSettings{Rules: map[string]reckon.RuleSeverity{"hpa.second-autoscaler": "off", "hpa.pods-shared": "off"}}
-	options := controller.Options{Settings: settings}
+	options := controller.Options{Settings: []byte(`{"rules": {"hpa.second-autoscaler": "off", "hpa.pods-shared": "off"}}`)}
 	r := w.reviewer(options, w.reviewersAccount(options))
 	w.equal("the first", r.answer(hpaOn("made-up", "a", "example.com/v1 First a")), "200")
 	before := r.requests.Load()

@@ -29,7 +29,9 @@ func Roles(rights reckon.RBAC, cluster string, account client.ObjectKey) (object
 			ref.Kind = "ClusterRole"
 			objects = append(objects,
 				&rbacv1.ClusterRole{TypeMeta: rbacType(ref.Kind), ObjectMeta: meta, Rules: rules},
-				&rbacv1.ClusterRoleBinding{TypeMeta: rbacType("ClusterRoleBinding"), ObjectMeta: meta, RoleRef: ref, Subjects: subjects})
+				&rbacv1.ClusterRoleBinding{
+					TypeMeta: rbacType("ClusterRoleBinding"), ObjectMeta: meta, RoleRef: ref, Subjects: subjects,
+				})
 		} else {
 			objects = append(objects,
 				&rbacv1.Role{TypeMeta: rbacType(ref.Kind), ObjectMeta: meta, Rules: rules},

@@ -181,7 +181,8 @@ func TestAnOwnerNeedsTheRightOnItsFinalizers(t *testing.T) {
 	w.must(err)
 	reconciler, err := controller.NewReconciler(home, "hpa.reconcileRegistration", controller.Options{})
 	w.must(err)
-	_, err = reconciler.Reconcile(t.Context(), reconcile.Request{NamespacedName: client.ObjectKey{Namespace: "media", Name: "thumbnails"}})
+	target := client.ObjectKey{Namespace: "media", Name: "thumbnails"}
+	_, err = reconciler.Reconcile(t.Context(), reconcile.Request{NamespacedName: target})
 	w.equal("forbidden", apierrors.IsForbidden(err), true)
 	w.fails(err, "blockOwnerDeletion")
 }
@@ -194,7 +195,8 @@ func TestAJobInAnotherNamespaceIsLeftAlone(t *testing.T) {
 			w.seedUpgrade(w.clock.Now())
 			for _, namespace := range []string{"sandbox", "cluster-upgrades"} {
 				w.create(fmt.Sprintf(`{apiVersion: managedupgrade.appuio.io/v1beta1, kind: UpgradeJob,
-					metadata: {namespace: %s, name: now}, spec: {startAfter: "2020-01-01T00:00:00Z", startBefore: "2200-01-01T00:00:00Z"}}`,
+					metadata: {namespace: %s, name: now},
+					spec: {startAfter: "2020-01-01T00:00:00Z", startBefore: "2200-01-01T00:00:00Z"}}`,
 					namespace))
 			}
 			settings := reckon.UpgradeSettings{WatchNamespace: "cluster-upgrades"}

@@ -114,7 +114,9 @@ func TestAShadowBesideAControllerThatAgreesFindsNoDifference(t *testing.T) {
 }
 
 // shadowByHand returns a function that lets time pass, makes one pass of a shadow, and gives its RequeueAfter.
-func (w *world) shadowByHand(op, name string, settings any, target client.ObjectKey) func(after time.Duration) time.Duration {
+func (w *world) shadowByHand(
+	op, name string, settings any, target client.ObjectKey,
+) func(after time.Duration) time.Duration {
 	options := controller.Options{Shadow: true, ShadowGrace: time.Minute, Name: name, Clock: w.clock, Settings: settings}
 	w.actAs(options, op)
 	shadow, err := controller.NewReconciler(w.newManager(), op, options)

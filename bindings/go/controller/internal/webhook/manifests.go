@@ -41,7 +41,8 @@ func (m *manifests) declare(flags *flag.FlagSet) {
 	flags.StringVar(&m.namespace, "namespace", "reckon", "a namespace for the webhook alone: objects there are not reviewed")
 	flags.IntVar(&m.replicas, "replicas", 2, "how many pods to run")
 	flags.StringVar(&m.settings, "settings", "", settingsHelp)
-	flags.StringVar(&m.failurePolicy, "failure-policy", "Ignore", "what the API server does when no pod answers: Ignore or Fail")
+	flags.StringVar(&m.failurePolicy, "failure-policy", "Ignore",
+		"what the API server does when no pod answers: Ignore or Fail")
 	flags.BoolVar(&m.certManager, "cert-manager", false, "have cert-manager issue and renew the certificate")
 	flags.StringVar(&m.caBundle, "ca-bundle", "", "a PEM `file` with the authority behind your own Secret "+name+"-tls")
 }

@@ -48,11 +48,13 @@ func (s *serve) declare(flags *flag.FlagSet) {
 	flags.StringVar(&s.address, "address", fmt.Sprint(":", reviewPort), "where to serve "+reviewPath+", over TLS")
 	flags.StringVar(&s.statusAddress, "status-address", fmt.Sprint(":", statusPort),
 		"where to serve /healthz, /readyz and /metrics, over plain HTTP")
-	flags.StringVar(&s.certDir, "cert-dir", certDir, "the `folder` of tls.crt and tls.key, which are read again when they change")
+	flags.StringVar(&s.certDir, "cert-dir", certDir,
+		"the `folder` of tls.crt and tls.key, which are read again when they change")
 	flags.StringVar(&s.settings, "settings", "", settingsHelp)
 	flags.StringVar(&s.kubeconfig, "kubeconfig", "",
 		"the `file` that names the cluster; by default $KUBECONFIG, ~/.kube/config or the pod's own account")
-	flags.BoolVar(&s.cachedReads, "cached-reads", true, "look other objects up in a cache; false asks the API server each time")
+	flags.BoolVar(&s.cachedReads, "cached-reads", true,
+		"look other objects up in a cache; false asks the API server each time")
 	flags.DurationVar(&s.shutdownDelay, "shutdown-delay", 5*time.Second,
 		"how long to go on answering after SIGTERM, while the pod is taken out of its Service")
 }
@@ -71,7 +73,8 @@ func (s *serve) run(ctx context.Context, _ io.Writer) error {
 	if err != nil {
 		return err
 	}
-	certificate, err := certwatcher.New(filepath.Join(s.certDir, corev1.TLSCertKey), filepath.Join(s.certDir, corev1.TLSPrivateKeyKey))
+	certificate, err := certwatcher.New(
+		filepath.Join(s.certDir, corev1.TLSCertKey), filepath.Join(s.certDir, corev1.TLSPrivateKeyKey))
 	if err != nil {
 		return badFlag("cert-dir", err)
 	}
