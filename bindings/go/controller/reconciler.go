@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
 	ctrlcontroller "sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -112,6 +113,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	plan, err := r.plan(ctx, pass)
 	if err != nil {
 		return reconcile.Result{}, err
+	}
+	for _, warning := range plan.Warnings {
+		log.FromContext(ctx).Info("Warning: " + warning)
 	}
 	var result reconcile.Result
 	if r.shadow != nil {
