@@ -196,7 +196,8 @@ func TestAJobInAnotherNamespaceIsLeftAlone(t *testing.T) {
 			for _, namespace := range []string{"sandbox", "cluster-upgrades"} {
 				w.create(fmt.Sprintf(`{apiVersion: managedupgrade.appuio.io/v1beta1, kind: UpgradeJob,
 					metadata: {namespace: %s, name: now},
-					spec: {startAfter: "2020-01-01T00:00:00Z", startBefore: "2200-01-01T00:00:00Z"}}`,
+					spec: {startAfter: "2020-01-01T00:00:00Z", startBefore: "2200-01-01T00:00:00Z",
+						config: {upgradeTimeout: 1h, preUpgradeHealthChecks: {}, postUpgradeHealthChecks: {}}}}`,
 					namespace))
 			}
 			settings := reckon.UpgradeSettings{WatchNamespace: "cluster-upgrades"}
