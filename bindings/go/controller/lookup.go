@@ -101,7 +101,8 @@ func (l *lookups) run(ctx context.Context, q query) ([]*unstructured.Unstructure
 	if q.version, err = served.versionOf(q.kind, q.version); q.version == "" {
 		return nil, err
 	}
-	if known != nil && l.options.CachedReads {
+	// One ConfigMap is asked for now and then, which is no reason to hold, or to be allowed to list, them all.
+	if known != nil && l.options.CachedReads && q.kind != (schema.GroupKind{Kind: "ConfigMap"}) {
 		informer, err := known.informer.get(ctx, l.options.clock(), func() (cache.Informer, error) { return l.inform(q.gvk()) })
 		// A cache that is not filled would block. Where it cannot answer, the API server does, or says why not.
 		if err == nil && informer.HasSynced() {

@@ -104,9 +104,13 @@ pub fn rbac(request: &RbacRequest) -> Result<Rbac> {
             let nothing_loaded = MetricsRequest { settings: request.settings.upgrade.clone(), ..Default::default() };
             metrics_reads(&nothing_loaded)?.queries.iter().for_each(|query| grants.allow(&access_for(query)));
         } else if REVIEWS.contains(&op.as_str()) {
-            // ConfigMaps hold much that is no rule's business, and only one is asked for, by its name.
-            let needs = |kind| if kind == Kind::CONFIG_MAP { &[Need::Get][..] } else { &[Need::Get, Need::List] };
-            LOOKED_UP.iter().for_each(|kind| grants.allow(&Access::to(*kind, needs(*kind))));
+            for kind in LOOKED_UP.iter().copied() {
+                match kind {
+                    // They hold much that is no rule's business. One is asked for by name, and no host caches them for that.
+                    Kind::CONFIG_MAP => grants.give(kind, None, "", &["get"]),
+                    _ => grants.allow(&Access::to(kind, &[Need::Get, Need::List])),
+                }
+            }
         } else {
             let reconcilers = request.settings.controllers().map(|controller| controller.op());
             let known = reconcilers.chain([METRICS]).chain(REVIEWS).collect::<Vec<_>>().join(", ");
