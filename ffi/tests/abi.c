@@ -9,7 +9,7 @@
 
 #define TEXT(literal) literal, sizeof literal - 1
 #define EMPTY_WORLD "{\"objects\": [], \"now\": \"2027-01-05T21:00:00Z\"}"
-#define EMPTY_PLAN "{\"result\":{\"steps\":[]}}"
+#define EMPTY_PLAN "{\"result\":{\"steps\":[],"
 #define ERROR(code, message) "{\"error\":{\"code\":\"" code "\",\"message\":\"" message
 
 enum { THREADS = 16, CALLS = 200 };

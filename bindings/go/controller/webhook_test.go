@@ -69,9 +69,10 @@ func TestTheWebhookRefusesAForbiddenProfile(t *testing.T) {
 	w.must(set("MediumUpdateAverageReaction"))
 	w.equal("warnings", warnings.String(), "")
 
-	// This rule needs the operator, which the handler has to load.
+	// These rules need the operator and its revision, which the handler has to load. The nodes still run Default.
 	w.setStatus(w.get(operator, "", "cluster"), `{"conditions": [{"type": "WorkerLatencyProfileProgressing", "status": "True"}]}`)
-	w.must(set("LowUpdateSlowReaction"))
+	w.fails(set("LowUpdateSlowReaction"), `the operator refuses this: a running cluster cannot go from "Default"`)
+	w.must(set("Default"))
 	w.equal("warned of the rollout", strings.HasPrefix(warnings.String(), "[latency.rollout-in-progress]"), true)
 }
 

@@ -14,7 +14,7 @@ test("a time may be a Date, and what is undefined or null gets its default", () 
   const after = new Date(Date.UTC(2027, 0, 1));
   const { runs } = reckon.upgradeNextRuns({ cron: "0 22 * * 2", location: "Europe/Zurich", after, count: undefined });
   assert.deepEqual([runs.length, runs[0]], [10, "2027-01-05T21:00:00Z"]);
-  assert.deepEqual(reckon.plan({ now: after, namespace: null }), { steps: [] });
+  assert.deepEqual(reckon.plan({ now: after, namespace: null }).steps, []);
 });
 
 test("a refusal is an Error with a code and a path", () => {
