@@ -65,7 +65,7 @@ fn quantity(text: &str) {
     ask("worker.nodeAgentKey", json!({"shoot": {"spec": {"kubernetes": kubernetes, "provider": {"workers": [{}]}}}}));
     let worker = |config| {
         let pool = json!({"nodeAgentSecretName": "key", "kubernetesVersion": "1.35", "zones": ["a"], "providerConfig": config});
-        json!({"apiVersion": "extensions.gardener.cloud/v1alpha1", "kind": "Worker", "spec": {"type": "gcp", "pools": [pool]}})
+        json!({"apiVersion": "extensions.gardener.cloud/v1alpha1", "kind": "Worker", "spec": {"type": "gcp", "region": "north", "pools": [pool]}})
     };
     let sized = worker(json!({"nodeTemplate": {"capacity": {"cpu": text}}}));
     ask("worker.impact", json!({"before": worker(Value::Null), "after": sized}));

@@ -167,7 +167,7 @@ fn machine_state(bytes: usize) -> Value {
     let gardener = "extensions.gardener.cloud/v1alpha1";
     let shoot = json!({"spec": {"kubernetes": {"version": "1.33.5"}}});
     pass(vec![
-        patched(object(gardener, "Worker", "prod", json!({"type": "local"})), restoring),
+        patched(object(gardener, "Worker", "prod", json!({"type": "local", "region": "local"})), restoring),
         cluster_wide(gardener, "Cluster", "default", json!({"shoot": shoot, "cloudProfile": {}})),
     ])
 }

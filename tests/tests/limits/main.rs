@@ -25,7 +25,8 @@ const HEAVY: [&str; 2] = ["REQUEST_BYTES", "SIMULATION_STEPS"];
 fn every_limit_has_a_case() {
     let constants = include_str!("../../../core/src/limits.rs").lines();
     let constants = constants.filter_map(|line| Some(line.strip_prefix("pub const ")?.split_once(':')?.0));
-    let covered = CASES.iter().map(|case| case.limit).chain(["YAML_ALIASED_VALUES"]);
+    // Only the command reads YAML. Its own tests have the limit on bytes.
+    let covered = CASES.iter().map(|case| case.limit).chain(["YAML_ALIASED_VALUES", "YAML_ALIASED_BYTES"]);
     assert_eq!(constants.collect::<BTreeSet<_>>(), covered.collect());
 }
 

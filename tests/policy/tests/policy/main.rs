@@ -166,8 +166,8 @@ fn bad_requests_are_answered() {
         ("as many values as may be", metrics(250_000), json!(403)),
         ("too many pools", shoot("1.33.3".into(), 100_000), json!(400)),
         ("much for each pool", shoot("1".repeat(8 << 20), 1000), json!(400)),
-        ("deep jq", drain("(".repeat(2000) + "." + &")".repeat(2000)), Value::Null),
-        ("long jq", drain(".|".repeat(127) + "."), Value::Null),
+        ("deep jq", drain("(".repeat(2000) + "." + &")".repeat(2000)), json!(403)),
+        ("long jq", drain(".|".repeat(127) + "."), json!(403)),
     ];
     for (name, payload, code) in payloads {
         let verdict = call("validate", &payload, &Cluster::default());
@@ -185,10 +185,8 @@ fn warn_only_admits_what_cannot_be_reviewed() {
 #[test]
 fn the_module_is_small_and_holds_only_admission() {
     assert!(BYTES.len() <= 2_000_000, "{} bytes", BYTES.len());
-    // From the table, the schemas, jq's evaluator, a reconciler, and the catalogue's descriptions.
-    for stranger in
-        ["upgrade.reconcileJob", "json-schema.org", "supported subset of jq", "LockTaken", "lists a zone twice"]
-    {
+    // From the table, the schemas, a reconciler, and the catalogue's descriptions.
+    for stranger in ["upgrade.reconcileJob", "json-schema.org", "LockTaken", "lists a zone twice"] {
         assert!(!BYTES.windows(stranger.len()).any(|bytes| bytes == stranger.as_bytes()), "it holds {stranger:?}");
     }
 }
