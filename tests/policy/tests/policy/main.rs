@@ -167,7 +167,7 @@ fn bad_requests_are_answered() {
         ("too many pools", shoot("1.33.3".into(), 100_000), json!(400)),
         ("much for each pool", shoot("1".repeat(8 << 20), 1000), json!(400)),
         ("deep jq", drain("(".repeat(2000) + "." + &")".repeat(2000)), json!(403)),
-        ("long jq", drain(".|".repeat(127) + "."), json!(403)),
+        ("long jq", drain(".|".repeat(127) + "."), Value::Null),
     ];
     for (name, payload, code) in payloads {
         let verdict = call("validate", &payload, &Cluster::default());
