@@ -23,9 +23,6 @@ use crate::{Error, Result, limits};
 
 const WORKERS: &str = "spec.provider.workers";
 
-/// What reaches a pool's hash by way of the infrastructure, or of a default that Gardener fills in.
-const BEYOND_KEYS: [&str; 3] = ["spec.provider.infrastructureConfig", "spec.kubernetes", "spec.systemComponents"];
-
 /// The longest name of a pool or a data volume.
 const SHORT_NAME: usize = 15;
 
@@ -152,10 +149,10 @@ impl Reviewed for Shoot {
             let made_of = key_inputs(&shoot.known, index, shoot.workers().get(index)?, pool).ok()?;
             Key::of(hasher, shoot.pools.provider, pool, Some(made_of))
         };
-        let differs = |path| old.raw(path).map(Raw::text) != self.raw(path).map(Raw::text);
+
         let may_matter = context.is_manifest()
             || after.metadata.annotation(OPERATION).is_some()
-            || BEYOND_KEYS.into_iter().any(differs);
+            || before.spec.provider.infrastructure_config != after.spec.provider.infrastructure_config;
         let preview = may_matter.then(|| Preview::new(kinds::SHOOT, [&old.json, &self.json]));
         for pair in self.pools.paired_with(&old.pools) {
             self.pools.check_zones(pair, self.pools.is_of_known_provider(), faults);
