@@ -8,15 +8,17 @@ pub(crate) const DEFAULT_NAMESPACE: &str = "default";
 
 /// A request's `namespace`. An empty one counts as none, as for kubectl.
 #[derive(Clone, Copy)]
-pub(crate) struct GivenNamespace<'a>(Option<&'a str>);
+pub(crate) struct GivenNamespace<'a>(&'a str);
 
 impl<'a> GivenNamespace<'a> {
+    // Inlined, it becomes a harmless test of an absent string's length, which valgrind reports to C callers.
+    #[inline(never)]
     pub(crate) fn new(namespace: Option<&'a str>) -> Self {
-        Self(namespace.filter(|namespace| !namespace.is_empty()))
+        Self(namespace.unwrap_or_default())
     }
 
     pub(crate) fn get(self) -> Option<&'a str> {
-        self.0
+        Some(self.0).filter(|namespace| !namespace.is_empty())
     }
 
     /// Puts the objects of these kinds that name no namespace into the given one, else into their kind's default. If
@@ -27,7 +29,7 @@ impl<'a> GivenNamespace<'a> {
         kinds: &[Kind<'_>],
         default_namespace: impl Fn(Kind<'_>, &[Object]) -> Option<String>,
     ) -> Vec<Object> {
-        let namespace_of = |kind| self.0.map(String::from).or_else(|| default_namespace(kind, &objects));
+        let namespace_of = |kind| self.get().map(String::from).or_else(|| default_namespace(kind, &objects));
         let namespaced = kinds.iter().filter(|kind| kind.namespaced);
         let namespaces: Vec<_> = namespaced.filter_map(|kind| Some((*kind, namespace_of(*kind)?))).collect();
         let place = |object: Object| match namespaces
@@ -42,11 +44,15 @@ impl<'a> GivenNamespace<'a> {
 
     /// The object's own, else the given one, else kubectl's.
     pub(crate) fn of(self, object: &'a Object) -> &'a str {
-        Some(object.namespace()).filter(|own| !own.is_empty()).or(self.0).unwrap_or(DEFAULT_NAMESPACE)
+        Some(object.namespace()).filter(|own| !own.is_empty()).or(self.get()).unwrap_or(DEFAULT_NAMESPACE)
     }
 
     /// The object in that namespace, whatever its kind.
     pub(crate) fn or_default(self, object: Object) -> Object {
-        if object.namespace().is_empty() { object.in_namespace(self.0.unwrap_or(DEFAULT_NAMESPACE)) } else { object }
+        if object.namespace().is_empty() {
+            object.in_namespace(self.get().unwrap_or(DEFAULT_NAMESPACE))
+        } else {
+            object
+        }
     }
 }
