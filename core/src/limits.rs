@@ -24,6 +24,12 @@ pub const PASSES: usize = 200;
 /// Zones of one worker pool.
 pub const ZONES: usize = 1024;
 
+/// Machines of one `worker.rollout`. A preview plays this many through in all, and gives further zones only their peak.
+pub const ROLLED_MACHINES: usize = 10_000_000;
+
+/// Steps to forecast maintenance in one call: for each night that is looked at, a Shoot's pools times its profile's entries.
+pub const MAINTENANCE_STEPS: usize = 1_000_000_000;
+
 /// Values in one object of a review, counted by their commas. A value may take a kilobyte once it is decoded.
 pub const REVIEWED_VALUES: usize = 250_000;
 

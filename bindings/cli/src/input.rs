@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use reckon_core::kube::Time;
+use reckon_core::worker::HashScheme;
 pub(crate) use reckon_input::{Manifests, Source};
 use serde::de::DeserializeOwned;
 
@@ -34,6 +35,24 @@ pub(crate) struct Namespace {
 impl Namespace {
     pub(crate) fn given(&self) -> Option<String> {
         self.namespace.clone()
+    }
+}
+
+/// The hash schemes of Gardener's rolling pools.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Scheme {
+    Legacy,
+    V1,
+    V2,
+}
+
+impl From<Scheme> for HashScheme {
+    fn from(scheme: Scheme) -> Self {
+        match scheme {
+            Scheme::Legacy => Self::Legacy,
+            Scheme::V1 => Self::V1,
+            Scheme::V2 => Self::V2,
+        }
     }
 }
 

@@ -66,8 +66,36 @@ catalogue! {
         "A pool switches to or from updates in place, or such a pool changes what needs a new machine";
     InPlacePending "worker.in-place-pending" Deny "Shoot" "update"
         "A pool, its version or its kubelet changes before its last update in place has finished";
+    ShootNameTooLong "worker.name-too-long" Deny "Shoot" "create"
+        "The names of the project and the Shoot have over 21 characters together. The project's is read from the \
+         namespace, and where that is in doubt the rule only warns";
+    VersionStep "worker.version-step" Deny "Shoot" "update"
+        "A Kubernetes version falls, or the control plane's or an in-place pool's skips a minor. An in-place pool's image \
+         version falls";
+    VersionSkew "worker.version-skew" Deny "Shoot" "state"
+        "A pool's version is above the control plane's, or over 3 minor versions behind it";
+    VersionUnavailable "worker.version-unavailable" Deny "Shoot" "create, update"
+        "A new Kubernetes version is not listed. In a new Shoot or pool, it has expired or is not available yet" "its profile";
+    TypeUnavailable "worker.type-unavailable" Deny "Shoot" "create, update"
+        "A new machine type is not listed, not usable, of another architecture, or missing in one of the pool's zones" "its profile";
+    ImageUnavailable "worker.image-unavailable" Deny "Shoot" "create, update"
+        "A new image version is not listed, lacks the architecture, has expired, or cannot be reached in place" "its profile";
+    KubeletUnsupported "worker.kubelet-unsupported" Deny "Shoot" "state"
+        "A pool's version fails its image's `kubeletVersionConstraint`" "its profile";
+    OperationInvalid "worker.operation-invalid" Deny "Shoot" "state"
+        "An item of `gardener.cloud/operation` or `maintenance.gardener.cloud/operation` is unknown, or clashes with another";
+    RolloutInvalid "worker.rollout-invalid" Deny "Shoot" "state"
+        "`rollout-workers` or `rotate-rollout-workers` names no pool, an unknown or repeated one, or one that it cannot roll";
+    OperationUntimely "worker.operation-untimely" Deny "Shoot" "state"
+        "A rotation cannot be started, completed or rolled out in the Shoot's present state. Only warns where a manifest \
+         replaces one without a `status`";
+    OperationHibernated "worker.operation-hibernated" Deny "Shoot" "state"
+        "A rollout, or a rotation other than that of the CAs, is asked of a hibernated Shoot";
+    HibernationInRotation "worker.hibernation-in-rotation" Deny "Shoot" "update"
+        "Hibernation is enabled while the service account key or etcd's key is being rotated";
     PoolRolls "worker.pool-rolls" Warn "Shoot, Worker" "update"
-        "A pool's nodes will be replaced or updated in place, also by an annotation. The message names the fields";
+        "A pool's nodes will be replaced or updated in place, also by an annotation or by the maintenance that \
+         the edit brings on. Silent if the edit sets `reckon/acknowledge-roll` to a new value" "its profile, for maintenance";
     PoolEvicts "worker.pool-evicts" Warn "Shoot, Worker" "update"
         "A new `NoExecute` taint evicts pods from all of a pool's nodes at once";
     ConfigNotRolled "worker.config-not-rolled" Warn "Shoot, Worker" "update"

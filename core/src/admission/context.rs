@@ -46,7 +46,7 @@ impl<'a> Context<'a> {
         self.namespace.get_or_init(|| self.own("namespace").unwrap_or(self.subject.request_namespace.into()))
     }
 
-    fn own(&self, field: &str) -> Option<Cow<'a, str>> {
+    pub(super) fn own(&self, field: &str) -> Option<Cow<'a, str>> {
         self.subject.json.raw().path(&["metadata", field])?.as_str().filter(|text| !text.is_empty())
     }
 

@@ -103,6 +103,10 @@ impl Faults {
         }
     }
 
+    pub(super) fn append(&mut self, more: Self) {
+        self.list.extend(more.list);
+    }
+
     pub(super) fn into_list(self) -> Vec<Fault> {
         self.list
     }

@@ -19,7 +19,7 @@ use crate::upgrade::drain::NodeForceDrain;
 use crate::upgrade::objects::{
     ClusterVersion, ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook,
 };
-use crate::worker::objects::kinds::{CLUSTER, SHOOT, WORKER};
+use crate::worker::objects::kinds::{CLUSTER, NAMESPACED_PROFILE, PROFILE, SHOOT, WORKER};
 use crate::{Error, ErrorCode, Result, limits};
 
 /// What the rules of one kind read of an object, and the rules themselves.
@@ -31,6 +31,8 @@ pub(super) trait Reviewed: Sized {
 
     /// The rules on the object as it is.
     fn check(&self, context: &Context<'_>, faults: &mut Faults);
+
+    fn check_creation(&self, _: &Context<'_>, _: &mut Faults) {}
 
     /// The rules that compare it with what it was.
     fn check_update(&self, _old: &Self, _: &Context<'_>, _: &mut Faults) {}
@@ -91,6 +93,8 @@ pub(crate) const RULES: &[KindRules] = &[
 /// The kinds that rules look up. An autoscaler's target may be of yet another.
 pub(crate) const LOOKED_UP: &[Kind<'static>] = &[
     CLUSTER,
+    PROFILE,
+    NAMESPACED_PROFILE,
     crate::bootstrap::objects::Cluster::KIND,
     Seed::KIND,
     BuiltInOperator::KubeApiserver.table().kind,
@@ -139,7 +143,7 @@ fn run<T: Reviewed>(change: Change<'_>, context: &Context<'_>) -> Result<Vec<Fau
         object.check(context, &mut faults);
     }
     match (change, object) {
-        (Change::Create(_), _) => {}
+        (Change::Create(_), object) => object.iter().for_each(|object| object.check_creation(context, &mut faults)),
         (Change::Update { old: old_json, new: new_json }, object) => match (read::<T>(old_json), object) {
             (Err(_), _) => faults.mark_all(FaultOrigin::Old),
             (Ok(_), None) => {}

@@ -27,7 +27,7 @@ mod upgrade;
 mod views;
 mod worker;
 
-pub(crate) use check::denials;
+pub(crate) use check::Denials;
 pub use check::{Check, CheckRequest, CheckedObject, check, check_with_progress};
 pub(crate) use kinds::{LOOKED_UP, RULES};
 pub use response::AdmissionResponse;

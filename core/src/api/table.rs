@@ -64,6 +64,11 @@ table! {
     "worker.machineDeployments" => worker::machine_deployments, "The machine deployments that a Worker wants";
     "worker.impact" => worker::impact, "Whether an edit of a Shoot or Worker replaces machines, how many, and why";
     "worker.diff" => worker::diff, "The impact of every edit between two sets of Shoots or Workers";
+    "worker.maintain" => worker::maintain, "The versions and operations that a Shoot's next maintenance writes";
+    "worker.calendar" => worker::calendar, "A fleet's maintenances night after night, with the machines that they replace";
+    "worker.rolloutStep" => worker::rollout_step, "The sizes that one pass of the machine controller gives a deployment's sets";
+    "worker.rollout" => worker::rollout, "The waves, duration, peak and fewest available machines of a whole roll";
+    "worker.audit" => worker::audit, "Which of a seed's pools run the classes that reckon works out, and which will roll";
     "worker.lookup" => worker::lookup, "Whether a deployment, class or secret name is among the wanted ones";
     "worker.reconcile" => worker::reconcile, "One pass over a Worker: create, update, delete, migrate or restore";
     "worker.state" => worker::state, "The machine state that lets another seed take over";

@@ -2,57 +2,77 @@
 //!
 //! It stands above both. Callers find it in [`crate::worker`].
 
+mod changes;
+mod live;
 mod pairing;
+mod profiles;
+mod subjects;
 mod summary;
-
-use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-pub use summary::DiffSummary;
+pub use summary::{DiffSummary, ZoneTotal};
 
-use crate::admission::{self, Finding};
+use crate::admission::{Denials, Finding};
 use crate::engine::{GivenNamespace, Object};
 use crate::kube::error::At;
-use crate::kube::{Json, Kind, Reference};
+use crate::kube::{Json, Kind, Reference, Time};
 use crate::plan::Failure;
 use crate::worker::impact::{
-    Context, Edit, Running, is_cut_short, is_subject, may_hold, paired, require_whole, usual_id,
+    Context, Edit, Foreseen, Outlook, Rolls, Running, is_acknowledged, is_cut_short, require_whole,
 };
-use crate::worker::objects::ProfileSource;
+use crate::worker::maintenance::Steps;
 use crate::worker::objects::kinds;
-use crate::worker::{Impact, ImpactSettings};
+use crate::worker::{Impact, ImpactSettings, MaintenanceProblem, VersionMove};
 use crate::{Error, Result};
-use pairing::Pairing;
+use live::Sides;
+use profiles::{Offers, ProfileEdits};
+use subjects::{Clusters, Subject};
 
 /// Two states of some Shoots or Workers.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct DiffRequest {
-    /// The objects before the edit. Those that are neither Shoots nor Workers count as `objects`.
+    /// The objects before the edit. Shoots, Workers and profiles are compared; the others count as `objects`.
     #[serde(default)]
     pub before: Vec<Json>,
     /// The objects after it, likewise.
     #[serde(default)]
     pub after: Vec<Json>,
-    /// CloudProfiles, Clusters and MachineDeployments. Nodes count only where there is one shoot.
+    /// What is live: Shoots, Clusters, profiles and MachineDeployments. Nodes count only where there is one shoot.
     #[serde(default)]
     pub objects: Vec<Json>,
-    /// The hash schemes in use.
+    /// The hash schemes in use, and how long machines take.
     #[serde(default)]
     pub settings: ImpactSettings,
     /// The namespace of objects that name none. Without it they go with their namesake on the other side.
     pub namespace: Option<String>,
+    /// Without it, what maintenance makes of an edit is unknown, and no version has expired.
+    pub now: Option<Time>,
+    /// What only `before` has stays as it is, as when that is a dump of the whole fleet. Otherwise it is deleted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_prune: bool,
+    /// So many affected machines are still `acceptable`.
+    pub max_machines: Option<u32>,
 }
 
 impl DiffRequest {
     /// A request under today's scheme.
     pub fn new(before: Vec<Json>, after: Vec<Json>) -> Self {
-        Self { before, after, objects: Vec::new(), settings: ImpactSettings::default(), namespace: None }
+        Self {
+            before,
+            after,
+            objects: Vec::new(),
+            settings: ImpactSettings::default(),
+            namespace: None,
+            now: None,
+            no_prune: false,
+            max_machines: None,
+        }
     }
 }
 
@@ -62,7 +82,7 @@ impl DiffRequest {
 #[schemars(!from)]
 #[non_exhaustive]
 pub struct Diff {
-    /// The Shoots and Workers of `after`, then those that only `before` has.
+    /// The Shoots and Workers of `after`, then those that only `before` has, then the live Shoots whose profile is edited.
     pub edits: Vec<EditImpact>,
     /// What the edits come to.
     pub summary: DiffSummary,
@@ -72,11 +92,13 @@ pub struct Diff {
 #[derive(Deserialize)]
 struct SavedDiff {
     edits: Vec<EditImpact>,
+    summary: Option<DiffSummary>,
 }
 
 impl From<SavedDiff> for Diff {
-    fn from(SavedDiff { edits }: SavedDiff) -> Self {
-        Self { summary: DiffSummary::of(&edits), edits }
+    fn from(SavedDiff { edits, summary }: SavedDiff) -> Self {
+        let worked_out = || DiffSummary::of(&edits, Vec::new(), &DiffRequest::new(Vec::new(), Vec::new()));
+        Self { summary: summary.unwrap_or_else(worked_out), edits }
     }
 }
 
@@ -98,6 +120,17 @@ pub struct EditImpact {
     pub shoot: Option<Reference>,
     /// Of an object on one side only, all pools are created or deleted.
     pub impact: Option<Impact>,
+    /// The earliest start, where the impact is `deferred` and the time and the Shoot's window are known.
+    pub deferred_until: Option<Time>,
+    /// The updates that roll nodes, and that maintenance makes because of the edit, or makes sooner. They are part of the impact.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub moves: Vec<VersionMove>,
+    /// What maintenance will run into because of the edit, and what cannot be told of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<MaintenanceProblem>,
+    /// Whether the edit gives the annotation `reckon/acknowledge-roll` a new value, and so says that its rolls are meant.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub acknowledged: bool,
     /// What the admission rules deny in the edit, with their own severities.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub denials: Vec<Finding>,
@@ -110,165 +143,127 @@ pub struct EditImpact {
 pub fn diff(request: &DiffRequest) -> Result<Diff> {
     request.settings.check()?;
     let namespace = GivenNamespace::new(request.namespace.as_deref());
+    let placed = [kinds::SHOOT, kinds::WORKER, kinds::DEPLOYMENT, kinds::NAMESPACED_PROFILE];
     let [before, after, given] = [
         Object::listed(&request.before, "before")?,
         Object::listed(&request.after, "after")?,
         Object::all(&request.objects)?,
     ]
-    .map(|objects| namespace.apply(objects, &[kinds::SHOOT, kinds::WORKER, kinds::DEPLOYMENT], |_, _| None));
+    .map(|objects| namespace.apply(objects, &placed, |_, _| None));
     for (side, field) in [(&before, "before"), (&after, "after")] {
-        Object::check_spelling(side, field, &[kinds::SHOOT, kinds::WORKER])?;
-        refuse_differing_copies(side, field)?;
+        Object::check_spelling(side, field, &[kinds::SHOOT, kinds::WORKER, kinds::PROFILE, kinds::NAMESPACED_PROFILE])?;
+        subjects::refuse_differing_copies(side, field)?;
     }
-    let [olds, news] =
-        [&before, &after].map(|side| side.iter().filter(|object| is_subject(object)).cloned().collect::<Vec<_>>());
-    let pairing = Pairing::of([&olds, &news]);
-    let pairs = paired(&olds, &news, |object| pairing.key(object));
-    let mut subjects: Vec<_> = pairs.into_iter().filter_map(|(_, old, new)| Subject::of(old, new)).collect();
-    find_shoots(&mut subjects);
+    let profiles = ProfileEdits::new(&before, &after, &given);
+    let mut subjects = subjects::all(&before, &after, &given, request.no_prune)?;
+    let kept = subjects.extract_if(.., |subject| subject.is_bystander && !profiles.reach(subject.is)).count() as u32;
+    subjects::find_shoots(&mut subjects);
     let is_one_shoot = subjects.iter().filter(|subject| subject.shoot.is_none()).count() <= 1;
 
-    // What runs is best told by the old side, and what is on offer by the new.
+    // What runs is best told by the old side.
     let telling = given.iter().chain(&before).chain(&after).filter(|object| !is_cut_short(object));
-    let running = Running::of(telling.filter(|object| is_one_shoot || !object.is(Kind::NODE)))?;
-    let profiles = by_name(kinds::PROFILE, [&before, &after, &given], ProfileSource::new);
-    let clusters =
-        [[&after, &given, &before], [&before, &given, &after]].map(|lists| by_name(kinds::CLUSTER, lists, |it| it));
-
-    let edit = |subject: Subject<'_>| {
-        let Subject { was, is, in_before, in_after, .. } = subject;
-        let found = clusters.each_ref().map(|side| named_or_sole(side, &subject.id, is_one_shoot).copied());
-        let clusters = found.map(|cluster| cluster.filter(|cluster| may_hold(cluster, was)));
-        let (profile, of_cluster) = (References::of(is).profile(), clusters[1].map(ProfileSource::new));
-        let profile = named_or_sole(&profiles, &profile, profile.is_empty()).or(of_cluster.as_ref());
-        let context = Context { profile, clusters, allows_manifests: true };
-        let impact = Edit::of(was, is, &context, request.settings)
-            .and_then(|edit| edit.on_sides(in_before, in_after).impact(&running));
-        let outcome = impact.and_then(|impact| Ok((impact, subject.denials(clusters[1])?)));
-        let failure = outcome.as_ref().err().map(|error| subject.failure(error));
-        let (impact, denials) = outcome.ok().unzip();
-        let (object, shoot) = (is.reference().clone(), subject.shoot.map(|shoot| shoot.reference().clone()));
-        EditImpact { object, in_before, in_after, shoot, impact, denials: denials.unwrap_or_default(), failure }
+    let (clusters, rules) = (Clusters::new(&before, &after, &given, is_one_shoot), Denials::settings());
+    let comparison = Comparison {
+        request,
+        running: Running::of(telling.filter(|object| is_one_shoot || !object.is(Kind::NODE)))?,
+        denials: Denials::among(clusters.afterwards().chain(profiles.afterwards()).cloned(), &rules, request.now)?,
+        clusters,
+        profiles,
+        rolls: Rolls::new(request.settings),
+        steps: Steps::default(),
     };
-    let edits: Vec<_> = subjects.into_iter().map(edit).collect();
-    Ok(Diff { summary: DiffSummary::of(&edits), edits })
+    let edits = subjects.iter().map(|subject| comparison.edit(subject)).collect::<Result<Vec<_>>>()?;
+    let unchecked = comparison.profiles.unused_by(subjects.iter().filter(|it| it.in_after).map(|subject| subject.is));
+    let summary =
+        DiffSummary { kept, profiles: comparison.profiles.compared, ..DiffSummary::of(&edits, unchecked, request) };
+    Ok(Diff { edits, summary })
 }
 
-fn refuse_differing_copies(side: &[Object], field: &str) -> Result<()> {
-    let mut seen = BTreeMap::new();
-    for (index, object) in side.iter().enumerate().filter(|(_, object)| is_subject(object) && !object.name().is_empty())
-    {
-        if seen.insert(object.reference(), object.json()).is_some_and(|first| first != object.json()) {
-            let cause = format!("{} differs from an earlier copy", object.reference());
-            return Err(Error::invalid(cause).at(format_args!("{field}[{index}]")));
+/// What the edits of one request share.
+struct Comparison<'a> {
+    request: &'a DiffRequest,
+    clusters: Clusters<'a>,
+    profiles: ProfileEdits,
+    running: Running<'a>,
+    denials: Denials<'a>,
+    rolls: Rolls,
+    steps: Steps,
+}
+
+impl Comparison<'_> {
+    /// One object's fault is its own failure. Only work that has run out ends the whole call.
+    fn edit(&self, subject: &Subject<'_>) -> Result<EditImpact> {
+        let mut edit = EditImpact {
+            object: subject.is.reference().clone(),
+            in_before: subject.in_before,
+            in_after: subject.in_after,
+            shoot: subject.shoot.map(|shoot| shoot.reference().clone()),
+            impact: None,
+            deferred_until: None,
+            moves: Vec::new(),
+            problems: Vec::new(),
+            acknowledged: false,
+            denials: Vec::new(),
+            failure: None,
+        };
+        match self.fill_in(subject, &mut edit) {
+            Err(error) if self.steps.is_spent() => return Err(error),
+            Err(error) => edit.failure = Some(failure(&error, edit.in_before)),
+            Ok(()) => {}
         }
+        Ok(edit)
     }
-    Ok(())
-}
 
-/// A Shoot or a Worker. One that is on one side only stands in for the other side too.
-struct Subject<'a> {
-    was: &'a Object,
-    is: &'a Object,
-    in_before: bool,
-    in_after: bool,
-    /// The shoot's namespace in the seed, which is its Cluster's name. Empty if nothing tells.
-    id: String,
-    /// Of a Worker, where that is a subject too.
-    shoot: Option<&'a Object>,
-}
+    fn fill_in(&self, subject: &Subject<'_>, result: &mut EditImpact) -> Result<()> {
+        let clusters = self.clusters.of(subject);
+        let sides = Sides::of(subject, self.clusters.live(subject))?;
+        result.in_before = sides.exists;
+        let Sides { before, after, .. } = &sides;
+        let offers = self.profiles.offers([before, after], clusters[1])?;
+        let Offers { old, new, is_edited, .. } = &offers;
+        let context = Context { offer: new.as_deref(), clusters, allows_manifests: true };
+        let mut edit =
+            Edit::of(before, after, &context, self.request.settings)?.on_sides(sides.exists, subject.in_after);
+        let outlook = Outlook {
+            offers: [old.as_deref(), new.as_deref()],
+            has_new_offer: *is_edited,
+            now: self.request.now,
+            knows_what_runs: sides.knows_what_runs,
+            steps: &self.steps,
+        };
+        let Foreseen { mut impact, is_disruptive_itself, moves, problems, deferred_until } =
+            edit.foresee([before, after], &outlook, &self.running)?;
+        result.denials = self.denials_of(subject, &sides)?;
 
-impl<'a> Subject<'a> {
-    fn of(old: Option<&'a Object>, new: Option<&'a Object>) -> Option<Self> {
-        let (was, is) = (old.or(new)?, new.or(old)?);
-        let given =
-            if was.is(kinds::WORKER) { was.namespace().into() } else { References::of(was).status.technical_id };
-        let id = if given.is_empty() { usual_id(was).unwrap_or_default() } else { given };
-        Some(Self { was, is, in_before: old.is_some(), in_after: new.is_some(), id, shoot: None })
+        self.rolls.play(&edit, context.offer, &mut impact);
+        changes::explain(&mut impact, [before, after], &moves, &offers);
+        let is_meant = [subject.was, before].iter().all(|earlier| is_acknowledged(earlier.json(), subject.is.json()));
+        result.acknowledged = is_meant || (offers.is_acknowledged && !is_disruptive_itself && !sides.is_edited);
+        (result.impact, result.moves, result.problems, result.deferred_until) =
+            (Some(impact), moves, problems, deferred_until);
+        Ok(())
     }
 
     /// A denial may name what is missing. Otherwise both sides must be whole.
-    fn denials(&self, cluster: Option<&Object>) -> Result<Vec<Finding>> {
-        let (old, new) = (self.in_before.then_some(self.was), self.in_after.then_some(self.is));
+    fn denials_of(&self, subject: &Subject<'_>, sides: &Sides) -> Result<Vec<Finding>> {
+        let (old, new) = (subject.in_before.then_some(subject.was), subject.in_after.then_some(subject.is));
         old.map(|old| require_whole(old, new)).transpose().at("before")?;
-        let Some(new) = new.filter(|new| old.is_none_or(|old| old.json().as_written() != new.json().as_written()))
-        else {
+        let Some(new) = new.filter(|_| sides.is_edited) else {
             return Ok(Vec::new());
         };
-        let denials = admission::denials(old, new, cluster).at("after")?;
+        let replaced = sides.exists.then_some(&sides.stored);
+        let denials = self.denials.of(replaced, &sides.after).at("after")?;
         if denials.is_empty() {
-            require_whole(new, old).at("after")?;
+            require_whole(new, replaced).at("after")?;
         }
         Ok(denials)
     }
-
-    fn failure(&self, error: &Error) -> Failure {
-        // A new object's fault is first met where it stands in for the old one.
-        let misplaced = error.field().strip_prefix("before.").filter(|_| !self.in_before && error.object().is_none());
-        let moved = misplaced.map(|field| Error::new(error.code(), error.cause()).at(field).at("after"));
-        let error = moved.as_ref().unwrap_or(error);
-        Failure { path: Some(error.field().into()), ..Failure::caused_by(Failure::INVALID_OBJECT, error) }
-    }
 }
 
-/// A Worker goes by its Shoot's id. Two that are alone may go by their name, if an id is missing.
-fn find_shoots(subjects: &mut [Subject<'_>]) {
-    let (shoots, workers): (Vec<_>, Vec<_>) = subjects.iter_mut().partition(|subject| subject.is.is(kinds::SHOOT));
-    let sole = shoots.first().filter(|_| shoots.len() == 1 && workers.len() == 1);
-    let by_id: BTreeMap<_, _> = shoots.iter().map(|shoot| (shoot.id.as_str(), shoot)).collect();
-    for worker in workers {
-        let may_be_own =
-            |shoot: &Subject<'_>| shoot.is.name() == worker.is.name() && (shoot.id.is_empty() || worker.id.is_empty());
-        let known = by_id.get(worker.id.as_str()).copied().filter(|shoot| !shoot.id.is_empty());
-        worker.shoot = known.or(sole.filter(|shoot| may_be_own(shoot))).map(|shoot| shoot.is);
-    }
-}
-
-/// Of namesakes the last counts.
-fn by_name<'a, T>(kind: Kind<'_>, lists: [&'a Vec<Object>; 3], read: fn(&'a Object) -> T) -> BTreeMap<&'a str, T> {
-    lists.into_iter().flatten().filter(|object| object.is(kind)).map(|object| (object.name(), read(object))).collect()
-}
-
-fn named_or_sole<'a, T>(objects: &'a BTreeMap<&str, T>, name: &str, will_any_do: bool) -> Option<&'a T> {
-    objects.get(name).or_else(|| objects.values().next().filter(|_| will_any_do && objects.len() == 1))
-}
-
-/// The names by which a Shoot refers to its profile and to its Cluster.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct References {
-    spec: SpecReferences,
-    status: StatusReferences,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct SpecReferences {
-    cloud_profile: ProfileReference,
-    cloud_profile_name: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ProfileReference {
-    name: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct StatusReferences {
-    #[serde(rename = "technicalID")]
-    technical_id: String,
-}
-
-impl References {
-    /// A reference that cannot be read finds nothing, which leaves values open.
-    fn of(object: &Object) -> Self {
-        object.json().decode().unwrap_or_default()
-    }
-
-    fn profile(self) -> String {
-        let SpecReferences { cloud_profile, cloud_profile_name } = self.spec;
-        if cloud_profile.name.is_empty() { cloud_profile_name } else { cloud_profile.name }
-    }
+fn failure(error: &Error, has_before: bool) -> Failure {
+    // A new object's fault is first met where it stands in for the old one.
+    let misplaced = error.field().strip_prefix("before.").filter(|_| !has_before && error.object().is_none());
+    let moved = misplaced.map(|field| Error::new(error.code(), error.cause()).at(field).at("after"));
+    let error = moved.as_ref().unwrap_or(error);
+    Failure { path: Some(error.field().into()), ..Failure::caused_by(Failure::INVALID_OBJECT, error) }
 }

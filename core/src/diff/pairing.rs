@@ -12,7 +12,7 @@ type Key<'a> = [&'a str; 3];
 pub(super) struct Pairing<'a>(BTreeMap<Key<'a>, [usize; 2]>);
 
 impl<'a> Pairing<'a> {
-    pub(super) fn of([before, after]: [&'a [Object]; 2]) -> Self {
+    pub(super) fn of([before, after]: [&[&'a Object]; 2]) -> Self {
         let mut counts: BTreeMap<_, _> =
             before.iter().chain(after).map(|object| (Self::keys(object)[2], [0, 0])).collect();
         for (side, step) in [(before, [1, 0]), (after, [0, 1])] {

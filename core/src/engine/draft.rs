@@ -198,6 +198,17 @@ impl<'a> Draft<'a> {
         self.plan.warnings.push(warning.to_string());
     }
 
+    /// As [`Self::warn`], where other objects show that a change is coming which this pass cannot make yet.
+    pub(crate) fn contradict(&mut self, warning: impl Display) {
+        self.plan.contradicted = true;
+        self.warn(warning);
+    }
+
+    /// Whether this is a pass of the whole plan.
+    pub(crate) fn is_for_people(&self) -> bool {
+        self.for_people
+    }
+
     fn store(&mut self, object: Object) {
         let replaced = self.world.replace(&object, server::kept(object.clone()));
         self.undo.push((object, replaced));

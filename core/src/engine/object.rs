@@ -36,6 +36,18 @@ impl Object {
         Self { reference: Arc::new(reference), json: json.clone(), position: None, cluster: None }
     }
 
+    /// As [`Self::unnamed`], with the name and namespace that it has. If it names its kind, that must be `kind`.
+    pub(crate) fn named(kind: Kind<'_>, json: &Json) -> Result<Self> {
+        if let Some(own) =
+            json.raw().get("kind").and_then(Raw::as_str).filter(|own| !own.is_empty() && own != kind.name)
+        {
+            return Err(Error::invalid(format!("must be {}, got {}", kind.name, quoted(&own))).at("kind"));
+        }
+        let ObjectMeta { namespace, name, .. } = json.decode::<Metadata>()?.metadata;
+        let object = Self::unnamed(kind, json);
+        Ok(Self { reference: Arc::new(Reference { namespace, name, ..object.reference().clone() }), ..object })
+    }
+
     /// Identifies a request's `objects`.
     pub(crate) fn all(objects: &[Json]) -> Result<Vec<Self>> {
         if objects.len() > crate::limits::OBJECTS {

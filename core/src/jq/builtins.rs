@@ -1,4 +1,6 @@
-//! The names that gojq knows. They tell a misspelt function from one that is outside our subset.
+//! The names that gojq knows, and those that we run. They tell a misspelt function from one that is outside our subset.
+
+use super::functions::Function;
 
 /// By number of arguments.
 const BUILTINS: [&str; 5] = [
@@ -21,7 +23,50 @@ const BUILTINS: [&str; 5] = [
     "JOIN",
 ];
 
+/// Those of [`function`](super::functions::function), likewise. A test keeps the two alike.
+const SUBSET: [&str; 4] = [
+    "@json @text abs add all any arrays ascii_downcase ascii_upcase booleans ceil empty env error fabs false \
+     first flatten floor from_entries fromdate fromdateiso8601 fromjson halt halt_error iterables keys last \
+     length ltrim max min not now null nulls numbers objects recurse reverse round rtrim scalars sort strings \
+     to_entries toboolean tojson tonumber tostring trim true type unique utf8bytelength values",
+    "IN all any capture contains endswith error first flatten getpath group_by halt_error has in index indices \
+     inside isempty join last ltrimstr map map_values max_by min_by nth range rindex rtrimstr select sort_by \
+     split startswith test unique_by with_entries",
+    "IN all any capture gsub limit range sub test",
+    "gsub sub",
+];
+
+/// Their first argument is a regular expression.
+const WITH_REGEX: &str = "capture gsub sub test";
+
+fn has(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| known == name)
+}
+
 /// Formats such as `@base64` count: gojq looks them up only when it runs them.
 pub(super) fn is_builtin(name: &str, arity: usize) -> bool {
-    name.starts_with('@') || BUILTINS.get(arity).is_some_and(|names| names.split(' ').any(|known| known == name))
+    name.starts_with('@') || BUILTINS.get(arity).is_some_and(|names| has(names, name))
+}
+
+/// For a program that is only checked: a function of the right sort, which does nothing.
+pub(super) fn stand_in(name: &str, arity: usize) -> Option<Function> {
+    let sort = if has(WITH_REGEX, name) { Function::Regex } else { Function::Filter };
+    has(SUBSET.get(arity)?, name).then(|| sort(|_| Ok(())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::functions::function;
+    use super::*;
+
+    #[test]
+    fn the_stand_ins_are_those_of_the_functions() {
+        let takes_regex = |found: Option<Function>| found.map(|function| matches!(function, Function::Regex(_)));
+        let formats = "@text @json @html @uri @urid @csv @tsv @sh @base32 @base32d @base64 @base64d";
+        for name in BUILTINS.iter().chain(&SUBSET).chain([&formats]).flat_map(|names| names.split(' ')) {
+            for arity in 0..BUILTINS.len() {
+                assert_eq!(takes_regex(stand_in(name, arity)), takes_regex(function(name, arity)), "{name}/{arity}");
+            }
+        }
+    }
 }

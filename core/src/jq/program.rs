@@ -1,9 +1,11 @@
 //! A selector that is ready to judge pods.
 
 use super::budget::{Abort, Budget};
+use super::builtins::stand_in;
 use super::eval::{Machine, Stream};
+use super::functions::function;
 use super::regex::Regexes;
-use super::subset::{Expr, Refusal, lower};
+use super::subset::{Expr, Functions, Refusal, lower};
 use super::syntax::check_syntax;
 use super::value::Value;
 use crate::kube::{Json, Time};
@@ -34,24 +36,13 @@ pub(crate) enum Verdict {
 impl Program {
     /// Fails if the text does not parse, is past a limit, or leaves the subset.
     pub(crate) fn compile(text: &str, now: Time) -> Result<Self> {
-        let syntax = check_syntax(text)?;
-        let body = match (syntax.unknown_function, syntax.term) {
-            (Some(function), _) => Err(format!("calls the unknown function `{function}`")),
-            (None, None) => Err("holds no program".into()),
-            (None, Some(term)) => match lower(&term) {
-                Ok(body) => Ok(body),
-                Err(Refusal::UnknownVariable(name)) => Err(format!("uses the unknown variable `{name}`")),
-                Err(Refusal::Outside(cause)) => {
-                    return Err(Error::invalid(format!("{cause}, which is outside the supported subset of jq")));
-                }
-            },
-        };
-        Ok(Self { body, regexes: Regexes::default(), now, steps_left: SHARED_STEPS })
+        Ok(Self { body: body_of(text, function)?, regexes: Regexes::default(), now, steps_left: SHARED_STEPS })
     }
 
-    /// Why jq itself would not run it. The text follows "the program".
-    pub(crate) fn defect(&self) -> Option<&str> {
-        self.body.as_ref().err().map(String::as_str)
+    /// Fails as [`Self::compile`] does, and otherwise says why jq itself would not run the program, in words that follow
+    /// "the program". A module that only asks this carries no evaluator.
+    pub(crate) fn defect(text: &str) -> Result<Option<String>> {
+        body_of(text, stand_in).map(Result::err)
     }
 
     /// An input is selected if any output is `true`, whatever comes after it.
@@ -76,4 +67,19 @@ impl Program {
         self.steps_left = (available - granted + budget.left()).min(SHARED_STEPS);
         Ok(outputs)
     }
+}
+
+fn body_of(text: &str, functions: Functions) -> Result<Result<Expr, String>> {
+    let syntax = check_syntax(text)?;
+    Ok(match (syntax.unknown_function, syntax.term) {
+        (Some(function), _) => Err(format!("calls the unknown function `{function}`")),
+        (None, None) => Err("holds no program".into()),
+        (None, Some(term)) => match lower(&term, functions) {
+            Ok(body) => Ok(body),
+            Err(Refusal::UnknownVariable(name)) => Err(format!("uses the unknown variable `{name}`")),
+            Err(Refusal::Outside(cause)) => {
+                return Err(Error::invalid(format!("{cause}, which is outside the supported subset of jq")));
+            }
+        },
+    })
 }

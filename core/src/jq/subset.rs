@@ -6,7 +6,7 @@ use jaq_core::ops::{Cmp, Math};
 use jaq_core::path::{Opt, Part};
 
 use super::budget::Abort;
-use super::functions::{Function, function};
+use super::functions::Function;
 use super::pattern::respell;
 use super::syntax::{Term, chain};
 use super::value::Value;
@@ -62,16 +62,22 @@ pub(super) enum Refusal {
 
 type Lowered<T = Expr> = Result<T, Refusal>;
 
-pub(super) fn lower(term: &Term<'_>) -> Lowered {
-    Scope(Vec::new()).term(term)
+/// Finds a function by its name and its number of arguments.
+pub(super) type Functions = fn(&str, usize) -> Option<Function>;
+
+pub(super) fn lower(term: &Term<'_>, functions: Functions) -> Lowered {
+    Scope { variables: Vec::new(), functions }.term(term)
 }
 
 fn outside<T>(construct: &str) -> Lowered<T> {
     Err(Refusal::Outside(format!("uses {construct}")))
 }
 
-/// The variables that are bound, the innermost last.
-struct Scope<'s>(Vec<&'s str>);
+struct Scope<'s> {
+    /// Those that are bound, the innermost last.
+    variables: Vec<&'s str>,
+    functions: Functions,
+}
 
 impl<'s> Scope<'s> {
     fn term(&mut self, term: &Term<'s>) -> Lowered {
@@ -104,9 +110,9 @@ impl<'s> Scope<'s> {
         let Pattern::Var(name) = pattern else {
             return outside("a destructuring pattern after `as`");
         };
-        self.0.push(name);
+        self.variables.push(name);
         let body = self.boxed(body);
-        self.0.pop();
+        self.variables.pop();
         body
     }
 
@@ -132,7 +138,7 @@ impl<'s> Scope<'s> {
     }
 
     fn variable(&mut self, name: &str) -> Lowered {
-        match self.0.iter().rev().position(|bound| *bound == name) {
+        match self.variables.iter().rev().position(|bound| *bound == name) {
             Some(position) => Ok(Expr::Variable(position)),
             None if name == "$ENV" => self.call("env", &[]),
             None => Err(Refusal::UnknownVariable(name.into())),
@@ -235,7 +241,7 @@ impl<'s> Scope<'s> {
     }
 
     fn call(&mut self, name: &str, terms: &[Term<'s>]) -> Lowered {
-        let Some(function) = function(name, terms.len()) else {
+        let Some(function) = (self.functions)(name, terms.len()) else {
             return outside(&format!("the function `{name}/{}`", terms.len()));
         };
         let mut arguments = Vec::new();

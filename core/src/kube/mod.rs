@@ -2,6 +2,7 @@
 
 mod amount;
 mod condition;
+mod constraint;
 mod digest;
 mod duration;
 pub(crate) mod error;
@@ -27,6 +28,7 @@ pub use time::Time;
 
 pub(crate) use amount::Amount;
 pub(crate) use condition::{Condition, Conditions};
+pub(crate) use constraint::Constraint;
 pub(crate) use digest::{sha256, sha256_hex};
 pub(crate) use kind::{Kind, check_spelling, group_of};
 pub(crate) use label_index::{LabelIndex, SelectorIndex, rarest, terms_of};
@@ -34,6 +36,6 @@ pub(crate) use meta::{Labels, Metadata, ObjectMeta, OwnerReference, is_true, par
 pub(crate) use quantity::Quantity;
 pub(crate) use selector::{LabelSelector, Selector, is_dns_label, is_label_key};
 pub(crate) use text::{Parsed, in_words, listed, listed_of, quoted, text_form};
-pub(crate) use time::PreciseTime;
+pub(crate) use time::{LONGEST_SPAN, PreciseTime, calendar_span};
 pub(crate) use version::Version;
 pub(crate) use zero::{is_zero, or_zero_time};

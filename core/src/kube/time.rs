@@ -1,13 +1,13 @@
 //! Instants, as Kubernetes' `metav1.Time`.
 
 use std::fmt;
-use std::ops::{Add, Sub};
+use std::ops::{Add, Range, Sub};
 use std::str::FromStr;
 
 use jiff::Timestamp;
 
 use super::{Duration, quoted, text_form};
-use crate::Error;
+use crate::{Error, limits};
 
 /// An instant. It is read from RFC 3339 with any offset and fraction, and written as Kubernetes
 /// writes it: in UTC, cut to whole seconds. Arithmetic saturates.
@@ -131,6 +131,19 @@ impl fmt::Display for Time {
 }
 
 text_form!(Time, "date-time", "An instant in RFC 3339 form.");
+
+/// The span of a request's `from` and `until`.
+pub(crate) fn calendar_span(from: Time, until: Time) -> Result<Range<Time>, Error> {
+    if until <= from {
+        return Err(Error::invalid(format!("must be after the start, {from}, got {until}")).at("until"));
+    }
+    if until - from > LONGEST_SPAN {
+        return Err(Error::over_limit(limits::CALENDAR_DAYS, "days from the start").at("until"));
+    }
+    Ok(from..until)
+}
+
+pub(crate) const LONGEST_SPAN: Duration = Duration::from_secs(limits::CALENDAR_DAYS as i64 * 86_400);
 
 /// A time that is written with its fraction of a second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,6 @@
 //! Versions, read as leniently as Go's `Masterminds/semver` reads them.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
@@ -40,6 +41,22 @@ impl Version {
     pub(crate) fn release(&self) -> (u64, u64) {
         (self.major, self.minor)
     }
+
+    /// The three numbers, which order as Gardener's validation orders versions.
+    pub(crate) fn numbers(&self) -> [u64; 3] {
+        [self.major, self.minor, self.patch]
+    }
+
+    /// Semantic precedence: a pre-release comes before its release, and the build plays no part.
+    pub(crate) fn precedence(&self, other: &Self) -> Ordering {
+        let rank = |version: &Self| (version.numbers(), version.pre_release.is_empty());
+        rank(self).cmp(&rank(other)).then_with(|| words(&self.pre_release).cmp(words(&other.pre_release)))
+    }
+}
+
+/// Numbers order by value, and before other words.
+fn words(pre_release: &str) -> impl Iterator<Item = Result<u64, &str>> {
+    pre_release.split('.').map(|word| word.parse().map_err(|_| word))
 }
 
 /// Cuts off the dot-separated words that follow `mark`.
@@ -88,6 +105,13 @@ impl fmt::Display for Version {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn is_ordered_by_precedence() {
+        let rising = ["1.9.0", "1.10.0-2", "1.10.0-10", "1.10.0-rc", "1.10.0-rc.1", "v1.10+b", "1.10.1"];
+        let versions = rising.map(|text| text.parse::<Version>().unwrap());
+        assert!(versions.windows(2).all(|pair| pair[0].precedence(&pair[1]).is_lt()));
+    }
 
     #[test]
     fn fills_in_and_normalises() {

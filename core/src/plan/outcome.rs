@@ -28,6 +28,10 @@ pub struct Plan {
     /// What the plan cannot vouch for, and work that the controller leaves undone. For people.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// True if other objects contradict the reconciled one, so that a change is coming which the actions do not show. A
+    /// warning says which. Only the whole `plan` looks for this.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub contradicted: bool,
     /// Overviews for people. Only the whole `plan` has them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tables: Vec<Table>,

@@ -51,6 +51,9 @@ pub struct PlanSummary {
     pub deleted: u32,
     /// Reconciled objects with a failure in any step.
     pub failed: u32,
+    /// Reconciled objects that others contradict, so that a change is coming which the plan does not show.
+    #[serde(default, skip_serializing_if = "crate::kube::is_zero")]
+    pub contradicted: u32,
     /// Writes of only a status or finalizers. Those of only timestamps are not counted.
     pub bookkeeping: u32,
 }
@@ -62,7 +65,7 @@ pub struct PlanSummary {
 pub enum PlanVerdict {
     /// Nothing changes but bookkeeping.
     Unchanged,
-    /// Something is created, updated or deleted.
+    /// Something is created, updated or deleted, or is about to be.
     Changes,
     /// A controller fails.
     Failed,
@@ -87,18 +90,28 @@ impl PlanSummary {
             }
         }
         let mut failures = steps.iter().filter_map(|step| step.plan.failure.as_ref());
+        let contradicted: BTreeSet<_> =
+            steps.iter().filter(|step| step.plan.contradicted).map(|step| &step.object).collect();
         let verdict = if failures.any(|failure| failure.reason == Failure::INVALID_OBJECT) {
             PlanVerdict::Invalid
         } else if !failed.is_empty() {
             PlanVerdict::Failed
-        } else if effects.is_empty() {
+        } else if effects.is_empty() && contradicted.is_empty() {
             PlanVerdict::Unchanged
         } else {
             PlanVerdict::Changes
         };
         let [created, updated, deleted] = [Effect::Create, Effect::Update, Effect::Delete]
             .map(|wanted| effects.values().filter(|effect| **effect == wanted).count() as u32);
-        Self { verdict, created, updated, deleted, failed: failed.len() as u32, bookkeeping }
+        Self {
+            verdict,
+            created,
+            updated,
+            deleted,
+            failed: failed.len() as u32,
+            contradicted: contradicted.len() as u32,
+            bookkeeping,
+        }
     }
 }
 

@@ -27,8 +27,15 @@ pub struct FieldChange {
 }
 
 pub(super) fn differing(before: Option<&Json>, after: Option<&Json>, is_verbose: bool) -> Vec<FieldChange> {
-    let mut walk = Walk { fields: Vec::new(), path: Vec::new(), is_verbose };
+    let mut walk = Walk { fields: Vec::new(), path: Vec::new(), is_verbose, is_harmless: false };
     walk.compare([before, after].map(|side| side.map_or(Raw::NULL, Json::raw)), Place::default());
+    walk.fields
+}
+
+/// Within one field. `is_harmless` is for a field whose type reckon knows to hold no credential.
+pub(crate) fn differing_within(sides: [Option<Raw<'_>>; 2], is_harmless: bool) -> Vec<FieldChange> {
+    let mut walk = Walk { fields: Vec::new(), path: Vec::new(), is_verbose: false, is_harmless };
+    walk.compare(sides.map(|side| side.unwrap_or(Raw::NULL)), Place::default());
     walk.fields
 }
 
@@ -36,6 +43,7 @@ struct Walk {
     fields: Vec<FieldChange>,
     path: Vec<String>,
     is_verbose: bool,
+    is_harmless: bool,
 }
 
 impl Walk {
@@ -82,7 +90,7 @@ impl Walk {
             Some(document) => format!("(JSON, {} bytes)", document.len()),
             None if value.shape() == Shape::Object => "(an object)".into(),
             None if has_nested_items(value) => "(a list)".into(),
-            None if place.hides(value) => HIDDEN.into(),
+            None if !self.is_harmless && place.hides(value) => HIDDEN.into(),
             None => {
                 let text = spelled(value);
                 let cut = text.char_indices().nth(SHOWN).filter(|_| !self.is_verbose);

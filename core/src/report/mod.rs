@@ -7,5 +7,6 @@ mod redaction;
 
 pub use changes::{ObjectChange, SubjectReport, subjects};
 pub use fields::FieldChange;
+pub(crate) use fields::differing_within;
 pub use golden::Golden;
 pub use redaction::sounds_secret;

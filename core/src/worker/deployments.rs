@@ -1,11 +1,13 @@
 //! `worker.machineDeployments`: from a Worker and its Cluster to the deployments that it wants.
 
+use std::cell::OnceCell;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::distribute::not_negative;
-use super::hash::{Hasher, Part};
+use super::hash::{Hasher, Inputs, Part, ShootPools};
 use super::image::ImageFinder;
 use super::objects::{AutoscalerOptions, Blueprint, Cluster, ManagerOptions, Pool, Profile, Shoot};
 use super::provider::{Cloud, Placement, Provider};
@@ -25,7 +27,7 @@ pub struct MachineDeploymentsRequest {
     pub worker: Json,
     /// The Cluster that holds its Shoot and CloudProfile.
     pub cluster: Json,
-    /// Only `additionalData` and `additionalDataInPlace` play a part.
+    /// Only `scheme`, `additionalData` and `additionalDataInPlace` play a part.
     #[serde(default)]
     pub settings: Settings,
 }
@@ -85,12 +87,15 @@ pub fn machine_deployments(request: &MachineDeploymentsRequest) -> Result<Machin
 pub(super) fn unvouched_hashes(worker: &Blueprint) -> impl Iterator<Item = String> {
     let provider = Provider::of(&worker.spec.r#type);
     worker.spec.pools.iter().filter_map(move |pool| {
-let unknown = provider.unknown_config(pool);
-(!unknown.is_empty()).then(|| {
-let (name, keys) = (quoted(&pool.name), listed(unknown.keys().map(|key| quoted(key))));
-format!("reckon cannot vouch for the hash of pool {name}: it does not know {keys} in its providerConfig, which the provider may hash")
-})
-})
+        let unknown = unknown_keys(provider, pool)?;
+        Some(format!("reckon cannot vouch for the hash of pool {}: it {unknown}", quoted(&pool.name)))
+    })
+}
+
+/// Follows "reckon".
+pub(super) fn unknown_keys(provider: Provider, pool: &Pool) -> Option<String> {
+    let keys = listed(provider.unknown_config(pool).keys().map(|key| quoted(key)));
+    (!keys.is_empty()).then(|| format!("does not know {keys} in its providerConfig, which the provider may hash"))
 }
 
 /// Places an error in the one or the other object.
@@ -107,6 +112,7 @@ pub(super) struct Generator<'a> {
     profile: Option<Profile>,
     cloud: Cloud,
     hasher: Hasher<'a>,
+    shoot_pools: OnceCell<ShootPools<'a>>,
     settings: &'a Settings,
     locate: Locate<'a>,
 }
@@ -118,6 +124,7 @@ impl<'a> Generator<'a> {
         settings: &'a Settings,
         locate: Locate<'a>,
     ) -> Result<Self> {
+        HashScheme::require_rolling(settings.scheme).at("settings.scheme")?;
         worker.require_whole().map_err(locate.worker)?;
         let shoot = cluster.spec.shoot.as_ref().ok_or_else(|| (locate.cluster)(Error::required("spec.shoot")))?;
         let cloud = Cloud::of(worker).map_err(locate.worker)?;
@@ -134,7 +141,16 @@ impl<'a> Generator<'a> {
                 Some(profile.and_then(checked).at("spec.cloudProfile").map_err(locate.cluster)?)
             }
         };
-        Ok(Self { worker, shoot, profile, cloud, hasher: Hasher::new(shoot), settings, locate })
+        Ok(Self {
+            worker,
+            shoot,
+            profile,
+            cloud,
+            hasher: Hasher::new(shoot),
+            shoot_pools: OnceCell::new(),
+            settings,
+            locate,
+        })
     }
 
     /// The first pool that fails decides.
@@ -169,20 +185,36 @@ impl<'a> Generator<'a> {
 
     fn deployments(&self, index: usize, pool: &Pool) -> Flow<Vec<WantedDeployment>> {
         let in_pool = |error: Error| (self.locate.worker)(error.at(format_args!("spec.pools[{index}]")));
-        let deployments = self.spread(pool).map_err(in_pool)?;
+        let keyed = self.with_key(pool)?;
+        let deployments = self.spread(keyed.as_ref().unwrap_or(pool), self.settings.scheme).map_err(in_pool)?;
         self.cloud.require_for(pool).map_err(|stop| stop.map_error(in_pool))?;
         Ok(deployments)
     }
 
-    fn spread(&self, pool: &Pool) -> Result<Vec<WantedDeployment>> {
+    /// A Gardener that takes up `v2` gives each pool its key.
+    fn with_key(&self, pool: &Pool) -> Result<Option<Pool>> {
+        let lacks_key = self.settings.scheme == Some(HashScheme::V2) && pool.node_agent_secret_name.is_none();
+        let own =
+            lacks_key.then(|| self.shoot_pools.get_or_init(|| ShootPools::of(self.shoot)).pool(&pool.name)).flatten();
+        let own = own.transpose().at("spec.shoot").map_err(self.locate.cluster)?;
+        Ok(own.map(|own| Pool { node_agent_secret_name: own.node_agent_secret_name, ..pool.clone() }))
+    }
+
+    /// What decides the pool's hash, but for a zone's own subnet. `key` is what its key is made of.
+    pub(super) fn inputs(&self, pool: &Pool, scheme: Option<HashScheme>, key: Option<Inputs>) -> Result<Inputs> {
+        self.hasher.inputs_in(&self.cloud, None, scheme_of(pool, scheme), pool, key)
+    }
+
+    /// `scheme` is that of rolling pools.
+    pub(super) fn spread(&self, pool: &Pool, scheme: Option<HashScheme>) -> Result<Vec<WantedDeployment>> {
         let (provider, region) = (self.cloud.provider, &self.worker.spec.region);
         provider.check(pool)?;
         let (shared, preserved) = shared_by_zones(pool)?;
-        let pool_hash = self.hash(pool, None)?;
+        let pool_hash = self.hash(pool, scheme, None)?;
         let stem = format!("{}-{}", self.shoot.status.technical_id, pool.name);
         let deployment = |placement: Placement<'_>| {
             let own_hash =
-                self.cloud.own_subnet(placement.zone).map(|_| self.hash(pool, placement.zone)).transpose()?;
+                self.cloud.own_subnet(placement.zone).map(|_| self.hash(pool, scheme, placement.zone)).transpose()?;
             let class_name = provider.class_name(&stem, &placement.suffix, own_hash.as_ref().unwrap_or(&pool_hash));
             let mut deployment = WantedDeployment {
                 name: format!("{stem}{}", placement.suffix),
@@ -208,14 +240,22 @@ impl<'a> Generator<'a> {
         provider.placements(pool, region, self.cloud.is_zoned())?.into_iter().map(deployment).collect()
     }
 
-    fn hash(&self, pool: &Pool, zone: Option<&str>) -> Result<String> {
+    fn hash(&self, pool: &Pool, scheme: Option<HashScheme>, zone: Option<&str>) -> Result<String> {
+        let scheme = scheme_of(pool, scheme);
+        if !scheme.is_by_key() && self.cloud.provider != Provider::Generic {
+            return Ok(self.hasher.inputs_in(&self.cloud, zone, scheme, pool, None)?.digest(5));
+        }
         let mut data = self.cloud.provider.hash_data(pool, &self.cloud.facts(pool, zone))?;
         if self.cloud.provider == Provider::Generic {
             let Settings { additional_data: rolling, additional_data_in_place: in_place, .. } = self.settings;
             data.add_each(Part::Additional, if pool.update_strategy.is_in_place() { in_place } else { rolling });
         }
-        self.hasher.hash(HashScheme::default_for(pool), pool, data)
+        self.hasher.hash(scheme, pool, data)
     }
+}
+
+fn scheme_of(pool: &Pool, rolling: Option<HashScheme>) -> HashScheme {
+    rolling.filter(|_| !pool.update_strategy.is_in_place()).unwrap_or(HashScheme::default_for(pool))
 }
 
 /// What all of a pool's deployments have in common, and the number of failed machines that they keep between them.

@@ -3,15 +3,13 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::objects::{Capabilities, Definition, ImageEntry, Pool, ProfileSpec};
+use super::objects::{ARCHITECTURE, Capabilities, DEFAULT_ARCHITECTURE, Definition, ImageEntry, Pool, ProfileSpec};
 use super::provider::{Cloud, Provider};
 use crate::Result;
 use crate::engine::{Flow, Stop};
 use crate::kube::error::At;
 use crate::kube::quoted;
 
-const ARCHITECTURE: &str = "architecture";
-const DEFAULT_ARCHITECTURE: &str = "amd64";
 const NETWORKING: &str = "azure-networking";
 
 pub(super) struct ImageFinder<'a> {
@@ -161,7 +159,7 @@ impl<'a> ImageFinder<'a> {
         flavors.retain(|flavor| self.are_compatible(&flavor.capabilities, machine));
         for definition in self.definitions.iter() {
             for value in &definition.values {
-                let has_it = |flavor: &Flavor| values(&flavor.capabilities, definition).contains(value);
+                let has_it = |flavor: &Flavor| definition.values_in(&flavor.capabilities).contains(value);
                 if flavors.iter().any(has_it) {
                     flavors.retain(has_it);
                 }
@@ -171,9 +169,7 @@ impl<'a> ImageFinder<'a> {
     }
 
     fn are_compatible(&self, a: &Capabilities, b: &Capabilities) -> bool {
-        let share_a_value =
-            |definition| values(a, definition).iter().any(|value| values(b, definition).contains(value));
-        self.definitions.iter().all(share_a_value)
+        self.definitions.iter().all(|definition| definition.is_shared_by(a, b))
     }
 
     fn remembered(&self, pool: &Pool, machine: &Capabilities) -> Option<&ImageEntry> {
@@ -208,11 +204,6 @@ fn built_in_definitions(provider: Provider) -> Vec<Definition> {
         |name: &str, values: [&str; 2]| Definition { name: name.into(), values: values.map(Into::into).into() };
     let networking = (provider == Provider::Azure).then(|| define(NETWORKING, ["accelerated", "basic"]));
     [define(ARCHITECTURE, [DEFAULT_ARCHITECTURE, "arm64"])].into_iter().chain(networking).collect()
-}
-
-/// A capability that a set does not name has all the defined values.
-fn values<'a>(capabilities: &'a Capabilities, definition: &'a Definition) -> &'a [String] {
-    capabilities.get(&definition.name).unwrap_or(&definition.values)
 }
 
 fn lacks_architecture(capabilities: &Capabilities) -> bool {

@@ -12,6 +12,7 @@ impl Area for Settings {
     const KINDS: &'static [Kind<'static>] = &[
         kinds::SHOOT,
         kinds::PROFILE,
+        kinds::NAMESPACED_PROFILE,
         kinds::WORKER,
         kinds::CLUSTER,
         kinds::SHOOT_STATE,

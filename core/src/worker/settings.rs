@@ -4,6 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use super::HashScheme;
+
 /// The settings of the `worker` area.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -25,6 +27,8 @@ pub struct Settings {
     pub additional_data: Vec<String>,
     /// What such a provider adds to the hash of a pool that is updated in place.
     pub additional_data_in_place: Vec<String>,
+    /// The hash scheme of rolling pools: `legacy`, `v1` or `v2`. With `v2`, a pool without a key gets the one of its Shoot.
+    pub scheme: Option<HashScheme>,
 }
 
 impl Settings {

@@ -1,12 +1,14 @@
 //! One module a command.
 
+mod audit;
+mod calendar;
 mod call;
 mod catalog;
 mod check;
 mod diff;
 mod hpa;
+mod metrics;
 mod plan;
-mod upgrade;
 
 use crate::error::{Result, Status};
 
@@ -15,8 +17,9 @@ pub(crate) enum Command {
     Plan(plan::Plan),
     Diff(diff::Diff),
     Check(check::Check),
-    #[command(flatten)]
-    Upgrade(upgrade::Command),
+    Audit(audit::Audit),
+    Calendar(calendar::Calendar),
+    Metrics(metrics::Metrics),
     #[command(flatten)]
     Hpa(hpa::Command),
     Call(call::Call),
@@ -31,7 +34,9 @@ impl Command {
             Self::Plan(command) => command.run(),
             Self::Diff(command) => command.run(),
             Self::Check(command) => command.run(),
-            Self::Upgrade(command) => command.run(),
+            Self::Audit(command) => command.run(),
+            Self::Calendar(command) => command.run(),
+            Self::Metrics(command) => command.run(),
             Self::Hpa(command) => command.run(),
             Self::Call(command) => command.run(),
             Self::Ops(command) => command.run(),

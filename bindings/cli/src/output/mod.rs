@@ -1,5 +1,8 @@
 //! Printing, for people and for programs.
 
+pub(crate) mod clock;
+pub(crate) mod gardener;
+mod ics;
 pub(crate) mod progress;
 mod table;
 
@@ -10,6 +13,7 @@ use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
+pub(crate) use ics::IcsFile;
 pub(crate) use progress::progress;
 pub(crate) use reckon_input::plain;
 pub(crate) use table::write_table;

@@ -10,7 +10,7 @@ use super::catalogue::Rule;
 use super::context::Subject;
 use super::kinds::{self, Change};
 use super::other_objects::OtherObjects;
-use super::{Finding, Review, Reviewer, Settings, Severity};
+use super::{Finding, Review, Reviewer, RuleSeverity, Settings, Severity};
 use crate::Result;
 use crate::bootstrap::deployment::in_user_cluster;
 use crate::engine::{GivenNamespace, Object};
@@ -124,14 +124,32 @@ pub fn check_with_progress(request: &CheckRequest, mut progress: impl FnMut(usiz
     Ok(check)
 }
 
-/// What the rules deny, under their own severities, when `new` is applied over `old` beside one other object.
-pub(crate) fn denials(old: Option<&Object>, new: &Object, other: Option<&Object>) -> Result<Vec<Finding>> {
-    let mut pair = Pair { named: new, position: 0, old: None, new: Some(new.json().clone()) };
-    pair.replaces(old);
-    let (settings, namespace) = (Settings::default(), GivenNamespace::new(old.map(Object::namespace)));
-    let reviewer = Reviewer::among(OtherObjects::identified(other.into_iter().cloned()), &settings, None)?;
-    let findings = review(&pair, &reviewer, namespace).transpose()?.into_iter().flat_map(|review| review.findings);
-    Ok(findings.filter(|finding| finding.severity == Severity::Deny).collect())
+/// Finds what the rules deny in single edits, under their own severities.
+pub(crate) struct Denials<'a>(Reviewer<'a>);
+
+impl<'a> Denials<'a> {
+    /// Leaves out the one rule that is costly and only warns.
+    pub(crate) fn settings() -> Settings {
+        Settings { rules: [(Rule::PoolRolls.id().into(), RuleSeverity::Off)].into(), warn_only: false }
+    }
+
+    pub(crate) fn among(
+        others: impl Iterator<Item = Object>,
+        settings: &'a Settings,
+        now: Option<Time>,
+    ) -> Result<Self> {
+        let placed = others.map(|object| Pair::creation(&object).applied(GivenNamespace::new(None)));
+        Reviewer::among(OtherObjects::identified(placed), settings, now).map(Self)
+    }
+
+    /// When `new` is applied over `old`.
+    pub(crate) fn of(&self, old: Option<&Object>, new: &Object) -> Result<Vec<Finding>> {
+        let mut pair = Pair::creation(new);
+        pair.replaces(old);
+        let reviewed = review(&pair, &self.0, GivenNamespace::new(old.map(Object::namespace))).transpose()?;
+        let findings = reviewed.into_iter().flat_map(|review| review.findings);
+        Ok(findings.filter(|finding| finding.severity == Severity::Deny).collect())
+    }
 }
 
 /// `None` for a kind without rules.

@@ -6,8 +6,9 @@ use crate::admission::kinds::is_cluster_wide;
 use crate::engine::{GivenNamespace, Object};
 use crate::kube::Json;
 use crate::kube::error::At;
-use crate::kube::json::patch;
+use crate::kube::json::{patch, same};
 use crate::worker::impact::require_whole;
+use crate::worker::objects::kinds::NAMESPACED_PROFILE;
 use crate::{Error, Result};
 
 /// What an API server would be asked to do with one object.
@@ -28,8 +29,7 @@ pub(super) fn pair<'a>(old: &'a [Object], new: &'a [Object], namespace: GivenNam
         named.map(|(object, position)| (key(object, namespace), position)).collect::<BTreeMap<_, usize>>()
     });
     let anywhere = |key: Key<'a>| (key.0, "");
-    let creation =
-        |(position, named): (_, &'a Object)| Pair { named, position, old: None, new: Some(named.json().clone()) };
+    let creation = |(position, named)| Pair { position, ..Pair::creation(named) };
     let mut pairs: Vec<_> = new.iter().enumerate().map(creation).collect();
     let mut left_over: BTreeMap<_, _> = old.iter().enumerate().collect();
     for pair in &mut pairs {
@@ -64,9 +64,17 @@ fn key<'a>(object: &'a Object, given: GivenNamespace<'a>) -> Key<'a> {
 }
 
 impl<'a> Pair<'a> {
+    pub(super) fn creation(named: &'a Object) -> Self {
+        Self { named, position: 0, old: None, new: Some(named.json().clone()) }
+    }
+
     /// A manifest has no status, but an update keeps the one that the cluster has.
     pub(super) fn replaces(&mut self, old: Option<&'a Object>) {
-        let status = old.and_then(|old| old.json().raw().get("status"));
+        // That of a project's profile is made from its spec, and would hide the edit from the Shoots beside it.
+        let is_outdated = |old: &Object| {
+            old.is(NAMESPACED_PROFILE) && !same(old.json().raw().get("spec"), self.named.json().raw().get("spec"))
+        };
+        let status = old.filter(|old| !is_outdated(old)).and_then(|old| old.json().raw().get("status"));
         if let Some((new, status)) = self.new.as_mut().filter(|new| new.raw().get("status").is_none()).zip(status) {
             *new = new.patched(&patch::object_of([("status", status)]));
         }

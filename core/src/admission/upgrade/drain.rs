@@ -11,7 +11,7 @@ use crate::admission::kinds::Reviewed;
 use crate::admission::views::{Masked, SPEC, view};
 use crate::jq::Program;
 use crate::kube::json::FieldMask;
-use crate::kube::{Duration, Json, LabelSelector, Time};
+use crate::kube::{Duration, Json, LabelSelector};
 
 const PROGRAM: &str = "spec.podJQSelector";
 const DRAIN_PERIOD: &str = "spec.nodeDrainGracePeriod";
@@ -72,8 +72,7 @@ fn check_program(text: &str, faults: &mut Faults) {
     if text.is_empty() {
         return;
     }
-    // The time plays no part until a program is run.
-    match Program::compile(text, Time::from_unix(0)).as_ref().map(Program::defect) {
+    match Program::defect(text) {
         Ok(None) => {}
         Ok(Some(defect)) => {
             let message = format!("the program {defect}, so it selects no pod");

@@ -12,6 +12,7 @@ use crate::kube::error::At;
 use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::json::{same, same_but};
 use crate::worker::hash::Hasher;
+use crate::worker::impact::is_acknowledged;
 use crate::worker::objects::{self, Blueprint, OPERATION, Operation, Shoot, kinds};
 use crate::worker::{MachineDeploymentsRequest, machine_deployments};
 use crate::{Result, limits};
@@ -89,7 +90,8 @@ impl Reviewed for Worker {
         // Rotations are the Shoot's, and no edit of a Worker starts one.
         let shoot = Shoot::default();
         let hasher = Hasher::new(&shoot);
-        let preview = Preview::new(kinds::WORKER, [&old.read, &self.read]);
+        let preview = Preview::new(kinds::WORKER, [&old.read, &self.read], [None; 2], None);
+        let is_acknowledged = is_acknowledged(&old.json, &self.json);
         let has_new_cloud = CLOUD.iter().any(|path| !same(old.read.raw().path(path), self.read.raw().path(path)));
         for pair in self.pools.paired_with(&old.pools) {
             self.pools.check_zones(pair, false, faults);
@@ -99,7 +101,7 @@ impl Reviewed for Worker {
             ];
             // In a cluster it is gardenlet that brings a missing key, with no one there to warn.
             let may_matter = context.is_manifest() || (has_new_cloud && keys.iter().all(Option::is_some));
-            Roll { pools: &self.pools, pair, keys, shoots: None }.check(
+            Roll { pools: &self.pools, pair, keys, shoots: None, is_acknowledged }.check(
                 may_matter.then_some(&preview),
                 context.is_manifest(),
                 faults,

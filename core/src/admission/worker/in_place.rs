@@ -7,10 +7,8 @@ use crate::admission::fault::Faults;
 use crate::kube::json::same;
 use crate::kube::quoted;
 use crate::worker::impact::refusals::{NODE_LOCAL_DNS, STRATEGY, blocks_dns_switch, refused_in_place};
-use crate::worker::objects::{OPERATION, Pool, ShootWorker};
+use crate::worker::objects::{FORCE_IN_PLACE, OPERATION, Pool, ShootWorker};
 use crate::worker::provider::Provider;
-
-const FORCE: &str = "force-in-place-update";
 
 pub(super) fn check(old: &Shoot, new: &Shoot, faults: &mut Faults) {
     if !old.workers().iter().chain(new.workers()).any(|worker| worker.update_strategy.is_in_place()) {
@@ -27,9 +25,7 @@ pub(super) fn check(old: &Shoot, new: &Shoot, faults: &mut Faults) {
 
 fn check_pending(old: &Shoot, new: &Shoot, faults: &mut Faults) {
     let is_pending = |pool: &Pool| pool.update_strategy.is_in_place() && new.pending.has(&pool.name);
-    let is_forced =
-        new.known.metadata.annotation(OPERATION).is_some_and(|all| all.split(';').any(|it| it.trim() == FORCE));
-    if is_forced || !new.pools.list.iter().any(is_pending) {
+    if new.known.asks_for(FORCE_IN_PLACE) || !new.pools.list.iter().any(is_pending) {
         return;
     }
     let (old_entries, entries) = (old.entries(), new.entries());
@@ -42,7 +38,9 @@ fn check_pending(old: &Shoot, new: &Shoot, faults: &mut Faults) {
         if !is.is_same_as(was) || has_new_version(pair) || (has_new_kubelet && is.worker.kubernetes.kubelet.is_none()) {
             let name = quoted(&pair.new.name);
             let message = format!("pool {name} has not finished its last update in place, and cannot take another");
-            let fix = format!("wait until it leaves status.inPlaceUpdates, or annotate the Shoot {OPERATION}: {FORCE}");
+            let fix = format!(
+                "wait until it leaves status.inPlaceUpdates, or annotate the Shoot {OPERATION}: {FORCE_IN_PLACE}"
+            );
             faults.add(Rule::InPlacePending, new.pools.path_of(pair.index), message, fix);
         }
     }

@@ -2,9 +2,13 @@
 
 mod extension;
 mod in_place;
+mod name;
+mod offered;
+mod operations;
 mod pools;
 mod rolls;
 mod shoot;
+mod versions;
 
 pub(super) use extension::Worker;
 pub(super) use shoot::Shoot;

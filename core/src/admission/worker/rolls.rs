@@ -7,13 +7,18 @@ use super::pools::{Pair, Pools};
 use crate::admission::catalogue::Rule;
 use crate::admission::fault::Faults;
 use crate::admission::gathered;
+use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::json::same;
-use crate::kube::{Json, Kind, listed, quoted};
+use crate::kube::{Json, Kind, Time, listed, quoted};
 use crate::worker::hash::{Hasher, Inputs};
-use crate::worker::impact::{Fields, impact_alone};
+use crate::worker::impact::{ACKNOWLEDGEMENT, Fields, Outlook, impact_alone};
+use crate::worker::maintenance::Steps;
 use crate::worker::objects::{Pool, Shoot, ShootWorker};
+use crate::worker::profile::Offer;
 use crate::worker::provider::{CloudFacts, Provider};
 use crate::worker::{HashScheme, PoolEffect, PoolImpact};
+
+const PREVIEWED: &[FieldMask] = &[Within("metadata", &[Whole("annotations deletionTimestamp")]), Whole("spec status")];
 
 /// What goes into a pool's hash, but for what only its infrastructure knows.
 pub(super) struct Key(Inputs);
@@ -33,23 +38,36 @@ pub(super) struct Roll<'a> {
     pub(super) keys: [Option<Key>; 2],
     /// `None` in a Worker.
     pub(super) shoots: Option<[(&'a Shoot, &'a ShootWorker); 2]>,
+    pub(super) is_acknowledged: bool,
 }
 
 /// Works out the edit's impact, as `diff` does, once it is asked for.
 pub(super) struct Preview<'a> {
     kind: Kind<'static>,
     sides: [&'a Json; 2],
+    offers: [Option<&'a Offer>; 2],
+    now: Option<Time>,
     pools: OnceCell<BTreeMap<String, PoolImpact>>,
 }
 
 impl<'a> Preview<'a> {
-    pub(super) fn new(kind: Kind<'static>, sides: [&'a Json; 2]) -> Self {
-        Self { kind, sides, pools: OnceCell::new() }
+    pub(super) fn new(
+        kind: Kind<'static>,
+        sides: [&'a Json; 2],
+        offers: [Option<&'a Offer>; 2],
+        now: Option<Time>,
+    ) -> Self {
+        Self { kind, sides, offers, now, pools: OnceCell::new() }
     }
 
     fn of(&self, pool: &str) -> Option<&PoolImpact> {
-        let pools =
-            || impact_alone(self.kind, self.sides[0], self.sides[1]).into_iter().flat_map(|impact| impact.pools);
+        let Self { kind, sides, offers, now, .. } = *self;
+        let pools = || {
+            let outlook =
+                Outlook { offers, has_new_offer: false, now, knows_what_runs: false, steps: &Steps::default() };
+            let sides = sides.map(|side| side.masked(PREVIEWED));
+            impact_alone(kind, sides.each_ref(), &outlook).into_iter().flat_map(|impact| impact.pools)
+        };
         self.pools.get_or_init(|| gathered(pools().map(|pool| (pool.name.clone(), pool)))).get(pool)
     }
 }
@@ -73,7 +91,12 @@ impl Roll<'_> {
             let fate = if new.update_strategy.is_in_place() { "updated in place" } else { "replaced" };
             let (name, most) = (quoted(&new.name), old.maximum);
             let message = format!("every node of pool {name} (up to {most}) will be {fate}, because of {causes}");
-            faults.add(Rule::PoolRolls, path, message, format!("if that is not meant, leave {causes} as before"));
+            let fix = format!(
+                "leave {causes} as before, or if that is meant, give the annotation {ACKNOWLEDGEMENT} a new value"
+            );
+            if !self.is_acknowledged {
+                faults.add(Rule::PoolRolls, path, message, fix);
+            }
         } else if self.keys.iter().all(Option::is_some) {
             self.check_config(&path, faults);
         }

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::offered::Lookup;
 use super::pools::{Pools, budget_faults, check_nodes_in_zones, has_too_few_nodes};
 use super::rolls::{Key, Preview, Roll};
-use super::{check_reserved, check_unchanged, in_place, refuse_edit_in_deletion, require};
+use super::{
+    check_reserved, check_unchanged, in_place, name, offered, operations, refuse_edit_in_deletion, require, versions,
+};
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
@@ -17,7 +20,11 @@ use crate::kube::json::Raw;
 use crate::kube::json::same_but;
 use crate::kube::{Json, is_dns_label, quoted};
 use crate::worker::hash::{Hasher, key_inputs};
-use crate::worker::objects::{self, OPERATION, PendingUpdates, Pool, ShootWorker, Volume, kinds};
+use crate::worker::impact::is_acknowledged;
+use crate::worker::objects::{
+    self, MAINTENANCE_OPERATION, OPERATION, PendingUpdates, Pool, ShootWorker, Volume, kinds,
+};
+use crate::worker::profile::ProfileName;
 use crate::worker::provider::Provider;
 use crate::{Error, Result, limits};
 
@@ -31,7 +38,8 @@ pub(crate) struct Shoot {
     pub(super) known: objects::Shoot,
     pub(super) pools: Pools,
     pub(super) pending: PendingUpdates,
-    json: Json,
+    pub(super) profile: Option<ProfileName>,
+    pub(super) json: Json,
 }
 
 /// One of `spec.provider.workers`, as it is understood and as it is written.
@@ -46,8 +54,8 @@ impl Entry<'_> {
     pub(super) fn is_same_as(self, other: Self) -> bool {
         const DEFAULTED: &[&str] = &["updateStrategy", "maxSurge", "maxUnavailable", "cri", "systemComponents"];
         let (a, b) = (self.worker, other.worker);
-        (a.update_strategy, &a.max_surge, &a.max_unavailable, &a.cri)
-            == (b.update_strategy, &b.max_surge, &b.max_unavailable, &b.cri)
+        (a.update_strategy, &a.max_surge, &a.max_unavailable, a.runtime())
+            == (b.update_strategy, &b.max_surge, &b.max_unavailable, b.runtime())
             && allows_system(a) == allows_system(b)
             && same_but(self.raw.get("cri"), other.raw.get("cri"), &["name"])
             && same_but(Some(self.raw), Some(other.raw), DEFAULTED)
@@ -68,7 +76,7 @@ impl Shoot {
         self.workers().iter().zip(written).map(|(worker, raw)| Entry { worker, raw }).collect()
     }
 
-    fn has_same_spec(&self, other: &Self) -> bool {
+    pub(super) fn has_same_spec(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.entries(), other.entries());
         same_but(self.raw("spec"), other.raw("spec"), &["provider"])
             && same_but(self.raw("spec.provider"), other.raw("spec.provider"), &["workers"])
@@ -78,13 +86,27 @@ impl Shoot {
 }
 
 const ROTATION: FieldMask =
-    Within("certificateAuthorities serviceAccountKey", &[Whole("lastInitiationTime pendingWorkersRollouts")]);
+    Within("certificateAuthorities serviceAccountKey", &[Whole("phase lastInitiationTime pendingWorkersRollouts")]);
 
 impl Masked for objects::Shoot {
     const FIELDS: &'static [FieldMask] = &[
         Within("metadata", &[Whole("annotations deletionTimestamp")]),
-        Within("spec", &[Whole("region kubernetes provider systemComponents")]),
-        Within("status", &[Whole("inPlaceUpdates"), Within("credentials", &[Within("rotation", &[ROTATION])])]),
+        Within(
+            "spec",
+            &[
+                Whole("region kubernetes provider systemComponents"),
+                Within("hibernation", &[Whole("enabled")]),
+                Within("maintenance", &[Whole("confineSpecUpdateRollout autoUpdate")]),
+            ],
+        ),
+        Within(
+            "status",
+            &[
+                Whole("inPlaceUpdates hibernated"),
+                Within("lastOperation", &[Whole("type state")]),
+                Within("credentials", &[Within("rotation", &[ROTATION, Whole("etcdEncryptionKey")])]),
+            ],
+        ),
     ];
 }
 
@@ -105,10 +127,10 @@ impl Reviewed for Shoot {
             return Err(Error::over_limit(limits::REVIEWED_COPIES, "bytes for all pools").at("spec.kubernetes"));
         }
         let pools = Pools::new(WORKERS, &provider.r#type, provider.workers.iter().map(|worker| known.pool_of(worker)))?;
-        Ok(Self { known, pools, pending, json: json.clone() })
+        Ok(Self { known, pools, pending, profile: ProfileName::of(json), json: json.clone() })
     }
 
-    fn check(&self, _: &Context<'_>, faults: &mut Faults) {
+    fn check(&self, context: &Context<'_>, faults: &mut Faults) {
         let system_pools = || self.workers().iter().zip(&self.pools.list).filter(|(worker, _)| is_system_pool(worker));
         if !self.workers().is_empty() && system_pools().next().is_none() {
             let message = "no pool can run the cluster's system components";
@@ -122,6 +144,7 @@ impl Reviewed for Shoot {
                 return;
             };
             check_fields(worker, faults);
+            versions::check_skew(&self.known, worker, faults);
             check_budget(worker, pool, faults);
             check_volumes(pool, self.pools.provider, faults);
             if is_system_pool(worker) && has_too_few_nodes(pool) && !covered.contains(&zone_set(pool)) {
@@ -133,6 +156,13 @@ impl Reviewed for Shoot {
                 check_nodes_in_zones(pool, faults);
             }
         });
+        offered::check_kubelets(self, context, faults);
+    }
+
+    fn check_creation(&self, context: &Context<'_>, faults: &mut Faults) {
+        name::check(context, faults);
+        offered::check_choices(None, self, context, faults);
+        operations::check(None, self, context, faults);
     }
 
     fn check_update(&self, old: &Self, context: &Context<'_>, faults: &mut Faults) {
@@ -143,6 +173,9 @@ impl Reviewed for Shoot {
             refuse_edit_in_deletion(faults);
         }
         in_place::check(old, self, faults);
+        versions::check_steps(old, self, faults);
+        offered::check_choices(Some(old), self, context, faults);
+        operations::check(Some(old), self, context, faults);
 
         let (old_hasher, hasher) = (Hasher::new(before), Hasher::new(after));
         let key = |shoot: &Self, hasher, index, pool| {
@@ -150,16 +183,29 @@ impl Reviewed for Shoot {
             Key::of(hasher, shoot.pools.provider, pool, Some(made_of))
         };
 
+        let reaches_maintenance = after.metadata.annotation(OPERATION).is_some()
+            || before.spec.maintenance.auto_update != after.spec.maintenance.auto_update
+            || old.profile != self.profile;
         let may_matter = context.is_manifest()
-            || after.metadata.annotation(OPERATION).is_some()
+            || reaches_maintenance
+            || after.metadata.annotation(MAINTENANCE_OPERATION).is_some()
             || before.spec.provider.infrastructure_config != after.spec.provider.infrastructure_config;
-        let preview = may_matter.then(|| Preview::new(kinds::SHOOT, [&old.json, &self.json]));
+        let is_previewed = may_matter && context.runs(Rule::PoolRolls);
+        let lookups = (is_previewed && (reaches_maintenance || context.is_manifest()))
+            .then(|| [old, self].map(|it| Lookup::of(it, context)));
+        let offers = lookups.as_ref().map(|lookups| lookups.each_ref().map(Lookup::offer)).unwrap_or_default();
+        let preview = is_previewed.then(|| Preview::new(kinds::SHOOT, [&old.json, &self.json], offers, context.now));
+        let is_acknowledged = is_acknowledged(&old.json, &self.json);
         for pair in self.pools.paired_with(&old.pools) {
             self.pools.check_zones(pair, self.pools.is_of_known_provider(), faults);
             let workers = old.workers().get(pair.old_index).zip(self.workers().get(pair.index));
             let shoots = workers.map(|(was, is)| [(before, was), (after, is)]);
             let keys = [key(old, &old_hasher, pair.old_index, pair.old), key(self, &hasher, pair.index, pair.new)];
-            Roll { pools: &self.pools, pair, keys, shoots }.check(preview.as_ref(), context.is_manifest(), faults);
+            Roll { pools: &self.pools, pair, keys, shoots, is_acknowledged }.check(
+                preview.as_ref(),
+                context.is_manifest(),
+                faults,
+            );
         }
     }
 }

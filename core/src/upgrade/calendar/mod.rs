@@ -15,7 +15,7 @@ use super::config::scheduling::newest_first;
 use super::objects::{SuspensionWindow, UpgradeConfig, UpgradeJob, condition};
 use super::schedule::Zone;
 use crate::engine::{DEFAULT_NAMESPACE, GivenNamespace, Object, Resource, Store, View};
-use crate::kube::{Duration, LabelSelector, Labels, ObjectMeta, SelectorIndex, Time};
+use crate::kube::{LabelSelector, Labels, ObjectMeta, SelectorIndex, Time, calendar_span};
 use crate::plan::InputWarning;
 use crate::{Error, Result, limits};
 
@@ -39,7 +39,7 @@ use crate::{Error, Result, limits};
 /// # Ok::<(), reckon_core::Error>(())
 /// ```
 pub fn calendar(request: &CalendarRequest) -> Result<Calendar> {
-    let (span, (world, warnings)) = (span_of(request)?, world_of(request)?);
+    let (span, (world, warnings)) = (calendar_span(request.from, request.until)?, world_of(request)?);
     let scheduled = [UpgradeConfig::KIND, UpgradeJob::KIND].into_iter().flat_map(|kind| world.objects(kind, None));
     let namespaces: BTreeSet<_> = scheduled.map(|object| object.namespace()).collect();
     let (budget, mut calendar) = (Cell::new(limits::CALENDAR_STEPS), Calendar { warnings, ..Calendar::default() });
@@ -57,17 +57,6 @@ pub fn calendar(request: &CalendarRequest) -> Result<Calendar> {
     calendar.broken =
         calendar.notices.iter().any(|it| matches!(it.kind, NoticeKind::InvalidSchedule | NoticeKind::NeverFires));
     Ok(calendar)
-}
-
-fn span_of(request: &CalendarRequest) -> Result<Range<Time>> {
-    let CalendarRequest { from, until, .. } = *request;
-    if until <= from {
-        return Err(Error::invalid(format!("must be after the start, {from}, got {until}")).at("until"));
-    }
-    if until - from > Duration::from_secs(limits::CALENDAR_DAYS as i64 * 86_400) {
-        return Err(Error::over_limit(limits::CALENDAR_DAYS, "days from the start").at("until"));
-    }
-    Ok(from..until)
 }
 
 /// A freeze holds only in its own namespace, so every object gets the one that applying it would give.

@@ -1,5 +1,7 @@
 //! `worker.nodeAgentKey`: the name through which a Shoot's fields reach the hash of its pools.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -9,6 +11,9 @@ use crate::Result;
 use crate::kube::error::At;
 use crate::kube::{Json, Version};
 use crate::worker::objects::{Pool, Shoot, ShootWorker};
+
+const STEM: &str = "gardener-node-agent-";
+const DIGITS: usize = 16;
 
 /// A Shoot whose keys are wanted.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -54,16 +59,58 @@ pub fn node_agent_key(request: &NodeAgentKeyRequest) -> Result<NodeAgentKeys> {
     shoot.spec.kubernetes.version.parse::<Version>().at("shoot.spec.kubernetes.version")?;
     let key = |(index, worker)| {
         let pool = shoot.pool_of(worker);
-        let (inputs, stem) = (key_inputs(&shoot, index, worker, &pool)?, format!("gardener-node-agent-{}", pool.name));
-        let (node_agent_secret_name, in_place_hash) = match pool.update_strategy.is_in_place() {
-            true => (stem, Some(in_place_hash(&pool, &shoot)?)),
-            false => (format!("{stem}-{}", inputs.digest(16)), None),
-        };
+        let node_agent_secret_name = key_of(&shoot, index, worker, &pool)?;
+        let in_place_hash = pool.update_strategy.is_in_place().then(|| in_place_hash(&pool, &shoot)).transpose()?;
         Ok(NodeAgentKey { name: pool.name, node_agent_secret_name, in_place_hash })
     };
     Ok(NodeAgentKeys {
         pools: shoot.spec.provider.workers.iter().enumerate().map(key).collect::<Result<_>>().at("shoot")?,
     })
+}
+
+fn key_of(shoot: &Shoot, index: usize, worker: &ShootWorker, pool: &Pool) -> Result<String> {
+    let inputs = key_inputs(shoot, index, worker, pool)?;
+    let stem = format!("{STEM}{}", pool.name);
+    Ok(if pool.update_strategy.is_in_place() { stem } else { format!("{stem}-{}", inputs.digest(DIGITS)) })
+}
+
+/// Whether a pool's key has the form that gardenlet gives it today. An older one was made of other inputs.
+pub(crate) fn has_known_key(pool: &Pool) -> bool {
+    let rest = pool.node_agent_secret_name.as_ref().and_then(|key| key.strip_prefix(STEM)?.strip_prefix(&pool.name));
+    rest.is_some_and(|rest| rest.len() == if pool.update_strategy.is_in_place() { 0 } else { 1 + DIGITS })
+}
+
+/// The workers of a served Shoot, by name. One that the Shoot has only in part is left out.
+pub(crate) struct ShootPools<'a> {
+    shoot: &'a Shoot,
+    workers: BTreeMap<&'a str, (usize, &'a ShootWorker)>,
+}
+
+impl<'a> ShootPools<'a> {
+    pub(crate) fn of(shoot: &'a Shoot) -> Self {
+        let whole =
+            shoot.spec.provider.workers.iter().enumerate().filter(|(_, worker)| !worker.machine.r#type.is_empty());
+        Self { shoot, workers: whole.map(|entry| (entry.1.name.as_str(), entry)).collect() }
+    }
+
+    /// The pool that gardenlet writes, with its key. Errors are placed within the Shoot.
+    pub(crate) fn pool(&self, name: &str) -> Option<Result<Pool>> {
+        let &(index, worker) = self.workers.get(name)?;
+        let pool = self.shoot.pool_of(worker);
+        Some(key_of(self.shoot, index, worker, &pool).map(|key| Pool { node_agent_secret_name: Some(key), ..pool }))
+    }
+
+    /// What would go into the key of `pool`, if it were the Shoot's own of that name.
+    pub(crate) fn key_inputs(&self, pool: &Pool) -> Option<Inputs> {
+        let &(index, worker) = self.workers.get(&*pool.name)?;
+        key_inputs(self.shoot, index, worker, pool).ok()
+    }
+
+    /// The key that the Shoot gives a Worker's pool, if the pool has another.
+    pub(crate) fn contradiction(&self, pool: &Pool) -> Option<String> {
+        let own = self.pool(&pool.name).filter(|_| has_known_key(pool))?.ok()?.node_agent_secret_name;
+        own.filter(|own| pool.node_agent_secret_name.as_ref() != Some(own))
+    }
 }
 
 /// What decides the key of the Shoot's worker at `index`, which stands for `pool`. Errors are placed within the Shoot.
@@ -82,7 +129,7 @@ pub(crate) fn key_inputs(shoot: &Shoot, index: usize, worker: &ShootWorker, pool
         inputs.add_image(pool);
     }
     inputs.add_volume(pool);
-    inputs.add_each(Part::Runtime, worker.cri.as_ref().map(|runtime| &runtime.name));
+    inputs.add_each(Part::Runtime, worker.runtime());
     inputs.add_rotations(pool, shoot);
     inputs.add_node_local_dns(&version, shoot);
     inputs

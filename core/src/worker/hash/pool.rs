@@ -8,6 +8,7 @@ use super::{Inputs, Part};
 use crate::kube::error::At;
 use crate::kube::{Json, Version};
 use crate::worker::objects::{ByName, Cluster, Pool, Shoot, named_by};
+use crate::worker::provider::{Cloud, Provider};
 use crate::{Error, Result};
 
 /// A way of hashing a pool. Another scheme gives another hash, and so replaces the pool's machines.
@@ -29,6 +30,25 @@ impl HashScheme {
     /// Whether a pool's fields reach the hash through its `nodeAgentSecretName`.
     pub(crate) fn is_by_key(self) -> bool {
         matches!(self, Self::V2 | Self::InPlace)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Legacy => "legacy",
+            Self::V1 => "v1",
+            Self::V2 => "v2",
+            Self::InPlace => "inPlace",
+        }
+    }
+
+    /// For a setting that is about rolling pools.
+    pub(crate) fn require_rolling(scheme: Option<Self>) -> Result<()> {
+        match scheme {
+            Some(Self::InPlace) => {
+                Err(Error::invalid("must be legacy, v1 or v2; a pool's updateStrategy decides inPlace"))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn default_for(pool: &Pool) -> Self {
@@ -149,6 +169,24 @@ impl<'a> Hasher<'a> {
         }
         inputs.append(provider_data);
         Ok(inputs)
+    }
+
+    /// As [`Self::inputs`], with what the provider adds in one zone. Under the older schemes that was less.
+    pub(crate) fn inputs_in(
+        &self,
+        cloud: &Cloud,
+        zone: Option<&str>,
+        scheme: HashScheme,
+        pool: &Pool,
+        key: Option<Inputs>,
+    ) -> Result<Inputs> {
+        let data = cloud.provider.hash_data(pool, &cloud.facts(pool, zone))?;
+        match cloud.provider {
+            _ if scheme.is_by_key() => self.inputs(scheme, pool, key, data),
+            Provider::Gcp => self.inputs(scheme, pool, key, Inputs::default()),
+            Provider::OpenStack => Ok(self.inputs(scheme, pool, key, data)?.without(Part::RawConfig)),
+            _ => self.inputs(scheme, pool, key, data.without(Part::ConfigExtract)),
+        }
     }
 
     fn inputs_by_field(&self, scheme: HashScheme, pool: &Pool, provider_data: Inputs) -> Result<Inputs> {

@@ -11,7 +11,7 @@ use crate::kube::error::At;
 use crate::worker::HashScheme;
 use crate::worker::hash::{Hasher, Inputs, Part, key_inputs};
 use crate::worker::objects::{OPERATION, Pool, ShootWorker};
-use crate::worker::provider::{Cloud, Placement, Provider};
+use crate::worker::provider::{Placement, Provider};
 
 /// One pool of one side, spread over its zones.
 struct Spread<'a> {
@@ -39,8 +39,9 @@ impl Edit {
         let pairs = paired(&olds, &news, |spread| &spread.pool.name);
         let pools =
             pairs.into_iter().map(|(name, old, new)| self.pool(name, old, new, running)).collect::<Result<Vec<_>>>()?;
-        let disruptive = pools.iter().any(|pool| pool.affected > 0 || !pool.evicting_taints.is_empty());
-        Ok(Impact { disruptive, deferred: self.is_deferred, pools })
+        let mut impact = Impact { disruptive: false, deferred: self.is_deferred, pools };
+        impact.recount();
+        Ok(impact)
     }
 
     fn spread<'a>(&self, side: &'a Side) -> Result<Vec<Spread<'a>>> {
@@ -49,7 +50,7 @@ impl Edit {
         let spread = |(index, (pool, scheme)): (usize, &'a (Pool, HashScheme))| {
             let worker = shoot.spec.provider.workers.get(index).filter(|_| self.is_of_shoots);
             let key = worker.map(|worker| key_inputs(shoot, index, worker, pool)).transpose()?;
-            let inputs_in = |zone, key| inputs(&hasher, cloud, *scheme, pool, zone, key);
+            let inputs_in = |zone, key| hasher.inputs_in(cloud, zone, *scheme, pool, key);
             let with_own_inputs = |placement: Placement<'a>| {
                 let own = cloud.own_subnet(placement.zone).map(|_| inputs_in(placement.zone, key.clone()));
                 Ok((placement, own.transpose()?))
@@ -121,8 +122,23 @@ impl Edit {
             (None, _) => (PoolEffect::Create, vec![path], Vec::new()),
             (_, None) => (PoolEffect::Delete, vec![path], Vec::new()),
         };
-        let (affected, peak) = (zones.iter().map(ZoneImpact::affected).sum(), zones.iter().map(ZoneImpact::peak).sum());
-        Ok(PoolImpact { name: name.into(), effect, causes, refused, evicting_taints, affected, peak, estimated, zones })
+        Ok(PoolImpact {
+            name: name.into(),
+            effect,
+            causes,
+            changes: Vec::new(),
+            refused,
+            evicting_taints,
+            affected: 0,
+            peak: 0,
+            peak_cpus: None,
+            peak_memory: None,
+            estimated,
+            manual: effect == PoolEffect::InPlace && new.is_some_and(|new| new.pool.update_strategy.is_manual()),
+            rollout: None,
+            dark: false,
+            zones,
+        })
     }
 
     /// The open values that feed the pool's inputs.
@@ -227,24 +243,6 @@ impl Findings {
             false => before.changes_to(after),
         };
         changes.map(|parts| self.differing.get_or_insert_default().extend(parts)).is_some()
-    }
-}
-
-/// Under the older schemes the providers added less.
-fn inputs(
-    hasher: &Hasher<'_>,
-    cloud: &Cloud,
-    scheme: HashScheme,
-    pool: &Pool,
-    zone: Option<&str>,
-    key: Option<Inputs>,
-) -> Result<Inputs> {
-    let data = cloud.provider.hash_data(pool, &cloud.facts(pool, zone))?;
-    match cloud.provider {
-        _ if scheme.is_by_key() => hasher.inputs(scheme, pool, key, data),
-        Provider::Gcp => hasher.inputs(scheme, pool, key, Inputs::default()),
-        Provider::OpenStack => Ok(hasher.inputs(scheme, pool, key, data)?.without(Part::RawConfig)),
-        _ => hasher.inputs(scheme, pool, key, data.without(Part::ConfigExtract)),
     }
 }
 

@@ -2,21 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{ImpactSettings, shoots, workers};
+use super::{ImpactSettings, operations, shoots, workers};
 use crate::engine::Object;
 use crate::kube::error::At;
 use crate::kube::quoted;
-use crate::worker::HashScheme;
 use crate::worker::hash::Part;
-use crate::worker::objects::ProfileSource;
 use crate::worker::objects::{Cluster, Pool, Shoot, kinds};
+use crate::worker::profile::Offer;
 use crate::worker::provider::Cloud;
 use crate::worker::wanted::{check_bounds, repeated};
+use crate::worker::{HashScheme, VersionMove};
 use crate::{Error, Result};
 
 /// What else is known of the shoot.
 pub(crate) struct Context<'a> {
-    pub(crate) profile: Option<&'a ProfileSource<'a>>,
+    pub(crate) offer: Option<&'a Offer>,
     /// Before and after.
     pub(crate) clusters: [Option<&'a Object>; 2],
     /// `before` may be a manifest too, without what the server gave it at its creation.
@@ -47,6 +47,7 @@ pub(crate) struct Edit {
     pub(super) is_deferred: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Side {
     pub(super) shoot: Shoot,
     pub(super) region: String,
@@ -80,6 +81,22 @@ impl Edit {
         self.after.pools.retain(|_| in_after);
         self.is_deferred &= in_before && in_after;
         self
+    }
+
+    /// Lets a maintenance work on `after`.
+    pub(in crate::worker) fn maintain(&mut self, moves: &[VersionMove], items: &[&str]) {
+        let Side { shoot, pools, .. } = &mut self.after;
+        shoot.make_moves(moves);
+        self.forced.extend(operations::apply(items, shoot, true));
+        for ((pool, _), worker) in pools.iter_mut().zip(&shoot.spec.provider.workers) {
+            *pool = shoot.pool_of(worker);
+        }
+    }
+
+    /// Takes the edit as done, so that `after` is what the next one starts from.
+    pub(in crate::worker) fn settle(&mut self) {
+        self.before = self.after.clone();
+        (self.open, self.is_dns_open, self.forced) = Default::default();
     }
 
     pub(super) fn pools_path(&self) -> &'static str {

@@ -7,13 +7,14 @@ mod belonging;
 mod causes;
 mod compare;
 mod edit;
-
+mod later;
+mod operations;
 pub(crate) mod refusals;
 mod reservations;
+mod rolls;
 mod running;
 mod shoots;
 mod sizes;
-
 mod whole;
 mod workers;
 
@@ -21,21 +22,23 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-pub(crate) use belonging::may_hold;
+pub(crate) use belonging::{may_hold, running_shoot, shoot_id};
 pub(crate) use causes::Fields;
 pub(crate) use compare::paired;
 pub(crate) use edit::{Context, Edit, is_subject};
+pub(crate) use later::{ACKNOWLEDGEMENT, Foreseen, Outlook, is_acknowledged};
+pub(crate) use rolls::Rolls;
 pub(crate) use running::{Running, is_cut_short};
-pub(crate) use shoots::usual_id;
 pub(crate) use whole::require_whole;
 
-use super::HashScheme;
 use super::objects::kinds;
+use super::profile::{ProfileName, Profiles};
+use super::rollout::Pace;
+use super::{HashScheme, MachineRollout};
+use crate::Result;
 use crate::engine::Object;
 use crate::kube::error::At;
-use crate::kube::{Json, Kind};
-use crate::worker::objects::ProfileSource;
-use crate::{Error, Result};
+use crate::kube::{Duration, Json, Kind, Reference};
 
 /// An edit of a Shoot or of a Worker.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -46,10 +49,10 @@ pub struct ImpactRequest {
     pub before: Json,
     /// What replaces it whole, as with `kubectl replace`.
     pub after: Json,
-    /// Optional: the CloudProfile or Cluster, and MachineDeployments or Nodes for the present sizes.
+    /// Optional: the profiles or the Cluster, and MachineDeployments or Nodes for the present sizes.
     #[serde(default)]
     pub objects: Vec<Json>,
-    /// The hash schemes in use.
+    /// The hash schemes in use, and how long machines take.
     #[serde(default)]
     pub settings: ImpactSettings,
 }
@@ -61,7 +64,7 @@ impl ImpactRequest {
     }
 }
 
-/// The hash schemes of rolling pools: `legacy`, `v1` or `v2`.
+/// The hash schemes of rolling pools (`legacy`, `v1` or `v2`), and the times that a roll is worked out with.
 #[skip_serializing_none]
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -71,16 +74,22 @@ pub struct ImpactSettings {
     pub scheme: Option<HashScheme>,
     /// The scheme before the edit, if that is another.
     pub scheme_before: Option<HashScheme>,
+    /// From a machine's start until its node is ready. Absent for 5 minutes.
+    pub join_time: Option<Duration>,
+    /// From a machine's removal until it is gone. Absent for 10 minutes.
+    pub drain_time: Option<Duration>,
 }
 
 impl ImpactSettings {
     pub(crate) fn check(self) -> Result<()> {
-        let mut schemes = [("scheme", self.scheme), ("schemeBefore", self.scheme_before)].into_iter();
-        schemes.find(|(_, scheme)| *scheme == Some(HashScheme::InPlace)).map_or(Ok(()), |(field, _)| {
-            Err(Error::invalid("must be legacy, v1 or v2; a pool's updateStrategy decides inPlace")
-                .at(field)
-                .at("settings"))
-        })
+        HashScheme::require_rolling(self.scheme).at("settings.scheme")?;
+        HashScheme::require_rolling(self.scheme_before).at("settings.schemeBefore")?;
+        self.pace().checked().map(drop).at("settings")
+    }
+
+    pub(crate) fn pace(self) -> Pace {
+        let Pace { join_time, drain_time } = Pace::USUAL;
+        Pace { join_time: self.join_time.unwrap_or(join_time), drain_time: self.drain_time.unwrap_or(drain_time) }
     }
 }
 
@@ -97,6 +106,7 @@ pub struct Impact {
 }
 
 /// What an edit does to one pool.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 #[serde(rename_all = "camelCase")]
@@ -107,6 +117,9 @@ pub struct PoolImpact {
     pub effect: PoolEffect,
     /// The fields responsible, sorted.
     pub causes: Vec<String>,
+    /// Only in `worker.diff`: what was edited behind those causes, with the old and new values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<FieldEdit>,
     /// The fields for which Gardener would reject the edit. The effect is worked out as if it did not.
     pub refused: Vec<String>,
     /// New `NoExecute` taints. They reach all running nodes at once, whatever the effect, and evict each pod that does not
@@ -115,10 +128,22 @@ pub struct PoolImpact {
     pub evicting_taints: Vec<String>,
     /// The running machines that are replaced, updated or removed.
     pub affected: i64,
-    /// The most machines at once, for quota.
+    /// The most machines at once, draining ones included, for quota.
     pub peak: i64,
+    /// The most CPUs at once, if the profile is known.
+    pub peak_cpus: Option<i64>,
+    /// The most bytes of memory at once, likewise.
+    pub peak_memory: Option<i64>,
     /// Whether the present size of a zone is unknown, and taken to be its maximum.
     pub estimated: bool,
+    /// Whether each machine is updated in place only once a person selects it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub manual: bool,
+    /// How it goes, if machines are replaced. The zones roll side by side.
+    pub rollout: Option<MachineRollout>,
+    /// Whether the update leaves the whole pool without an available machine for a while.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub dark: bool,
     /// The deployments of `after`, then those that only `before` has.
     pub zones: Vec<ZoneImpact>,
 }
@@ -151,6 +176,26 @@ pub struct ZoneImpact {
     pub max_surge: i64,
     /// The machines that an update may take away before their replacements are ready.
     pub max_unavailable: i64,
+    /// How it goes, if machines are replaced.
+    pub rollout: Option<MachineRollout>,
+    /// Whether the update leaves the zone without an available machine for a while.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub dark: bool,
+}
+
+/// One field that an edit sets, changes or removes. Without either value, only the field is known.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FieldEdit {
+    /// The profile that has the field, if the Shoot or Worker does not.
+    pub object: Option<Reference>,
+    /// The field, such as `spec.provider.workers[web].volume.size`.
+    pub field: String,
+    /// The old value as JSON, or a remark in brackets such as `(hidden)`.
+    pub before: Option<String>,
+    /// The new value, likewise.
+    pub after: Option<String>,
 }
 
 /// What happens to a pool or to one of its zones.
@@ -198,9 +243,17 @@ pub fn impact(request: &ImpactRequest) -> Result<Impact> {
     let running = Running::of(&objects)?;
     let (before, after) = (Object::new(&request.before).at("before")?, Object::new(&request.after).at("after")?);
     let cluster = objects.iter().find(|object| object.is(kinds::CLUSTER) && may_hold(object, &before));
-    let profile = objects.iter().find(|object| object.is(kinds::PROFILE)).or(cluster).map(ProfileSource::new);
-    let context = Context { profile: profile.as_ref(), clusters: [cluster; 2], allows_manifests: false };
-    let impact = Edit::of(&before, &after, &context, request.settings)?.impact(&running)?;
+    let first = || objects.iter().find(|object| object.is(kinds::PROFILE)).and_then(Profiles::name_of);
+    let profiles = Profiles::among(objects.iter().rev());
+    let own = ProfileName::of(after.json())
+        .filter(|name| name.is_namespaced && profiles.object(name, after.namespace()).is_some());
+    let offer = profiles.offer_or_carried(own.or_else(first).as_ref(), after.namespace(), cluster);
+    // Only a Shoot needs the profile.
+    let offer = if after.is(kinds::SHOOT) { offer? } else { offer.unwrap_or_default() };
+    let context = Context { offer: offer.as_deref(), clusters: [cluster; 2], allows_manifests: false };
+    let edit = Edit::of(&before, &after, &context, request.settings)?;
+    let mut impact = edit.impact(&running)?;
+    Rolls::new(request.settings).play(&edit, context.offer, &mut impact);
     // Pools and zones that `before` has lost would read as new, and so as harmless.
     if !impact.disruptive {
         require_whole(&before, Some(&after)).at("before")?;
@@ -208,11 +261,12 @@ pub fn impact(request: &ImpactRequest) -> Result<Impact> {
     Ok(impact)
 }
 
-/// What an edit does as far as its two sides alone tell, for admission. They need not name their kind.
-pub(crate) fn impact_alone(kind: Kind<'_>, before: &Json, after: &Json) -> Result<Impact> {
-    let context = Context { profile: None, clusters: [None; 2], allows_manifests: true };
-    let [before, after] = [before, after].map(|side| Object::unnamed(kind, side));
-    Edit::of(&before, &after, &context, ImpactSettings::default())?.impact(&Running::default())
+/// What an edit does as far as its two sides and their profiles tell, for admission. They need not name their kind.
+pub(crate) fn impact_alone(kind: Kind<'_>, sides: [&Json; 2], outlook: &Outlook<'_>) -> Result<Impact> {
+    let context = Context { offer: outlook.offers[1], clusters: [None; 2], allows_manifests: true };
+    let [before, after] = sides.map(|side| Object::unnamed(kind, side));
+    let mut edit = Edit::of(&before, &after, &context, ImpactSettings::default())?;
+    Ok(edit.foresee([&before, &after], outlook, &Running::default())?.impact)
 }
 
 fn chosen<T, const N: usize>(candidates: [(T, bool); N]) -> Vec<T> {

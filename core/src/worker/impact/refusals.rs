@@ -37,7 +37,7 @@ pub(crate) fn refused_in_place(old: &ShootWorker, new: &ShootWorker, provider: P
         (STRATEGY, old.update_strategy.is_in_place() != is_in_place),
         ("machine.type", by_gardener && old.machine.r#type != new.machine.r#type),
         ("machine.image.name", by_gardener && images.is_some_and(|(old, new)| old.name != new.name)),
-        ("cri.name", by_gardener && old.cri != new.cri),
+        ("cri.name", by_gardener && old.runtime() != new.runtime()),
         ("volume", by_gardener && old.volume != new.volume),
         ("providerConfig", by_provider && !same(old_config, config)),
         ("dataVolumes", by_provider && old.data_volumes != new.data_volumes),

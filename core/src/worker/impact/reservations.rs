@@ -8,7 +8,7 @@ use crate::kube::error::At;
 use crate::kube::json::Deferred;
 use crate::worker::hash::Part;
 use crate::worker::objects::{Kubelet, Reserved, Shoot};
-use crate::worker::objects::{MachineType, ProfileSpec};
+use crate::worker::profile::{Offer, OfferedType};
 
 const MIB: i64 = 1 << 20;
 const GIB: i64 = 1 << 30;
@@ -17,7 +17,7 @@ const GIB: i64 = 1 << 30;
 pub(super) fn complete(
     before: &mut Shoot,
     after: &mut Shoot,
-    profile: &ProfileSpec,
+    offer: &Offer,
 ) -> Result<BTreeMap<String, BTreeSet<Part>>> {
     let mut open = BTreeMap::new();
     let is_by_type = reserves_by_machine_type(before);
@@ -31,7 +31,7 @@ pub(super) fn complete(
     let olds: BTreeMap<_, _> = before.spec.provider.workers.iter().map(|worker| (&worker.name, worker)).collect();
     for worker in &mut after.spec.provider.workers {
         let own = worker.kubernetes.kubelet.get_or_insert_default().kube_reserved.get_or_insert_default();
-        match profile.machine_types.named(&worker.machine.r#type).first() {
+        match offer.machine_type(&worker.machine.r#type) {
             _ if is_whole(own) => {}
             Some(machine) => {
                 fill_by_type(own, machine).at(format_args!("the profile's spec.machineTypes[{}]", machine.name))?
@@ -69,7 +69,7 @@ fn fill_shoot_wide(shoot: &mut Shoot) {
     fill(shoot.spec.kubernetes.kubelet.get_or_insert_default().kube_reserved.get_or_insert_default(), 80, GIB);
 }
 
-fn fill_by_type(reserved: &mut Reserved, machine: &MachineType) -> Result<()> {
+fn fill_by_type(reserved: &mut Reserved, machine: &OfferedType) -> Result<()> {
     let millicores = machine.cpu.get().at("cpu")?.map_or(0, |cpu| cpu.milli());
     let bytes = machine.memory.get().at("memory")?.map_or(0, |memory| memory.value());
     fill(reserved, cpu_for(millicores), memory_for(bytes));

@@ -6,14 +6,14 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::edit::{Context, Edit, SOME_VERSION, Side, require_same_type, shoot_in, with_scheme};
-use super::{ImpactSettings, chosen, reservations};
+use super::{ImpactSettings, chosen, operations, reservations, shoot_id};
 use crate::engine::Object;
 use crate::kube::error::At;
-use crate::kube::{Json, Time, Version};
+use crate::kube::{Json, Version};
 use crate::worker::HashScheme;
 use crate::worker::hash::Part;
-use crate::worker::objects::{ByName, Image, ImageFamily, OPERATION, Rotations, Shoot, Switch};
-use crate::worker::objects::{ProfileSource, ProfileSpec};
+use crate::worker::objects::{Image, OPERATION, Shoot, ShootStatus, Switch};
+use crate::worker::profile::Offer;
 use crate::worker::provider::{Cloud, Identity, Provider};
 use crate::{Error, Result};
 
@@ -28,24 +28,22 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
     require_same_type(&before.spec.provider.r#type, &after.spec.provider.r#type).at("after.spec.provider.type")?;
     before.apply_defaults();
     after.apply_defaults();
-    let nothing = ProfileSpec::default();
-    let profile = context.profile.map_or(Ok(&nothing), ProfileSource::spec)?;
-    let mut open = reservations::complete(&mut before, &mut after, profile)?;
+    let nothing = Offer::default();
+    let offer = context.offer.unwrap_or(&nothing);
+    let mut open = reservations::complete(&mut before, &mut after, offer)?;
     if context.allows_manifests && before.spec.kubernetes.version.is_empty() {
         assume_a_version(&mut before, &mut after, &mut open);
     }
-    complete_workers(
-        &before,
-        &mut after,
-        profile.machine_images.valid().unwrap_or(&ByName::default()),
-        settings,
-        &mut open,
-    );
+    complete_workers(&before, &mut after, offer, settings, &mut open);
     let is_dns_open = before.has_node_local_dns() && after.spec.system_components.node_local_dns.is_none();
     if is_dns_open {
         after.spec.system_components.node_local_dns = Some(Switch { enabled: true });
     }
-    let forced = apply_operations(&before, &mut after);
+    let credentials = after.status.credentials.take().or_else(|| before.status.credentials.clone());
+    after.status = ShootStatus { credentials, ..before.status.clone() };
+    let items: Vec<String> = after.operations(OPERATION).map(Into::into).collect();
+    let items: Vec<_> = items.iter().map(String::as_str).collect();
+    let forced = operations::apply(&items, &mut after, context.allows_manifests);
     let is_deferred = after.spec.maintenance.confine_spec_update_rollout
         && before.is_hibernating() == after.is_hibernating()
         && after.metadata.annotation(OPERATION).is_none();
@@ -68,12 +66,7 @@ fn technical_id(object: &Object, shoot: &Shoot, context: &Context<'_>) -> Result
         return Ok(shoot.status.technical_id.clone());
     }
     let of_cluster = shoot_in(context.clusters[0])?.map(|shoot| shoot.status.technical_id).filter(|id| !id.is_empty());
-    Ok(of_cluster.or_else(|| usual_id(object).filter(|_| context.allows_manifests)).unwrap_or_default())
-}
-
-/// The id that Gardener gives a Shoot in a project's usual namespace.
-pub(crate) fn usual_id(shoot: &Object) -> Option<String> {
-    shoot.namespace().strip_prefix("garden-").map(|project| format!("shoot--{project}--{}", shoot.name()))
+    Ok(of_cluster.or_else(|| context.allows_manifests.then(|| shoot_id(object))).unwrap_or_default())
 }
 
 /// The server chose the version when the Shoot was created. Applying a manifest that still names none keeps it,
@@ -112,7 +105,7 @@ fn side(shoot: Shoot, layout: &AzureLayout, scheme: Option<HashScheme>) -> Resul
 fn complete_workers(
     before: &Shoot,
     after: &mut Shoot,
-    images: &ByName<ImageFamily>,
+    offer: &Offer,
     settings: ImpactSettings,
     open: &mut BTreeMap<String, BTreeSet<Part>>,
 ) {
@@ -134,7 +127,7 @@ fn complete_workers(
         let is_open = if follows_shoot { is_shared_open } else { is_own_open };
         open.extend(is_open.then_some(Part::Minor));
         if let Some(old) = old {
-            let parts = complete_image(old.machine.image.as_ref(), &mut worker.machine.image, images);
+            let parts = complete_image(old.machine.image.as_ref(), &mut worker.machine.image, offer);
             open.extend(parts.into_iter().filter(|part| !is_in_place || *part == Part::ImageVersion));
         }
     }
@@ -149,53 +142,19 @@ fn is_open_version(version: &str) -> bool {
 }
 
 /// Says what of the image is open.
-fn complete_image(old: Option<&Image>, new: &mut Option<Image>, offered: &ByName<ImageFamily>) -> Vec<Part> {
+fn complete_image(old: Option<&Image>, new: &mut Option<Image>, offer: &Offer) -> Vec<Part> {
     let Some(old) = old else {
         let given = new.take().unwrap_or_default();
         return chosen([(Part::ImageName, !given.name.is_empty()), (Part::ImageVersion, !given.version.is_empty())]);
     };
     let new = new.get_or_insert_with(|| old.clone());
-    let is_listed = || {
-        offered.named(&new.name).iter().flat_map(|family| &family.versions).any(|entry| entry.version == new.version)
-    };
     let is_prefix = new.version.matches('.').count() < 2 && old.version.starts_with(&format!("{}.", new.version));
     let is_another = new.name == old.name && !new.version.is_empty() && new.version != old.version;
-    let is_open = is_another && (old.version.is_empty() || (is_prefix && !is_listed()));
+    let is_open = is_another && (old.version.is_empty() || (is_prefix && offer.image_version(new).is_none()));
     if is_open || new.version.is_empty() {
         new.version.clone_from(&old.version);
     }
     chosen([(Part::ImageVersion, is_open)])
-}
-
-/// Gives `after` its status, with what its operations start. Returns the pools that they force to roll.
-fn apply_operations(before: &Shoot, after: &mut Shoot) -> BTreeSet<String> {
-    let credentials = after.status.credentials.take().or_else(|| before.status.credentials.clone());
-    after.status = before.status.clone();
-    let rotations = &mut after.status.credentials.insert(credentials.unwrap_or_default()).rotation;
-    let Rotations { certificate_authorities: authorities, service_account_key: account_key } = rotations;
-    // Any instant will do at which no rotation has started.
-    let new_start = Some(Time::from_unix(i64::MAX));
-    let (mut forced, mut released) = (BTreeSet::new(), BTreeSet::new());
-    for operation in after.metadata.annotation(OPERATION).unwrap_or_default().split(';').map(str::trim) {
-        let (verb, pools) = operation.split_once('=').unwrap_or((operation, ""));
-        if matches!(operation, "rotate-ca-start" | "rotate-credentials-start") {
-            authorities.last_initiation_time = new_start;
-        }
-        if matches!(operation, "rotate-serviceaccount-key-start" | "rotate-credentials-start") {
-            account_key.last_initiation_time = new_start;
-        }
-        match verb {
-            "rotate-rollout-workers" => released.extend(pools.split(',')),
-            "rollout-workers" => forced.extend(pools.split(',').map(String::from)),
-            _ => {}
-        }
-    }
-    for rotation in
-        [authorities, account_key].into_iter().filter(|rotation| rotation.phase == "WaitingForWorkersRollout")
-    {
-        rotation.pending_workers_rollouts.retain(|pending| !released.contains(pending.name.as_str()));
-    }
-    forced
 }
 
 /// What of an Azure Shoot's `infrastructureConfig` reaches its pools.

@@ -1,10 +1,11 @@
 //! A deployment's sizes as the machine controller works them out.
 
-use super::{PoolEffect, ZoneImpact};
+use super::{Impact, PoolEffect, PoolImpact, ZoneImpact};
 use crate::Result;
 use crate::kube::IntOrPercent;
 use crate::worker::objects::Pool;
 use crate::worker::provider::Placement;
+use crate::worker::rollout::Goal;
 
 impl ZoneImpact {
     /// A deployment that `after` does not have.
@@ -21,6 +22,8 @@ impl ZoneImpact {
             desired: 0,
             max_surge: 0,
             max_unavailable: 0,
+            rollout: None,
+            dark: false,
         }
     }
 
@@ -33,9 +36,8 @@ impl ZoneImpact {
         is_hibernating: bool,
     ) -> Result<Self> {
         let desired = if is_hibernating { 0 } else { current.min(new.maximum).max(new.minimum) };
-        let max_surge = if pool.update_strategy.is_manual() { 0 } else { count(&new.max_surge, desired, 99)? };
-        // With neither, an update could never start.
-        let max_unavailable = count(&new.max_unavailable, desired, 0)?.max((max_surge == 0).into());
+        let surge = if pool.update_strategy.is_manual() { &IntOrPercent::Int(0) } else { &new.max_surge };
+        let goal = Goal::of(desired, surge, &new.max_unavailable)?;
         Ok(Self {
             zone: new.zone.map(Into::into),
             zone_before: old.and_then(|old| old.zone).filter(|zone| Some(*zone) != new.zone).map(Into::into),
@@ -52,8 +54,10 @@ impl ZoneImpact {
             maximum: new.maximum,
             current,
             desired,
-            max_surge,
-            max_unavailable: max_unavailable.min(desired.into()),
+            max_surge: goal.surge,
+            max_unavailable: goal.unavailable,
+            rollout: None,
+            dark: false,
         })
     }
 
@@ -61,23 +65,35 @@ impl ZoneImpact {
         matches!(self.effect, PoolEffect::Roll | PoolEffect::InPlace | PoolEffect::Unknown)
     }
 
-    pub(super) fn affected(&self) -> i64 {
+    pub(super) fn may_roll(&self) -> bool {
+        matches!(self.effect, PoolEffect::Roll | PoolEffect::Unknown)
+    }
+
+    pub(crate) fn affected(&self) -> i64 {
         let staying = if self.is_updated() { 0 } else { self.desired };
         (i64::from(self.current) - i64::from(staying)).max(0)
     }
 
-    pub(super) fn peak(&self) -> i64 {
-        let current = i64::from(self.current);
-        let surge = if self.is_updated() { self.max_surge.min(current) } else { 0 };
-        current.max(i64::from(self.desired) + surge)
+    pub(crate) fn peak(&self) -> i64 {
+        let (current, desired) = (i64::from(self.current), i64::from(self.desired));
+        let extra = match self.rollout {
+            Some(rollout) => return rollout.peak,
+            // If all may go at once, all their replacements start beside them.
+            None if self.may_roll() && self.max_unavailable >= desired => current,
+            None if self.is_updated() => self.max_surge.min(current),
+            None => 0,
+        };
+        current.max(desired + extra)
     }
 }
 
-/// `rounding` is what is added to the hundredths: 99 to round up, 0 to round down.
-fn count(value: &IntOrPercent, desired: i32, rounding: i64) -> Result<i64> {
-    let amount = i64::from(value.amount()?);
-    Ok(match value {
-        IntOrPercent::Int(_) => amount,
-        IntOrPercent::Percent(_) => (amount * i64::from(desired) + rounding) / 100,
-    })
+impl Impact {
+    /// Adds the zones up, whenever they have changed.
+    pub(super) fn recount(&mut self) {
+        for PoolImpact { affected, peak, zones, .. } in &mut self.pools {
+            (*affected, *peak) =
+                (zones.iter().map(ZoneImpact::affected).sum(), zones.iter().map(ZoneImpact::peak).sum());
+        }
+        self.disruptive = self.pools.iter().any(|pool| pool.affected > 0 || !pool.evicting_taints.is_empty());
+    }
 }

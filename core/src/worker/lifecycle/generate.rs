@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use super::Pass;
 use crate::engine::{Flow, Stop};
 use crate::kube::error::At;
+use crate::kube::quoted;
 use crate::plan::Failure;
 use crate::worker::deployments::{Generator, Locate};
-use crate::worker::objects::Blueprint;
+use crate::worker::hash::ShootPools;
+use crate::worker::objects::{Blueprint, Shoot};
 use crate::worker::wanted::{self, WantedDeployment};
 use crate::{Error, Result};
 
@@ -35,6 +37,22 @@ impl Pass<'_, '_> {
             faults.push((locate.cluster)(Error::required("spec.shoot.status.technicalID")).into());
         }
         joined(faults).map_or(Ok(wanted), |failure| Err(failure.into()))
+    }
+
+    /// The provider goes by the Worker's keys, but gardenlet is about to write those of the Shoot.
+    pub(super) fn doubt_keys(&mut self, blueprint: &Blueprint, shoot: &Shoot) {
+        if !self.draft.is_for_people() || self.settings.scheme.is_some_and(|scheme| !scheme.is_by_key()) {
+            return;
+        }
+        let own = ShootPools::of(shoot);
+        for pool in &blueprint.spec.pools {
+            if let Some(key) = own.contradiction(pool) {
+                let (name, key) = (quoted(&pool.name), quoted(&key));
+                self.draft.contradict(format_args!(
+                    "pool {name} will roll, which this plan does not show: the Cluster's Shoot gives it the key {key}, and the Worker still has another"
+                ));
+            }
+        }
     }
 }
 

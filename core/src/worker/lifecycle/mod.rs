@@ -207,6 +207,7 @@ impl<'a> Pass<'a, '_> {
             None => {
                 generated = self.generate(&blueprint)?;
                 unvouched_hashes(&blueprint).for_each(|warning| self.draft.warn(warning));
+                self.doubt_keys(&blueprint, shoot);
                 &generated
             }
         };

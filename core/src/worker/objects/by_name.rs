@@ -29,6 +29,10 @@ impl<T: Named> ByName<T> {
         self.0.get(start..end).unwrap_or_default()
     }
 
+    pub(crate) fn all(&self) -> &[T] {
+        &self.0
+    }
+
     pub(crate) fn retain(&mut self, keep: impl FnMut(&T) -> bool) {
         self.0.retain(keep);
     }

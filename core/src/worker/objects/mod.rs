@@ -2,6 +2,7 @@
 
 mod by_name;
 mod machines;
+mod operation;
 mod pool;
 mod profile;
 mod shoot;
@@ -9,6 +10,7 @@ mod worker;
 
 pub(crate) use by_name::{ByName, Named, named_by};
 pub(crate) use machines::*;
+pub(crate) use operation::*;
 pub(crate) use pool::*;
 pub(crate) use profile::*;
 pub(crate) use shoot::*;
@@ -16,6 +18,9 @@ pub(crate) use worker::*;
 
 /// The annotation by which a Shoot or a Worker is told what to do next.
 pub(crate) const OPERATION: &str = "gardener.cloud/operation";
+
+/// The annotation by which a Shoot is told what to do in its next maintenance.
+pub(crate) const MAINTENANCE_OPERATION: &str = "maintenance.gardener.cloud/operation";
 
 /// The label that names the pool of a deployment or a node.
 pub(crate) const POOL_LABEL: &str = "worker.gardener.cloud/pool";
@@ -33,6 +38,7 @@ pub(crate) mod kinds {
     pub(crate) const SHOOT: Kind<'_> = Kind::namespaced(CORE, "Shoot");
     pub(crate) const SHOOT_STATE: Kind<'_> = Kind::namespaced(CORE, "ShootState").in_cluster("garden");
     pub(crate) const PROFILE: Kind<'_> = Kind::cluster_wide(CORE, "CloudProfile");
+    pub(crate) const NAMESPACED_PROFILE: Kind<'_> = Kind::namespaced(CORE, "NamespacedCloudProfile");
     pub(crate) const WORKER: Kind<'_> = Kind::namespaced(EXTENSIONS, "Worker");
     pub(crate) const CLUSTER: Kind<'_> = Kind::cluster_wide(EXTENSIONS, "Cluster");
     pub(crate) const DEPLOYMENT: Kind<'_> = Kind::namespaced(MACHINES, "MachineDeployment");

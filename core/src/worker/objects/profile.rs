@@ -1,16 +1,14 @@
-//! The CloudProfile: which machines and images a landscape offers.
+//! What a provider reads of the CloudProfile in a Cluster: the cloud's image for each version and machine type.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{ByName, Cluster, kinds, named_by};
-use crate::Result;
-use crate::engine::Object;
-use crate::kube::Quantity;
-use crate::kube::error::At;
+use super::{ByName, named_by};
 use crate::kube::json::Deferred;
+
+pub(crate) const ARCHITECTURE: &str = "architecture";
+pub(crate) const DEFAULT_ARCHITECTURE: &str = "amd64";
 
 /// Values by capability, such as `architecture: [arm64]`.
 pub(crate) type Capabilities = BTreeMap<String, Vec<String>>;
@@ -26,7 +24,6 @@ pub(crate) struct Profile {
 pub(crate) struct ProfileSpec {
     pub(crate) machine_capabilities: Vec<Definition>,
     pub(crate) machine_types: ByName<MachineType>,
-    pub(crate) machine_images: Deferred<ByName<ImageFamily>>,
     pub(crate) provider_config: Deferred<ImageCatalog>,
 }
 
@@ -38,12 +35,21 @@ pub(crate) struct Definition {
     pub(crate) values: Vec<String>,
 }
 
+impl Definition {
+    /// A capability that a set does not name has all the defined values.
+    pub(crate) fn values_in<'a>(&'a self, capabilities: &'a Capabilities) -> &'a [String] {
+        capabilities.get(&self.name).unwrap_or(&self.values)
+    }
+
+    pub(crate) fn is_shared_by(&self, a: &Capabilities, b: &Capabilities) -> bool {
+        self.values_in(a).iter().any(|value| self.values_in(b).contains(value))
+    }
+}
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct MachineType {
     pub(crate) name: String,
-    pub(crate) cpu: Deferred<Quantity>,
-    pub(crate) memory: Deferred<Quantity>,
     pub(crate) capabilities: Deferred<Capabilities>,
 }
 named_by!(MachineType, name);
@@ -84,29 +90,3 @@ pub(crate) struct ImageEntry {
     pub(crate) shared_gallery_image: Option<String>,
 }
 named_by!(ImageEntry, name);
-
-/// A CloudProfile, or a Cluster that holds one. It is decoded once, however many Shoots refer to it.
-pub(crate) struct ProfileSource<'a> {
-    object: &'a Object,
-    spec: OnceCell<Result<ProfileSpec>>,
-}
-
-impl<'a> ProfileSource<'a> {
-    pub(crate) fn new(object: &'a Object) -> Self {
-        Self { object, spec: OnceCell::new() }
-    }
-
-    /// With its `machineImages` checked.
-    pub(crate) fn spec(&self) -> Result<&ProfileSpec> {
-        let decode = || {
-            let (profile, place) = match self.object.is(kinds::CLUSTER) {
-                true => (self.object.decode::<Cluster>()?.spec.cloud_profile.or_default(), "spec.cloudProfile"),
-                false => (self.object.decode::<Profile>(), ""),
-            };
-            let checked =
-                |Profile { spec }| spec.machine_images.read().map(drop).at("spec.machineImages").map(|()| spec);
-            profile.and_then(checked).at(place).map_err(|error| self.object.locate_error(error))
-        };
-        self.spec.get_or_init(decode).as_ref().map_err(Clone::clone)
-    }
-}

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::{ByName, Image, Kubelet, Pool, Profile, Updates, Volume, kinds, named_by};
 use crate::engine::Resource;
 use crate::kube::json::Deferred;
-use crate::kube::{IntOrPercent, Json, Kind, ObjectMeta, Time};
+use crate::kube::{Duration, IntOrPercent, Json, Kind, ObjectMeta, Time};
 use crate::worker::Taint;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -30,7 +30,7 @@ pub(crate) struct ClusterSpec {
 impl Cluster {
     /// Gardener has given up on such a shoot until someone asks for a retry.
     pub(crate) fn has_failed_shoot(&self) -> bool {
-        self.spec.shoot.as_ref().is_some_and(|shoot| shoot.status.last_operation.state == "Failed")
+        self.spec.shoot.as_ref().is_some_and(Shoot::has_failed)
     }
 }
 
@@ -74,6 +74,13 @@ pub(crate) struct ShootProvider {
     pub(crate) r#type: String,
     pub(crate) infrastructure_config: Option<Json>,
     pub(crate) workers: Vec<ShootWorker>,
+    pub(crate) workers_settings: Deferred<WorkersSettings>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct WorkersSettings {
+    pub(crate) ssh_access: Option<Switch>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -93,6 +100,57 @@ pub(crate) struct SystemComponents {
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Maintenance {
     pub(crate) confine_spec_update_rollout: bool,
+    pub(crate) time_window: Deferred<TimeWindow>,
+    pub(crate) auto_update: Deferred<AutoUpdate>,
+    pub(crate) auto_rotation: Deferred<AutoRotation>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct TimeWindow {
+    pub(crate) begin: String,
+    pub(crate) end: String,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct AutoUpdate {
+    #[serde(default)]
+    pub(crate) kubernetes_version: bool,
+    pub(crate) machine_image_version: Option<bool>,
+}
+
+/// Of a Shoot that has no `autoUpdate` at all.
+impl Default for AutoUpdate {
+    fn default() -> Self {
+        Self { kubernetes_version: true, machine_image_version: None }
+    }
+}
+
+impl AutoUpdate {
+    pub(crate) fn has_images(self) -> bool {
+        self.machine_image_version != Some(false)
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct AutoRotation {
+    pub(crate) credentials: Periods,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Periods {
+    pub(crate) observability: Option<Period>,
+    pub(crate) ssh_keypair: Option<Period>,
+    pub(crate) etcd_encryption_key: Option<Period>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Period {
+    pub(crate) rotation_period: Option<Duration>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -121,6 +179,10 @@ pub(crate) struct PendingUpdates {
 }
 
 impl PendingUpdates {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.auto_in_place_update.is_empty() && self.manual_in_place_update.is_empty()
+    }
+
     pub(crate) fn has(&self, pool: &str) -> bool {
         self.auto_in_place_update.contains(pool) || self.manual_in_place_update.contains(pool)
     }
@@ -129,6 +191,7 @@ impl PendingUpdates {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct LastShootOperation {
+    pub(crate) r#type: String,
     pub(crate) state: String,
 }
 
@@ -143,6 +206,9 @@ pub(crate) struct Credentials {
 pub(crate) struct Rotations {
     pub(crate) certificate_authorities: Rotation,
     pub(crate) service_account_key: Rotation,
+    pub(crate) etcd_encryption_key: Deferred<Rotation>,
+    pub(crate) observability: Deferred<Rotation>,
+    pub(crate) ssh_keypair: Deferred<Rotation>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -150,10 +216,19 @@ pub(crate) struct Rotations {
 pub(crate) struct Rotation {
     pub(crate) phase: String,
     pub(crate) last_initiation_time: Option<Time>,
+    pub(crate) last_completion_time: Deferred<Time>,
     pub(crate) pending_workers_rollouts: ByName<PendingRollout>,
 }
 
 impl Rotation {
+    pub(crate) fn is_idle(&self) -> bool {
+        matches!(&*self.phase, "" | "Completed")
+    }
+
+    pub(crate) fn waits_for_workers(&self) -> bool {
+        self.phase == "WaitingForWorkersRollout"
+    }
+
     /// The start of the last rotation that the pool has taken part in.
     pub(crate) fn as_seen_by(&self, pool: &str) -> Option<Time> {
         let pending = self.pending_workers_rollouts.named(pool).first();
@@ -196,6 +271,7 @@ pub(crate) struct ShootWorker {
 pub(crate) struct ShootMachine {
     pub(crate) r#type: String,
     pub(crate) image: Option<Image>,
+    pub(crate) architecture: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -205,10 +281,19 @@ pub(crate) struct WorkerKubernetes {
     pub(crate) kubelet: Option<Kubelet>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct Runtime {
     pub(crate) name: String,
+    pub(crate) container_runtimes: Deferred<Vec<ContainerRuntime>>,
+}
+
+pub(crate) const DEFAULT_RUNTIME: &str = "containerd";
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub(crate) struct ContainerRuntime {
+    pub(crate) r#type: String,
 }
 
 /// Whether a pool runs the cluster's system components.
@@ -219,10 +304,20 @@ pub(crate) struct Hosting {
 }
 
 impl ShootWorker {
+    pub(crate) fn runtime(&self) -> Option<&str> {
+        self.cri.as_ref().map(|runtime| runtime.name.as_str())
+    }
+
+    /// As people name it, whatever its position.
+    pub(crate) fn path(&self) -> String {
+        format!("spec.provider.workers[{}]", self.name)
+    }
+
     /// A manual update has no surge and no unavailability.
     fn apply_defaults(&mut self) {
-        if self.cri.as_ref().is_none_or(|runtime| runtime.name.is_empty()) {
-            self.cri = Some(Runtime { name: "containerd".into() });
+        let runtime = self.cri.get_or_insert_default();
+        if runtime.name.is_empty() {
+            runtime.name = DEFAULT_RUNTIME.into();
         }
         self.system_components.get_or_insert(Hosting { allow: true });
         if !self.update_strategy.is_manual() {
@@ -238,6 +333,20 @@ impl Shoot {
     pub(crate) fn apply_defaults(&mut self) {
         self.spec.kubernetes.kube_proxy.enabled.get_or_insert(true);
         self.spec.provider.workers.iter_mut().for_each(ShootWorker::apply_defaults);
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.status.last_operation.state == "Failed"
+    }
+
+    /// A manifest has none, and neither has a Shoot that gardenlet has not taken up yet.
+    pub(crate) fn has_last_operation(&self) -> bool {
+        !(self.status.last_operation.r#type.is_empty() && self.status.last_operation.state.is_empty())
+    }
+
+    /// The Kubernetes version of a worker's nodes.
+    pub(crate) fn version_of<'a>(&'a self, worker: &'a ShootWorker) -> &'a str {
+        worker.kubernetes.version.as_ref().unwrap_or(&self.spec.kubernetes.version)
     }
 
     pub(crate) fn is_hibernating(&self) -> bool {
@@ -261,7 +370,7 @@ impl Shoot {
             name: worker.name.clone(),
             machine_type: worker.machine.r#type.clone(),
             machine_image: worker.machine.image.clone().unwrap_or_default(),
-            kubernetes_version: Some(own.version.as_ref().unwrap_or(&shared.version).clone()),
+            kubernetes_version: Some(self.version_of(worker).into()),
             kubelet_config: own.kubelet.as_ref().or(shared.kubelet.as_ref()).cloned(),
             volume: worker.volume.clone(),
             data_volumes: worker.data_volumes.clone(),

@@ -2,37 +2,57 @@
 
 mod markdown;
 mod text;
+mod verdict;
 mod wording;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::slice;
 
+use reckon_core::kube::{Duration, Time};
 use reckon_core::plan::Failure;
-use reckon_core::worker::{self, DiffRequest, HashScheme};
+use reckon_core::worker::{self, DiffRequest};
 
 use crate::error::{Error, Result, Status};
-use crate::input::{self, Manifests, Namespace};
+use crate::input::{self, Manifests, Namespace, Scheme};
 use crate::output;
 
-/// Show whether an edit of Shoots or Workers replaces nodes, how many, and because of which field
+/// What git and diff call the missing side of a file that is added or deleted.
+const NOTHING: &str = "/dev/null";
+
+/// Show whether an edit of Shoots, Workers or CloudProfiles replaces nodes, when, how many, and why
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   reckon diff shoot.yaml edited.yaml
   kubectl get shoot prod -o yaml | reckon diff - edited.yaml -f nodes.yaml
   reckon diff main/shoots branch/shoots --exit-code -o markdown
+  reckon diff fleet.json edited.yaml --no-prune --max-machines 5
+  reckon diff cloudprofile.yaml edited.yaml -f shoots.json
+  reckon diff /dev/null new-shoot.yaml
 
 Exit status: 0 done; 1 disruptive, unknown or refused, under --exit-code; 2 bad input.")]
 pub(crate) struct Diff {
-    /// The Shoots or Workers as they are: a file, a folder, or - for standard input
+    /// The objects as they are: a file, a folder, - for standard input, or /dev/null for none
     before: PathBuf,
     /// What replaces them, whole
     after: PathBuf,
-    /// MachineDeployments or Nodes, for the present sizes, and CloudProfiles or Clusters; may be repeated
+    /// What is live: Shoots, Clusters and profiles, and MachineDeployments or Nodes for the sizes; may be repeated
     #[arg(short = 'f', long = "filename", value_name = "PATH", num_args = 1..)]
     context: Vec<PathBuf>,
     #[command(flatten)]
     namespace: Namespace,
+    /// What only BEFORE has stays as it is, as when that is a dump of the whole fleet
+    #[arg(long)]
+    no_prune: bool,
+    /// The time of the edit, such as 2027-01-05T21:00:00Z [default: the clock]
+    #[arg(long, value_name = "TIME", value_parser = input::time)]
+    now: Option<Time>,
+    /// How long a new machine takes to join [default: 5m]
+    #[arg(long, value_name = "DURATION", value_parser = machine_time, allow_hyphen_values = true)]
+    join_time: Option<Duration>,
+    /// How long an old machine takes to drain [default: 10m]
+    #[arg(long, value_name = "DURATION", value_parser = machine_time, allow_hyphen_values = true)]
+    drain_time: Option<Duration>,
     /// The hash scheme of rolling pools [default: v2; v1 for a Worker's pool without a key]
     #[arg(long, value_enum)]
     scheme: Option<Scheme>,
@@ -45,6 +65,9 @@ pub(crate) struct Diff {
     /// Exit with 1 if running machines are affected, if that cannot be told, or if Gardener refuses the edit
     #[arg(long)]
     exit_code: bool,
+    /// As --exit-code, but let the edit pass if it affects no more machines than this
+    #[arg(long, value_name = "N")]
+    max_machines: Option<u32>,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -57,60 +80,75 @@ enum Format {
     Yaml,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Scheme {
-    Legacy,
-    V1,
-    V2,
-}
-
-impl From<Scheme> for HashScheme {
-    fn from(scheme: Scheme) -> Self {
-        match scheme {
-            Scheme::Legacy => Self::Legacy,
-            Scheme::V1 => Self::V1,
-            Scheme::V2 => Self::V2,
-        }
-    }
-}
-
 impl Diff {
     pub(crate) fn run(self) -> Result<Status> {
-        let [before, after] = [&self.before, &self.after].map(|path| input::load_any(slice::from_ref(path)));
+        let [before, after] = [&self.before, &self.after].map(|path| match is_nothing(path) {
+            true => Ok(Manifests::default()),
+            false => input::load_any(slice::from_ref(path)),
+        });
         let sides = [before?, after?, input::load_any(&self.context)?];
         // An object that was left out would read as one that is created or deleted.
         if sides.iter().any(|side| !side.faults.is_empty()) {
             return Ok(Status::BadInput);
         }
-        let mut request = DiffRequest::new(sides[0].objects.clone(), sides[1].objects.clone());
-        request.objects.clone_from(&sides[2].objects);
-        request.namespace = self.namespace.given();
-        request.settings.scheme = self.scheme.map(Into::into);
-        request.settings.scheme_before = self.scheme_before.map(Into::into);
-        let diff = worker::diff(&request)?;
-        // A folder may be empty, but a file without one is more likely a failed `kubectl get` than a new cluster.
-        let (olds, news) = (diff.edits.iter().any(|edit| edit.in_before), diff.edits.iter().any(|edit| edit.in_after));
-        for (path, has_one) in [(&self.before, olds), (&self.after, news)] {
-            if diff.edits.is_empty() || !(path.is_dir() || has_one) {
-                return Err(Error::at(path.display(), "holds no Shoot and no Worker"));
-            }
-        }
-
+        let diff = worker::diff(&self.request(&sides)).map_err(|error| explain(error, &sides))?;
+        self.require_subjects(&diff)?;
         match self.output {
             Format::Text => output::print_text(|out| text::write(out, &diff)),
             Format::Markdown => output::print_raw(|out| markdown::write(out, &diff)),
             Format::Json => output::print_json(&diff),
             Format::Yaml => output::print_yaml(&diff),
         }?;
-        let mut status = Status::Done;
+        let (mut status, is_gate) = (Status::Done, self.exit_code || self.max_machines.is_some());
         for edit in &diff.edits {
             if let Some(failure) = &edit.failure {
                 output::report(&locate(failure, edit, &sides));
                 status = Status::BadInput;
             }
         }
-        Ok(status.max(Status::no_if(self.exit_code && !diff.summary.harmless)))
+        Ok(status.max(Status::no_if(is_gate && !diff.summary.acceptable)))
     }
+
+    fn request(&self, [before, after, context]: &[Manifests; 3]) -> DiffRequest {
+        let mut request = DiffRequest::new(before.objects.clone(), after.objects.clone());
+        request.objects.clone_from(&context.objects);
+        (request.namespace, request.now) = (self.namespace.given(), Some(input::or_now(self.now)));
+        (request.no_prune, request.max_machines) = (self.no_prune, self.max_machines);
+        request.settings.scheme = self.scheme.map(Into::into);
+        request.settings.scheme_before = self.scheme_before.map(Into::into);
+        (request.settings.join_time, request.settings.drain_time) = (self.join_time, self.drain_time);
+        request
+    }
+
+    /// A folder may be empty, but a file without any is more likely a failed `kubectl get` than a new cluster.
+    fn require_subjects(&self, diff: &worker::Diff) -> Result<()> {
+        let (olds, news) = (diff.edits.iter().any(|edit| edit.in_before), diff.edits.iter().any(|edit| edit.in_after));
+        // A dump of a fleet need not have the Shoot that is added to it.
+        let has_others = self.no_prune && diff.summary.kept > 0;
+        let has_profiles = diff.summary.profiles > 0;
+        for (path, has_one) in [(&self.before, olds || has_others), (&self.after, news)] {
+            let may_be_empty = path.is_dir() || is_nothing(path);
+            if !(has_one || (diff.edits.is_empty() && has_profiles) || (may_be_empty && !diff.edits.is_empty())) {
+                return Err(Error::at(path.display(), "holds no Shoot and no Worker"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_nothing(path: &Path) -> bool {
+    path == Path::new(NOTHING)
+}
+
+fn machine_time(text: &str) -> Result<Duration, String> {
+    let time = text.parse::<Duration>().map_err(|error| error.to_string())?;
+    if time < Duration::ZERO { Err("must not be negative".into()) } else { Ok(time) }
+}
+
+/// An error of the whole call, with the file and line of the object that it is about.
+fn explain(error: reckon_core::Error, [before, after, context]: &[Manifests; 3]) -> Error {
+    let has_it = |side: &&Manifests| error.object().is_some_and(|object| side.position(object).is_some());
+    [after, before].into_iter().find(has_it).unwrap_or(context).explain(error).into()
 }
 
 /// `sides` are before, after and the context.

@@ -1,47 +1,62 @@
 //! What the text and the Markdown form both say. `name` makes users' text safe for the one or the other.
 
-use reckon_core::worker::{Diff, EditImpact, Impact, PoolEffect, PoolImpact, ZoneImpact};
+use reckon_core::worker::{EditImpact, FieldEdit, PoolEffect, PoolImpact, ZoneImpact};
 
+use crate::output::clock::{span, utc};
 use crate::output::counted;
+use crate::output::gardener::{Name, machines, problem_cause, problem_heading, version_move};
 
-pub(super) const COLUMNS: [&str; 7] = ["zone", "effect", "min", "max", "machines", "surge", "unavailable"];
-pub(super) const DEFERRED: &str = "The edit waits for the Shoot's maintenance window.";
+/// The last four are only for a pool that rolls.
+const COLUMNS: [&str; 11] =
+    ["zone", "effect", "min", "max", "machines", "surge", "unavailable", "waves", "time", "fewest", "peak"];
 
-pub(super) type Name = fn(&str) -> String;
+pub(super) fn changed_pools(edit: &EditImpact) -> impl Iterator<Item = &PoolImpact> {
+    let pools = edit.impact.iter().flat_map(|impact| &impact.pools);
+    pools.filter(|pool| pool.effect != PoolEffect::None || !pool.refused.is_empty() || !pool.evicting_taints.is_empty())
+}
 
-pub(super) fn changed_pools(impact: &Impact) -> impl Iterator<Item = &PoolImpact> {
-    impact
-        .pools
-        .iter()
-        .filter(|pool| pool.effect != PoolEffect::None || !pool.refused.is_empty() || !pool.evicting_taints.is_empty())
+pub(super) fn is_notable(edit: &EditImpact) -> bool {
+    changed_pools(edit).next().is_some()
+        || edit.failure.is_some()
+        || !edit.denials.is_empty()
+        || !edit.problems.is_empty()
 }
 
 /// Follows the pool's name.
 pub(super) fn headline(pool: &PoolImpact) -> String {
     let (verb, fate) = match pool.effect {
         PoolEffect::Roll => ("rolls", "affected"),
+        PoolEffect::InPlace if pool.manual => ("waits for a manual update in place", "to update"),
         PoolEffect::InPlace => ("is updated in place", "affected"),
         PoolEffect::Scale => ("scales", "removed"),
-        PoolEffect::Create => return format!("is created with {}", machines(pool.peak)),
+        PoolEffect::Create => return format!("is created with {}{}", machines(pool.peak, false), resources(pool)),
         PoolEffect::Delete => ("is deleted", "removed"),
         PoolEffect::None => return "keeps its machines".into(),
         _ => ("may roll", "at risk"),
     };
-    let bound = if pool.estimated && pool.affected > 0 { "up to " } else { "" };
-    format!("{verb}: {bound}{} {fate}, {} at peak", machines(pool.affected), pool.peak)
+    format!("{verb}: {} {fate}, {} at peak{}", machines(pool.affected, pool.estimated), pool.peak, resources(pool))
 }
 
-fn machines(count: i64) -> String {
-    counted(count, "machine")
+fn resources(pool: &PoolImpact) -> String {
+    const GIB: u64 = 1 << 30;
+    let peak = pool.peak_cpus.zip(pool.peak_memory).filter(|_| pool.peak > 0);
+    peak.map(|(cpus, bytes)| format!(" ({}, {}Gi)", counted(cpus, "CPU"), bytes.unsigned_abs().div_ceil(GIB)))
+        .unwrap_or_default()
 }
 
-pub(super) fn row(zone: &ZoneImpact, name: Name) -> [String; 7] {
+/// The headings, and a row for each zone.
+pub(super) fn zone_table(pool: &PoolImpact, name: Name) -> (&'static [&'static str], Vec<Vec<String>>) {
+    let width = COLUMNS.len() - if pool.rollout.is_some() { 0 } else { 4 };
+    (&COLUMNS[..width], pool.zones.iter().map(|zone| row(zone, name).into_iter().take(width).collect()).collect())
+}
+
+fn row(zone: &ZoneImpact, name: Name) -> Vec<String> {
     let change = |before: Option<i32>, after: i32| match before {
         Some(before) if before != after => format!("{before} -> {after}"),
         _ => after.to_string(),
     };
     let zones: Vec<_> = zone.zone_before.iter().chain(&zone.zone).map(|zone| name(zone)).collect();
-    [
+    let sizes = [
         if zones.is_empty() { "-".into() } else { zones.join(" -> ") },
         effect(zone.effect).into(),
         change(zone.minimum_before, zone.minimum),
@@ -49,10 +64,14 @@ pub(super) fn row(zone: &ZoneImpact, name: Name) -> [String; 7] {
         change(Some(zone.current), zone.desired),
         zone.max_surge.to_string(),
         zone.max_unavailable.to_string(),
-    ]
+    ];
+    let roll = zone
+        .rollout
+        .map(|it| [it.waves.to_string(), span(it.duration), it.fewest_available.to_string(), it.peak.to_string()]);
+    sizes.into_iter().chain(roll.unwrap_or(["-"; 4].map(Into::into))).collect()
 }
 
-fn effect(effect: PoolEffect) -> &'static str {
+pub(super) fn effect(effect: PoolEffect) -> &'static str {
     match effect {
         PoolEffect::None => "none",
         PoolEffect::Scale => "scale",
@@ -75,20 +94,36 @@ pub(super) fn remarks(pool: &PoolImpact, name: Name) -> Vec<String> {
         )
     };
     remarks.extend(pool.evicting_taints.iter().map(evicts));
-    if !matches!(pool.effect, PoolEffect::Create | PoolEffect::Delete) {
-        let lead = if pool.effect == PoolEffect::Unknown { "depends on" } else { "because of" };
-        remarks.extend(pool.causes.iter().map(|field| format!("{lead} {}", name(field))));
-    }
+    let lead = if pool.effect == PoolEffect::Unknown { "depends on" } else { "because of" };
+    remarks.extend(pool.changes.iter().map(|edit| format!("{lead} {}", field_edit(edit, name))));
+    remarks.extend(pool.manual.then(|| {
+        "no node is touched until you select it for the update, and until all are done Gardener refuses the next".into()
+    }));
+    remarks.extend(pool.rollout.map(|roll| {
+        let (time, waves, fewest) =
+            (span(roll.duration), counted(roll.waves, "wave"), machines(roll.fewest_available, false));
+        let verb = if pool.effect == PoolEffect::Unknown { "a roll would take" } else { "takes" };
+        format!("{verb} {time} in {waves}, with {fewest} available at the lowest")
+    }));
     let zones = |is_meant: fn(&ZoneImpact) -> bool| {
         let zones: Vec<_> =
             pool.zones.iter().filter(|zone| is_meant(zone)).filter_map(|zone| zone.zone.as_deref()).map(name).collect();
         (!zones.is_empty()).then(|| zones.join(", "))
     };
+    remarks.extend(match zones(|zone| zone.dark) {
+        _ if pool.dark => Some("THE WHOLE POOL GOES DARK: for a while none of its machines is available".into()),
+        Some(zones) => Some(format!("GOES DARK in {zones}: for a while no machine is available there")),
+        None => None,
+    });
     let is_bare = |zone: &ZoneImpact| {
-        matches!(zone.effect, PoolEffect::Roll | PoolEffect::Unknown) && zone.max_surge == 0 && zone.desired > 0
+        matches!(zone.effect, PoolEffect::Roll | PoolEffect::Unknown)
+            && zone.max_surge == 0
+            && zone.desired > 0
+            && !zone.dark
     };
+    let risk = if pool.estimated { ", so a zone that runs only one goes dark" } else { "" };
     remarks.extend(
-        zones(is_bare).map(|zones| format!("no surge in {zones}: a node drains before its replacement exists")),
+        zones(is_bare).map(|zones| format!("no surge in {zones}: a node drains before its replacement exists{risk}")),
     );
     let moved = zones(|zone| zone.zone_before.is_some());
     remarks.extend(
@@ -99,40 +134,38 @@ pub(super) fn remarks(pool: &PoolImpact, name: Name) -> Vec<String> {
     remarks
 }
 
-/// One line for each denial that no pool's remarks give.
-pub(super) fn denials(edit: &EditImpact, name: Name) -> Vec<String> {
-    let has_refusals = edit.impact.iter().flat_map(|impact| &impact.pools).any(|pool| !pool.refused.is_empty());
-    let is_said = |rule: &str| has_refusals && matches!(rule, "worker.zones-reordered" | "worker.in-place-change");
-    let unsaid = edit.denials.iter().filter(|finding| !is_said(&finding.rule));
-    unsaid.map(|finding| format!("refused: {}", name(&finding.to_string()))).collect()
+fn field_edit(FieldEdit { object, field, before, after, .. }: &FieldEdit, name: Name) -> String {
+    let place =
+        object.as_ref().map_or_else(|| name(field), |object| format!("{}, {}", name(&object.to_string()), name(field)));
+    if before.is_none() && after.is_none() {
+        return place;
+    }
+    let [before, after] = [before, after].map(|value| value.as_deref().map_or("(none)".into(), name));
+    format!("{place}: {before} -> {after}")
 }
 
-/// The verdict, and what qualifies it.
-pub(super) fn summary(diff: &Diff) -> (String, Option<&'static str>) {
-    let summary = &diff.summary;
-    let mut sentences = Vec::new();
-    if summary.affected_pools > 0 {
-        let (bound, pools) = (if summary.estimated { "up to " } else { "" }, counted(summary.affected_pools, "pool"));
-        sentences.push(format!("Disruptive: {bound}{} in {pools}.", machines(summary.affected)));
+/// One line for each denial that no pool's remarks give, and for each problem of maintenance.
+pub(super) fn objections(edit: &EditImpact, name: Name) -> Vec<String> {
+    let has_refusals = changed_pools(edit).any(|pool| !pool.refused.is_empty());
+    let is_said = |rule: &str| has_refusals && matches!(rule, "worker.zones-reordered" | "worker.in-place-change");
+    let unsaid = edit.denials.iter().filter(|finding| !is_said(&finding.rule));
+    let denials = unsaid.map(|finding| format!("refused: {}", name(&finding.to_string())));
+    let problems = edit.problems.iter().map(|it| format!("{}: {}", problem_heading(it), name(&problem_cause(it))));
+    denials.chain(problems).collect()
+}
+
+/// When it happens, if not at once, and whether it is meant.
+pub(super) fn timing(edit: &EditImpact, name: Name) -> Vec<String> {
+    let mut lines = Vec::new();
+    let is_told_by_moves = edit.moves.first().is_some_and(|first| Some(first.at) == edit.deferred_until);
+    if edit.impact.as_ref().is_some_and(|impact| impact.deferred) && !is_told_by_moves {
+        let time = edit.deferred_until.map(|time| format!(", from {} UTC", utc(time))).unwrap_or_default();
+        lines.push(format!("The edit waits for the Shoot's maintenance window{time}."));
     }
-    let evicting = summary.evicting_pools;
-    sentences
-        .extend((evicting > 0).then(|| format!("Disruptive: pods are evicted from {}.", counted(evicting, "pool"))));
-    let (open, failed) = (summary.unknown_pools, summary.failed);
-    sentences.extend((open > 0).then(|| format!("The effect on {} is unknown.", counted(open, "pool"))));
-    sentences.extend((failed > 0).then(|| format!("{} could not be compared.", counted(failed, "object"))));
-    if sentences.is_empty() {
-        let (new, compared) = (summary.created_pools, counted(summary.pools - summary.created_pools, "pool"));
-        let new = if new > 0 { format!(", {new} new") } else { String::new() };
-        sentences.push(format!("No running machine is affected ({compared} compared{new})."));
-    }
-    let created = summary.created;
-    sentences.extend(
-        (created > 0).then(|| format!("Taken as new, for lack of an earlier state: {}.", counted(created, "object"))),
+    lines.extend(edit.moves.iter().map(|it| format!("Maintenance at {} UTC: {}.", utc(it.at), version_move(it, name))));
+    lines.extend(
+        (edit.acknowledged && changed_pools(edit).any(|pool| pool.affected > 0))
+            .then(|| "The edit acknowledges its rolls.".into()),
     );
-    sentences
-        .extend((summary.refused_pools > 0 || summary.denied > 0).then(|| "Gardener would refuse the edit.".into()));
-    let hint =
-        "Zones are taken to be at their maximum. Give MachineDeployments or Nodes with -f for the present sizes.";
-    (sentences.join(" "), summary.estimated.then_some(hint))
+    lines
 }

@@ -10,7 +10,7 @@ use reckon_core::kube::Time;
 use reckon_core::plan::PlanVerdict;
 
 use crate::error::{Result, Status};
-use crate::input::{self, Files, Namespace};
+use crate::input::{self, Files, Namespace, Scheme};
 use crate::output::{self, Format};
 
 /// Show what the controllers would do with some objects
@@ -31,6 +31,9 @@ pub(crate) struct Plan {
     /// A YAML or JSON file of the controllers' settings, keyed by area
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
+    /// The hash scheme of Gardener's rolling pools [default: v2]
+    #[arg(long, value_enum)]
+    scheme: Option<Scheme>,
     #[command(flatten)]
     namespace: Namespace,
     #[arg(short, long, value_enum, default_value_t, help = Format::HELP)]
@@ -49,6 +52,7 @@ impl Plan {
         let manifests = self.files.load()?;
         let mut request = PlanRequest::new(manifests.objects.clone(), input::or_now(self.now));
         (request.settings, request.namespace) = (settings, self.namespace.given());
+        request.settings.worker.scheme = self.scheme.map(Into::into).or(request.settings.worker.scheme);
 
         let plan = api::plan_with_progress(&request, output::progress::counter("planning"));
         let mut plan = plan.map_err(|error| manifests.explain(error))?;

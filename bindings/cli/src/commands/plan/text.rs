@@ -88,7 +88,7 @@ impl Printer<'_> {
     }
 
     fn summary(&mut self, plan: &WholePlan, is_verbose: bool) -> Result<()> {
-        let PlanSummary { verdict, created, updated, deleted, failed, bookkeeping, .. } = plan.summary;
+        let PlanSummary { verdict, created, updated, deleted, failed, contradicted, bookkeeping, .. } = plan.summary;
         let faults = self.manifests.faults.len();
         let headline = if verdict != PlanVerdict::Unchanged {
             let failed = if failed > 0 { format!("; {failed} failed") } else { String::new() };
@@ -100,6 +100,10 @@ impl Printer<'_> {
             self.no_changes(plan.reconciled)
         };
         writeln!(self.out, "{}", styled(BOLD, headline))?;
+        if contradicted > 0 {
+            let coming = format!("More is coming for {}, as the warnings say.", counted(contradicted, "object"));
+            writeln!(self.out, "{}", styled(YELLOW, coming))?;
+        }
         if faults > 0 {
             let faults = counted(faults, "error");
             writeln!(self.out, "{}", styled(RED, format_args!("The plan is incomplete: the input has {faults}.")))?;

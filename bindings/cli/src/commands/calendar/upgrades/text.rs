@@ -1,4 +1,4 @@
-//! A calendar for people.
+//! Upgrade windows for people.
 
 use std::collections::BTreeMap;
 use std::io::{Result, Write};
@@ -8,9 +8,15 @@ use reckon_core::kube::Time;
 use reckon_core::upgrade::{Calendar, CalendarNotice, UpgradeWindow};
 
 use super::wording::{outcome, outcome_word, qualified};
+use crate::output::clock::{brief, utc};
 use crate::output::{BOLD, YELLOW, counted, plain, styled, write_table};
 
-pub(super) fn write(out: &mut dyn Write, calendar: &Calendar, from: Time, until: Time) -> Result<()> {
+pub(in crate::commands::calendar) fn write(
+    out: &mut dyn Write,
+    calendar: &Calendar,
+    from: Time,
+    until: Time,
+) -> Result<()> {
     if !calendar.windows.is_empty() {
         let columns = ["config", "local time", "zone", "UTC", "outcome"];
         write_table(out, "", &columns, calendar.windows.iter().map(row))?;
@@ -54,13 +60,4 @@ fn local(time: &str) -> String {
     let weekday = Pieces::parse(time).map(|pieces| pieces.date().strftime("%a ").to_string()).unwrap_or_default();
     let (clock, offset) = time.split_at(time.len().saturating_sub("+00:00".len()));
     format!("{weekday}{} {offset}", brief(clock))
-}
-
-fn utc(time: Time) -> String {
-    brief(time.to_string().trim_end_matches('Z'))
-}
-
-/// Seconds are shown only where there are some.
-fn brief(clock: &str) -> String {
-    clock.strip_suffix(":00").unwrap_or(clock).replace('T', " ")
 }

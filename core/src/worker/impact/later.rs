@@ -1,0 +1,260 @@
+//! What an edit of a Shoot does beyond its own fields: through the maintenances that follow it, and through earlier
+//! edits that it releases.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::edit::SOME_VERSION;
+use super::{Edit, Impact, PoolEffect, Running};
+use crate::Result;
+use crate::engine::Object;
+use crate::kube::error::At;
+use crate::kube::{Duration, Json, LONGEST_SPAN, Reference, Time, Version};
+use crate::worker::maintenance::{DailyWindow, Steps, Timeline, unnamed_version};
+use crate::worker::objects::{MAINTAIN, MAINTENANCE_OPERATION, OPERATION, Shoot, ShootOperation};
+use crate::worker::profile::{Offer, PROFILE_FIELD, ProfileName};
+use crate::worker::{MaintenanceProblem, VersionMove};
+
+/// Says that the roll which an edit causes is meant. It counts only in the edit that gives it a new value.
+pub(crate) const ACKNOWLEDGEMENT: &str = "reckon/acknowledge-roll";
+
+const AUTO_UPDATE: &str = "spec.maintenance.autoUpdate";
+
+pub(crate) fn is_acknowledged(before: &Json, after: &Json) -> bool {
+    let [old, new] = [before, after].map(|side| side.raw().path(&["metadata", "annotations", ACKNOWLEDGEMENT]));
+    new.is_some_and(|value| !value.is_null() && value.text() != "\"\"") && old != new
+}
+
+/// What is known of the time after an edit.
+pub(crate) struct Outlook<'a> {
+    /// Before and after.
+    pub(crate) offers: [Option<&'a Offer>; 2],
+    /// The Shoot's profile is edited too, or may be.
+    pub(crate) has_new_offer: bool,
+    pub(crate) now: Option<Time>,
+    /// `before` is the Shoot as gardenlet last applied it, so that no edit is held back unseen.
+    pub(crate) knows_what_runs: bool,
+    pub(crate) steps: &'a Steps,
+}
+
+/// An edit's impact, with all that follows from it.
+pub(crate) struct Foreseen {
+    pub(crate) impact: Impact,
+    /// Whether machines are affected without any maintenance's doing.
+    pub(crate) is_disruptive_itself: bool,
+    /// The updates that maintenance makes because of the edit, or makes sooner.
+    pub(crate) moves: Vec<VersionMove>,
+    pub(crate) problems: Vec<MaintenanceProblem>,
+    pub(crate) deferred_until: Option<Time>,
+}
+
+impl Edit {
+    /// `sides` are the objects that the edit was made of. Afterwards its `after` has had the moves.
+    pub(crate) fn foresee(
+        &mut self,
+        sides: [&Object; 2],
+        outlook: &Outlook<'_>,
+        running: &Running<'_>,
+    ) -> Result<Foreseen> {
+        let impact = self.impact(running)?;
+        let is_disruptive_itself = impact.disruptive;
+        let mut foreseen =
+            Foreseen { impact, is_disruptive_itself, moves: Vec::new(), problems: Vec::new(), deferred_until: None };
+        if !self.is_of_shoots || self.before.pools.is_empty() || self.after.pools.is_empty() {
+            return Ok(foreseen);
+        }
+        let (before, after) = (&self.before.shoot, &self.after.shoot);
+        if after.operations(OPERATION).any(|item| ShootOperation::of(item).may_roll()) {
+            foreseen.blame_rotations_on(OPERATION, &BTreeSet::new());
+        }
+        let later = Later { name: sides[1].reference(), before, after, outlook };
+        let profiles = sides.map(|side| ProfileName::of(side.json()));
+        let triggers = later.triggers(&profiles).at("after")?;
+        let Timeline { moves, problems } = later.timeline(&triggers, profiles[1].as_ref()).at("after")?;
+        (foreseen.moves, foreseen.problems) = (moves, problems);
+        let mut open =
+            if foreseen.problems.iter().any(|problem| problem.at.is_none()) { triggers.clone() } else { Vec::new() };
+        if let Some(field) = later.releasing_field().filter(|_| !self.is_deferred) {
+            let message = "this releases the edits that confineSpecUpdateRollout has held back, which only the Shoot's Cluster shows";
+            foreseen.problems.push(MaintenanceProblem::unknown(later.name, &field, message.into()));
+            open.push(field);
+        }
+
+        let (items, is_now) = (later.operations(), after.asks_for(MAINTAIN));
+        let next_window = later.next_window().filter(|_| self.is_deferred || !items.is_empty());
+        if !items.is_empty() || !foreseen.moves.is_empty() {
+            self.maintain(&foreseen.moves, &items.iter().map(String::as_str).collect::<Vec<_>>());
+            foreseen.take_over(self.impact(running)?, &triggers);
+            foreseen.impact.deferred |= !is_disruptive_itself && !is_now;
+        }
+        let first_move = foreseen.moves.first().map(|first| first.at);
+        foreseen.deferred_until = next_window.or(first_move).filter(|_| foreseen.impact.deferred);
+        foreseen.leave_open(&open);
+        Ok(foreseen)
+    }
+}
+
+struct Later<'a> {
+    name: &'a Reference,
+    before: &'a Shoot,
+    after: &'a Shoot,
+    outlook: &'a Outlook<'a>,
+}
+
+impl Later<'_> {
+    /// The edited fields that change what maintenance does to the versions.
+    fn triggers(&self, profiles: &[Option<ProfileName>; 2]) -> Result<Vec<String>> {
+        let is_switched = matches!(profiles, [Some(old), Some(new)] if old != new);
+        let [old, new] = [self.before, self.after].map(|shoot| &shoot.spec.maintenance.auto_update);
+        let is_switched_on = old != new && {
+            let (old, new) = (old.or_default().unwrap_or_default(), new.or_default().at(AUTO_UPDATE)?);
+            new.has_images() && !old.has_images()
+        };
+        let triggers = [
+            (self.is_maintained_now()).then(|| annotation(OPERATION)),
+            (self.outlook.has_new_offer || is_switched).then(|| PROFILE_FIELD.into()),
+            // Kubernetes' own switch only ever brings patches, which roll nothing.
+            is_switched_on.then(|| AUTO_UPDATE.into()),
+        ];
+        Ok(triggers.into_iter().flatten().collect())
+    }
+
+    fn is_maintained_now(&self) -> bool {
+        self.after.asks_for(MAINTAIN) && !self.before.asks_for(MAINTAIN)
+    }
+
+    /// What would not have happened without the edit, or not so soon. A problem without a time means that this is unknown.
+    fn timeline(&self, triggers: &[String], profile: Option<&ProfileName>) -> Result<Timeline> {
+        let Self { name, after, outlook: &Outlook { offers: [old_offer, offer], now, steps, .. }, .. } = *self;
+        let Some(trigger) = triggers.first() else {
+            return Ok(Timeline::default());
+        };
+        let mut shoot = after.clone();
+        if shoot.spec.kubernetes.version == SOME_VERSION {
+            shoot.spec.kubernetes.version.clear();
+        }
+        let unknown = |problem| Ok(Timeline { moves: Vec::new(), problems: vec![problem] });
+        let Some(offer) = offer.filter(|offer| offer.size() > 0 && unnamed_version(&shoot).is_none()) else {
+            return unknown(MaintenanceProblem::lacking(name, &shoot, profile));
+        };
+        let Some(now) = now else {
+            return unknown(MaintenanceProblem::unknown(
+                name,
+                trigger,
+                "what has expired depends on the time, which was not given".into(),
+            ));
+        };
+
+        // `maintain` alone brings one maintenance forward. All that follow would have come anyway.
+        let is_only_now = self.is_maintained_now() && triggers.len() == 1;
+        let span = now..now + if is_only_now { Duration::from_nanos(1) } else { LONGEST_SPAN };
+        let mut timeline = Timeline::of(name, shoot.clone(), offer, span.clone(), steps)?;
+        shoot.metadata.annotations.remove(OPERATION);
+        shoot.spec.maintenance.auto_update = self.before.spec.maintenance.auto_update.clone();
+        let anyway = old_offer.filter(|_| !is_only_now).map(|offer| Timeline::of(name, shoot, offer, span, steps));
+        let anyway = anyway.transpose()?.unwrap_or_default();
+
+        let mut earliest = BTreeMap::new();
+        earliest.extend(anyway.moves.iter().rev().filter_map(|it| Some((rolling_target(it)?, Some(it.at)))));
+        earliest.extend(anyway.problems.iter().rev().map(|it| (format!("{} {}", it.field, it.message), it.at)));
+        let is_new = |key: String, at| earliest.get(&key).is_none_or(|anyway| *anyway > at);
+        timeline.moves.retain(|it| rolling_target(it).is_some_and(|target| is_new(target, Some(it.at))));
+        timeline.problems.retain(|it| is_new(format!("{} {}", it.field, it.message), it.at));
+        Ok(timeline)
+    }
+
+    /// The items of the maintenance annotation that this edit adds, or that it brings forward.
+    fn operations(&self) -> Vec<String> {
+        let mut waiting = BTreeSet::new();
+        waiting.extend(self.before.operations(MAINTENANCE_OPERATION).filter(|_| !self.is_maintained_now()));
+        let items = self.after.operations(MAINTENANCE_OPERATION);
+        items.filter(|item| ShootOperation::of(item).may_roll() && !waiting.contains(item)).map(Into::into).collect()
+    }
+
+    /// A manifest may leave the window to the API server, which picks one at random.
+    fn next_window(&self) -> Option<Time> {
+        let window =
+            DailyWindow::of(self.after).ok().filter(|_| !self.after.spec.maintenance.time_window.is_absent())?;
+        Some(window.next_maintenance(self.after, self.outlook.now?))
+    }
+
+    /// The field by which the edit makes gardenlet apply a confined Shoot at once, if it is unknown what that holds.
+    fn releasing_field(&self) -> Option<String> {
+        let Self { before, after, outlook, .. } = self;
+        let is_confined = |shoot: &Shoot| shoot.spec.maintenance.confine_spec_update_rollout;
+        if outlook.knows_what_runs || !is_confined(before) || before.is_hibernating() || after.is_hibernating() {
+            return None;
+        }
+        let is_asked = after.operations(OPERATION).next().is_some()
+            && after.operations(OPERATION).ne(before.operations(OPERATION));
+        let is_freed = !is_confined(after);
+        is_asked.then(|| annotation(OPERATION)).or(is_freed.then(|| "spec.maintenance.confineSpecUpdateRollout".into()))
+    }
+}
+
+/// The field and as much of the new version as reaches a hash. `None` for a patch of Kubernetes.
+fn rolling_target(VersionMove { field, image, from, to, .. }: &VersionMove) -> Option<String> {
+    let release = |text: &str| text.parse::<Version>().ok().map(|version| version.release());
+    match image {
+        Some(_) => Some(format!("{field} {to}")),
+        None => release(to)
+            .filter(|_| release(to) != release(from))
+            .map(|(major, minor)| format!("{field} {major}.{minor}")),
+    }
+}
+
+fn annotation(key: &str) -> String {
+    format!("metadata.annotations[{key}]")
+}
+
+impl Foreseen {
+    /// People edit an annotation, not the status that it leads to. `kept` are pairs of a pool and a cause to leave alone.
+    fn blame_rotations_on(&mut self, key: &str, kept: &BTreeSet<String>) {
+        for pool in &mut self.impact.pools {
+            for cause in pool.causes.iter_mut().filter(|cause| !kept.contains(&format!("{} {cause}", pool.name))) {
+                if cause.starts_with("status.credentials") || *cause == annotation(OPERATION) {
+                    *cause = annotation(key);
+                }
+            }
+            tidy(&mut pool.causes);
+        }
+    }
+
+    /// Replaces the impact by one that has the maintenance in it.
+    fn take_over(&mut self, maintained: Impact, triggers: &[String]) {
+        let mut own = BTreeSet::new();
+        let earlier = std::mem::replace(&mut self.impact, maintained);
+        for pool in earlier.pools.iter().filter(|pool| matches!(pool.effect, PoolEffect::Roll | PoolEffect::InPlace)) {
+            own.extend(pool.causes.iter().map(|cause| format!("{} {cause}", pool.name)));
+        }
+        self.blame_rotations_on(MAINTENANCE_OPERATION, &own);
+        let mut moved = BTreeSet::new();
+        moved.extend(self.moves.iter().map(|it| &it.field));
+        for (pool, earlier) in self.impact.pools.iter_mut().zip(earlier.pools) {
+            if pool.causes.iter().any(|cause| moved.contains(cause)) {
+                pool.causes.extend_from_slice(triggers);
+            }
+            pool.causes.extend(earlier.causes);
+            tidy(&mut pool.causes);
+        }
+    }
+
+    /// Every pool that would keep its machines may lose them for these fields.
+    fn leave_open(&mut self, fields: &[String]) {
+        let is_calm = |effect| matches!(effect, PoolEffect::None | PoolEffect::Scale);
+        for pool in self.impact.pools.iter_mut().filter(|pool| !fields.is_empty() && is_calm(pool.effect)) {
+            pool.effect = PoolEffect::Unknown;
+            pool.zones
+                .iter_mut()
+                .filter(|zone| is_calm(zone.effect))
+                .for_each(|zone| zone.effect = PoolEffect::Unknown);
+            pool.causes.extend_from_slice(fields);
+            tidy(&mut pool.causes);
+        }
+        self.impact.recount();
+    }
+}
+
+fn tidy(causes: &mut Vec<String>) {
+    causes.sort();
+    causes.dedup();
+}
