@@ -22,6 +22,11 @@ const (
 	OpWorkerMachineDeployments         = "worker.machineDeployments"
 	OpWorkerImpact                     = "worker.impact"
 	OpWorkerDiff                       = "worker.diff"
+	OpWorkerMaintain                   = "worker.maintain"
+	OpWorkerCalendar                   = "worker.calendar"
+	OpWorkerRolloutStep                = "worker.rolloutStep"
+	OpWorkerRollout                    = "worker.rollout"
+	OpWorkerAudit                      = "worker.audit"
 	OpWorkerLookup                     = "worker.lookup"
 	OpWorkerReconcile                  = "worker.reconcile"
 	OpWorkerState                      = "worker.state"
@@ -148,6 +153,36 @@ func WorkerImpact(ctx context.Context, request ImpactRequest) (Impact, error) {
 // WorkerDiff is the operation worker.diff: the impact of every edit between two sets of Shoots or Workers.
 func WorkerDiff(ctx context.Context, request DiffRequest) (Diff, error) {
 	return Invoke[Diff](ctx, OpWorkerDiff, request)
+}
+
+// WorkerMaintain is the operation worker.maintain: the versions and operations that a Shoot's next maintenance
+// writes.
+func WorkerMaintain(ctx context.Context, request MaintainRequest) (MaintenanceForecast, error) {
+	return Invoke[MaintenanceForecast](ctx, OpWorkerMaintain, request)
+}
+
+// WorkerCalendar is the operation worker.calendar: a fleet's maintenances night after night, with the machines that
+// they replace.
+func WorkerCalendar(ctx context.Context, request MaintenanceCalendarRequest) (MaintenanceCalendar, error) {
+	return Invoke[MaintenanceCalendar](ctx, OpWorkerCalendar, request)
+}
+
+// WorkerRolloutStep is the operation worker.rolloutStep: the sizes that one pass of the machine controller gives a
+// deployment's sets.
+func WorkerRolloutStep(ctx context.Context, request RolloutStepRequest) (RolloutStep, error) {
+	return Invoke[RolloutStep](ctx, OpWorkerRolloutStep, request)
+}
+
+// WorkerRollout is the operation worker.rollout: the waves, duration, peak and fewest available machines of a whole
+// roll.
+func WorkerRollout(ctx context.Context, request RolloutRequest) (MachineRollout, error) {
+	return Invoke[MachineRollout](ctx, OpWorkerRollout, request)
+}
+
+// WorkerAudit is the operation worker.audit: which of a seed's pools run the classes that reckon works out, and
+// which will roll.
+func WorkerAudit(ctx context.Context, request AuditRequest) (Audit, error) {
+	return Invoke[Audit](ctx, OpWorkerAudit, request)
 }
 
 // WorkerLookup is the operation worker.lookup: whether a deployment, class or secret name is among the wanted ones.

@@ -110,6 +110,58 @@ type AdviseRequest struct {
 	Timeline bool `json:"timeline,omitzero"`
 }
 
+// Audit says how far a seed's running classes can be reproduced.
+type Audit struct {
+	// True if there are pools, and all are reproduced.
+	Passed bool `json:"passed"`
+	// Pools that run exactly the classes that their Shoot and Worker lead to.
+	Reproduced uint32 `json:"reproduced"`
+	// Pools whose machines will be replaced, updated or removed.
+	Rolling uint32 `json:"rolling"`
+	// The machines of those.
+	Machines int64 `json:"machines"`
+	// Pools about which the objects do not tell.
+	Unverified uint32 `json:"unverified"`
+	// Those that will roll, then those that cannot be verified.
+	Pools []AuditedPool `json:"pools"`
+}
+
+// AuditRequest is a seed's objects.
+type AuditRequest struct {
+	// The namespace of objects that name none. Without it: that of the only Cluster.
+	Namespace *string `json:"namespace,omitzero"`
+	// Workers, Clusters and MachineDeployments. A served Shoot among them takes the place of its Cluster's.
+	Objects []Object `json:"objects,omitzero"`
+	// Only "scheme", "additionalData" and "additionalDataInPlace" play a part. Without a scheme, a pool with a key is
+	// under "v2", and one without under "v1" or "legacy".
+	Settings WorkerSettings `json:"settings,omitzero"`
+}
+
+// AuditVerdict says why a pool is not reproduced.
+type AuditVerdict string
+
+// The values of [AuditVerdict]. A later release may add more.
+const (
+	// Its machines will be replaced, updated or removed.
+	AuditVerdictRolls AuditVerdict = "rolls"
+	// The objects do not tell.
+	AuditVerdictUnverified AuditVerdict = "unverified"
+)
+
+// AuditedPool is a pool that is not reproduced.
+type AuditedPool struct {
+	// The shoot's namespace in the seed.
+	Namespace string `json:"namespace"`
+	// The pool's name. Empty if not even the pools can be read.
+	Name string `json:"name"`
+	// Whether it will roll.
+	Verdict AuditVerdict `json:"verdict"`
+	// Its running machines, as far as they are known.
+	Machines int64 `json:"machines"`
+	// For people.
+	Causes []string `json:"causes"`
+}
+
 // AutoscalerAPI is a kind of autoscaler.
 type AutoscalerAPI string
 
@@ -276,6 +328,18 @@ type CompletedDeployment struct {
 	MachineDeployment Document `json:"machineDeployment"`
 }
 
+// CreatedSet is the MachineSet that a pass makes.
+type CreatedSet struct {
+	// The size that it is created with.
+	InitialReplicas int64 `json:"initialReplicas"`
+	// Its size at the end of the pass.
+	Replicas int64 `json:"replicas"`
+	// The annotation "deployment.kubernetes.io/desired-replicas".
+	DesiredReplicas int64 `json:"desiredReplicas"`
+	// The annotation "deployment.kubernetes.io/max-replicas".
+	MaxReplicas int64 `json:"maxReplicas"`
+}
+
 // DeadBand is the ratios of usage to target, both ends included, at which an autoscaler leaves the count alone.
 type DeadBand struct {
 	// Below this it scales down.
@@ -394,7 +458,8 @@ type DeploymentValidity struct {
 
 // Diff is the impact of each edit.
 type Diff struct {
-	// The Shoots and Workers of "after", then those that only "before" has.
+	// The Shoots and Workers of "after", then those that only "before" has, then the live Shoots whose profile is
+	// edited.
 	Edits []EditImpact `json:"edits"`
 	// What the edits come to.
 	Summary DiffSummary `json:"summary"`
@@ -404,13 +469,19 @@ type Diff struct {
 type DiffRequest struct {
 	// The objects after it, likewise.
 	After []Object `json:"after,omitzero"`
-	// The objects before the edit. Those that are neither Shoots nor Workers count as Objects.
+	// The objects before the edit. Shoots, Workers and profiles are compared; the others count as Objects.
 	Before []Object `json:"before,omitzero"`
+	// So many affected machines are still "acceptable".
+	MaxMachines *uint32 `json:"maxMachines,omitzero"`
 	// The namespace of objects that name none. Without it they go with their namesake on the other side.
 	Namespace *string `json:"namespace,omitzero"`
-	// CloudProfiles, Clusters and MachineDeployments. Nodes count only where there is one shoot.
+	// What only Before has stays as it is, as when that is a dump of the whole fleet. Otherwise it is deleted.
+	NoPrune bool `json:"noPrune,omitzero"`
+	// Without it, what maintenance makes of an edit is unknown, and no version has expired.
+	Now *time.Time `json:"now,omitzero"`
+	// What is live: Shoots, Clusters, profiles and MachineDeployments. Nodes count only where there is one shoot.
 	Objects []Object `json:"objects,omitzero"`
-	// The hash schemes in use.
+	// The hash schemes in use, and how long machines take.
 	Settings ImpactSettings `json:"settings,omitzero"`
 }
 
@@ -419,14 +490,27 @@ type DiffSummary struct {
 	// True only if everything could be compared, no running machine is affected, no pod is evicted, and nothing is
 	// refused.
 	Harmless bool `json:"harmless"`
+	// As Harmless, but acknowledged rolls do not count, and neither do up to MaxMachines others. The deletion of a pool
+	// that has machines always counts.
+	Acceptable bool `json:"acceptable"`
+	// The request's, or 0.
+	MaxMachines uint32 `json:"maxMachines"`
 	// Pools that were compared.
 	Pools uint32 `json:"pools"`
 	// Running machines that are replaced, updated or removed.
 	Affected int64 `json:"affected"`
-	// The pools that those are in.
+	// How many of those are in a roll that is acknowledged.
+	Acknowledged int64 `json:"acknowledged"`
+	// The most machines that the affected pools have at once, if all roll together.
+	Peak int64 `json:"peak"`
+	// The affected machines and the peak by zone, sorted.
+	Zones []ZoneTotal `json:"zones"`
+	// The pools that the affected machines are in.
 	AffectedPools uint32 `json:"affectedPools"`
 	// True if Affected is an upper bound, since the present size of such a pool is not known.
 	Estimated bool `json:"estimated"`
+	// Pools that go dark, wholly or in some zone.
+	DarkPools uint32 `json:"darkPools"`
 	// Pools whose effect is "unknown".
 	UnknownPools uint32 `json:"unknownPools"`
 	// Pools with a change that Gardener refuses.
@@ -441,6 +525,18 @@ type DiffSummary struct {
 	Created uint32 `json:"created"`
 	// Shoots and Workers that could not be compared.
 	Failed uint32 `json:"failed"`
+	// Shoots whose maintenance will be refused, or will have no valid target, because of the edit.
+	Stuck uint32 `json:"stuck"`
+	// Shoots and Workers that were not compared, since "after" does not have them and they stay.
+	Kept uint32 `json:"kept"`
+	// The profiles of "after" that had an earlier state to be compared with.
+	Profiles uint32 `json:"profiles"`
+	// The time to join that the rolls were worked out with.
+	JoinTime time.Duration `json:"joinTime"`
+	// The time to drain, likewise.
+	DrainTime time.Duration `json:"drainTime"`
+	// Edited profiles whose effect is unknown, since no Shoot that uses them was given.
+	UncheckedProfiles []Reference `json:"uncheckedProfiles,omitzero"`
 }
 
 // DiskSizeResult is the size that the provider asks its cloud for.
@@ -479,12 +575,22 @@ type EditImpact struct {
 	InBefore bool `json:"inBefore"`
 	// Whether "after" has it.
 	InAfter bool `json:"inAfter"`
+	// Whether the edit gives the annotation "reckon/acknowledge-roll" a new value, and so says that its rolls are
+	// meant.
+	Acknowledged bool `json:"acknowledged,omitzero"`
+	// The earliest start, where the impact is "deferred" and the time and the Shoot's window are known.
+	DeferredUntil *time.Time `json:"deferredUntil,omitzero"`
 	// What the admission rules deny in the edit, with their own severities.
 	Denials []Finding `json:"denials,omitzero"`
 	// Its "path" starts with "before" or "after" where the fault is in the object itself.
 	Failure *Failure `json:"failure,omitzero"`
 	// Of an object on one side only, all pools are created or deleted.
 	Impact *Impact `json:"impact,omitzero"`
+	// The updates that roll nodes, and that maintenance makes because of the edit, or makes sooner. They are part of
+	// the impact.
+	Moves []VersionMove `json:"moves,omitzero"`
+	// What maintenance will run into because of the edit, and what cannot be told of it.
+	Problems []MaintenanceProblem `json:"problems,omitzero"`
 	// For a Worker, its Shoot if that is among the edits too. Their pools are the same machines.
 	Shoot *Reference `json:"shoot,omitzero"`
 }
@@ -602,6 +708,18 @@ type FieldChange struct {
 	After *string `json:"after,omitzero"`
 	// The old value as JSON, or a remark in brackets such as "(hidden)".
 	Before *string `json:"before,omitzero"`
+}
+
+// FieldEdit is one field that an edit sets, changes or removes. Without either value, only the field is known.
+type FieldEdit struct {
+	// The field, such as "spec.provider.workers[web].volume.size".
+	Field string `json:"field"`
+	// The new value, likewise.
+	After *string `json:"after,omitzero"`
+	// The old value as JSON, or a remark in brackets such as "(hidden)".
+	Before *string `json:"before,omitzero"`
+	// The profile that has the field, if the Shoot or Worker does not.
+	Object *Reference `json:"object,omitzero"`
 }
 
 // FindUsageRequest: Manifests, and the series that are at hand.
@@ -767,14 +885,19 @@ type ImpactRequest struct {
 	Before Object `json:"before,omitzero"`
 	// What replaces it whole, as with "kubectl replace". Required.
 	After Object `json:"after,omitzero"`
-	// Optional: the CloudProfile or Cluster, and MachineDeployments or Nodes for the present sizes.
+	// Optional: the profiles or the Cluster, and MachineDeployments or Nodes for the present sizes.
 	Objects []Object `json:"objects,omitzero"`
-	// The hash schemes in use.
+	// The hash schemes in use, and how long machines take.
 	Settings ImpactSettings `json:"settings,omitzero"`
 }
 
-// ImpactSettings is the hash schemes of rolling pools: "legacy", "v1" or "v2".
+// ImpactSettings is the hash schemes of rolling pools ("legacy", "v1" or "v2"), and the times that a roll is worked
+// out with.
 type ImpactSettings struct {
+	// From a machine's removal until it is gone. Absent for 10 minutes.
+	DrainTime *time.Duration `json:"drainTime,omitzero"`
+	// From a machine's start until its node is ready. Absent for 5 minutes.
+	JoinTime *time.Duration `json:"joinTime,omitzero"`
 	// Absent for "v2", or for "v1" where a Worker's pool has no "nodeAgentSecretName".
 	Scheme HashScheme `json:"scheme,omitzero"`
 	// The scheme before the edit, if that is another.
@@ -900,8 +1023,20 @@ type MachineDeploymentsRequest struct {
 	Worker Object `json:"worker,omitzero"`
 	// The Cluster that holds its Shoot and CloudProfile. Required.
 	Cluster Object `json:"cluster,omitzero"`
-	// Only "additionalData" and "additionalDataInPlace" play a part.
+	// Only "scheme", "additionalData" and "additionalDataInPlace" play a part.
 	Settings WorkerSettings `json:"settings,omitzero"`
+}
+
+// MachineRollout says how a roll goes.
+type MachineRollout struct {
+	// The most machines at once, draining ones included.
+	Peak int64 `json:"peak"`
+	// The fewest machines that are available at any time.
+	FewestAvailable int64 `json:"fewestAvailable"`
+	// How many times machines are started.
+	Waves int64 `json:"waves"`
+	// Until the last new machine has joined and the last old one is gone.
+	Duration time.Duration `json:"duration"`
 }
 
 // MachineState is what a restore needs.
@@ -918,6 +1053,117 @@ type MachineStateRequest struct {
 	Namespace string `json:"namespace"`
 	// Its MachineDeployments, MachineSets and Machines, in any order.
 	Objects []Object `json:"objects,omitzero"`
+}
+
+// MaintainRequest is a Shoot and its profile.
+type MaintainRequest struct {
+	// As the API server serves it. Required.
+	Shoot Object `json:"shoot,omitzero"`
+	// The time from which to look ahead. Required.
+	Now time.Time `json:"now,omitzero"`
+	// The Shoot's CloudProfile, or the parent of a NamespacedCloudProfile that has no status.
+	CloudProfile Object `json:"cloudProfile,omitzero"`
+	// For a Shoot that refers to one.
+	NamespacedCloudProfile Object `json:"namespacedCloudProfile,omitzero"`
+}
+
+// MaintenanceCalendar is what maintenance will do to a fleet.
+type MaintenanceCalendar struct {
+	// How many Shoots were looked at.
+	Shoots uint32 `json:"shoots"`
+	// The machines that are replaced or updated, over all nights.
+	Machines int64 `json:"machines"`
+	// True if Machines is an upper bound, since the present size of some pool is not known.
+	Estimated bool `json:"estimated"`
+	// The Shoots that will be refused, will have no valid target, or cannot be forecast. By kind, then by time.
+	Problems []MaintenanceProblem `json:"problems"`
+	// Those on which something changes, in order.
+	Nights []MaintenanceNight `json:"nights"`
+	// Doubts about the objects.
+	Warnings []InputWarning `json:"warnings,omitzero"`
+}
+
+// MaintenanceCalendarRequest is a fleet, and the span to look at.
+type MaintenanceCalendarRequest struct {
+	// The start. The Shoots are taken to have their versions at this time. Required.
+	From time.Time `json:"from,omitzero"`
+	// The end, which is not included. Required.
+	Until time.Time `json:"until,omitzero"`
+	// The namespace of Shoots and profiles that name none.
+	Namespace *string `json:"namespace,omitzero"`
+	// Shoots and their profiles. Optional: MachineDeployments for the present sizes, and Clusters for edits that are
+	// held back.
+	Objects []Object `json:"objects,omitzero"`
+}
+
+// MaintenanceForecast is what the next maintenance will do. A Shoot that is being deleted has only Due.
+type MaintenanceForecast struct {
+	// Whether a window is open, or the Shoot is annotated with "maintain".
+	Due bool `json:"due"`
+	// The time at which all else is judged: now if it is due, else the beginning of Window.
+	At *time.Time `json:"at,omitzero"`
+	// The control plane's version.
+	Kubernetes *VersionUpdate `json:"kubernetes,omitzero"`
+	// The items of "gardener.cloud/operation" afterwards, sorted.
+	Operations []string `json:"operations,omitzero"`
+	// In the Shoot's order.
+	Pools []PoolUpdate `json:"pools,omitzero"`
+	// The fields for which the API server rejects the update, sorted. If there is one, nothing is applied.
+	Refused []string `json:"refused,omitzero"`
+	// The first window that begins now or later.
+	Window *MaintenanceWindow `json:"window,omitzero"`
+}
+
+// MaintenanceNight is the maintenances whose windows open on one day.
+type MaintenanceNight struct {
+	// The day in UTC, such as "2027-01-05".
+	Date string `json:"date"`
+	// The machines that are replaced or updated.
+	Machines int64 `json:"machines"`
+	// True if that is an upper bound.
+	Estimated bool `json:"estimated"`
+	// By time, then by Shoot.
+	Maintenances []ShootMaintenance `json:"maintenances"`
+}
+
+// MaintenanceProblem is what keeps a Shoot from being maintained, or reckon from telling.
+type MaintenanceProblem struct {
+	// The Shoot.
+	Shoot Reference `json:"shoot"`
+	// What sort of problem it is.
+	Kind MaintenanceProblemKind `json:"kind"`
+	// The field that it is about.
+	Field string `json:"field"`
+	// The cause, for people.
+	Message string `json:"message"`
+	// The first maintenance that meets it. It stays until its cause is gone.
+	At *time.Time `json:"at,omitzero"`
+	// The object that has the field, if that is not the Shoot.
+	Object *Reference `json:"object,omitzero"`
+}
+
+// MaintenanceProblemKind is the sorts of "MaintenanceProblem", the gravest first.
+type MaintenanceProblemKind string
+
+// The values of [MaintenanceProblemKind]. A later release may add more.
+const (
+	// The API server rejects the update, so that none of it is applied.
+	MaintenanceProblemKindRefused MaintenanceProblemKind = "refused"
+	// A version must be left, but the profile has nothing to update it to.
+	MaintenanceProblemKindNoTarget MaintenanceProblemKind = "noTarget"
+	// The Shoot or its profile is malformed.
+	MaintenanceProblemKindInvalid MaintenanceProblemKind = "invalid"
+	// Something that decides the forecast was not given.
+	MaintenanceProblemKindUnknown MaintenanceProblemKind = "unknown"
+)
+
+// MaintenanceWindow is the span in which a maintenance may start. It ends 15 minutes before the Shoot's
+// "timeWindow".
+type MaintenanceWindow struct {
+	// Its first moment.
+	Begin time.Time `json:"begin"`
+	// Its last moment.
+	End time.Time `json:"end"`
 }
 
 // MatchReason is what decided a "RevisionMatch". Of the revisions that lag, the one that is given first counts.
@@ -1094,6 +1340,9 @@ type PackedState struct {
 type Plan struct {
 	// The writes to make, in this order.
 	Actions []Action `json:"actions"`
+	// True if other objects contradict the reconciled one, so that a change is coming which the actions do not show. A
+	// warning says which. Only the whole "plan" looks for this.
+	Contradicted bool `json:"contradicted,omitzero"`
 	// The Kubernetes events to record.
 	Events []Event `json:"events,omitzero"`
 	// Present when the objects do not let the work go on. Apply the actions, then retry with backoff.
@@ -1144,6 +1393,8 @@ type PlanSummary struct {
 	Failed uint32 `json:"failed"`
 	// Writes of only a status or finalizers. Those of only timestamps are not counted.
 	Bookkeeping uint32 `json:"bookkeeping"`
+	// Reconciled objects that others contradict, so that a change is coming which the plan does not show.
+	Contradicted uint32 `json:"contradicted,omitzero"`
 }
 
 // PlanVerdict is the answer of a whole plan. Where several hold, the latest in this list counts.
@@ -1153,7 +1404,7 @@ type PlanVerdict string
 const (
 	// Nothing changes but bookkeeping.
 	PlanVerdictUnchanged PlanVerdict = "unchanged"
-	// Something is created, updated or deleted.
+	// Something is created, updated or deleted, or is about to be.
 	PlanVerdictChanges PlanVerdict = "changes"
 	// A controller fails.
 	PlanVerdictFailed PlanVerdict = "failed"
@@ -1236,15 +1487,37 @@ type PoolImpact struct {
 	Refused []string `json:"refused"`
 	// The running machines that are replaced, updated or removed.
 	Affected int64 `json:"affected"`
-	// The most machines at once, for quota.
+	// The most machines at once, draining ones included, for quota.
 	Peak int64 `json:"peak"`
 	// Whether the present size of a zone is unknown, and taken to be its maximum.
 	Estimated bool `json:"estimated"`
 	// The deployments of "after", then those that only "before" has.
 	Zones []ZoneImpact `json:"zones"`
+	// Only in "worker.diff": what was edited behind those causes, with the old and new values.
+	Changes []FieldEdit `json:"changes,omitzero"`
+	// Whether the update leaves the whole pool without an available machine for a while.
+	Dark bool `json:"dark,omitzero"`
 	// New "NoExecute" taints. They reach all running nodes at once, whatever the effect, and evict each pod that does
 	// not tolerate them, past any PodDisruptionBudget.
 	EvictingTaints []string `json:"evictingTaints,omitzero"`
+	// Whether each machine is updated in place only once a person selects it.
+	Manual bool `json:"manual,omitzero"`
+	// The most CPUs at once, if the profile is known.
+	PeakCpus *int64 `json:"peakCpus,omitzero"`
+	// The most bytes of memory at once, likewise.
+	PeakMemory *int64 `json:"peakMemory,omitzero"`
+	// How it goes, if machines are replaced. The zones roll side by side.
+	Rollout *MachineRollout `json:"rollout,omitzero"`
+}
+
+// PoolUpdate is what a maintenance makes of one pool.
+type PoolUpdate struct {
+	// The pool's name.
+	Name string `json:"name"`
+	// The version of its machine image.
+	Image VersionUpdate `json:"image"`
+	// Only for a pool that has a version of its own.
+	Kubernetes *VersionUpdate `json:"kubernetes,omitzero"`
 }
 
 // ProfileRejection says whether a change of profile is refused.
@@ -1553,6 +1826,62 @@ type RevisionsRequest struct {
 	Settings LatencySettings `json:"settings,omitzero"`
 }
 
+// RolloutRequest is a MachineDeployment whose template has just changed.
+type RolloutRequest struct {
+	// The machines that run, and that are wanted. Required.
+	Replicas int32 `json:"replicas"`
+	// From a machine's start until its node is ready. Required.
+	JoinTime time.Duration `json:"joinTime"`
+	// From a machine's removal until it is gone. Required.
+	DrainTime time.Duration `json:"drainTime"`
+	// A count, or a percentage of Replicas that is rounded up.
+	MaxSurge IntOrPercent `json:"maxSurge,omitzero"`
+	// A count, or a percentage of Replicas that is rounded down.
+	MaxUnavailable IntOrPercent `json:"maxUnavailable,omitzero"`
+	// How many of the old machines are never available.
+	Unhealthy int32 `json:"unhealthy,omitzero"`
+}
+
+// RolloutSet is one MachineSet before the pass.
+type RolloutSet struct {
+	// Those that have joined, are healthy and are not draining.
+	AvailableReplicas int32 `json:"availableReplicas,omitzero"`
+	// The annotation "deployment.kubernetes.io/desired-replicas".
+	DesiredReplicas *int32 `json:"desiredReplicas,omitzero"`
+	// The annotation "deployment.kubernetes.io/max-replicas".
+	MaxReplicas *int32 `json:"maxReplicas,omitzero"`
+	// The set's name.
+	Name string `json:"name,omitzero"`
+	// Whether it has the deployment's template. At most one does.
+	New bool `json:"new,omitzero"`
+	// Its "spec.replicas".
+	Replicas int32 `json:"replicas,omitzero"`
+	// Its machines, draining ones included.
+	StatusReplicas int32 `json:"statusReplicas,omitzero"`
+}
+
+// RolloutStep is the sets after one pass.
+type RolloutStep struct {
+	// In the order of the request.
+	MachineSets []SetSize `json:"machineSets"`
+	// The new set, if this pass makes it.
+	Created *CreatedSet `json:"created,omitzero"`
+}
+
+// RolloutStepRequest is a MachineDeployment and its MachineSets.
+type RolloutStepRequest struct {
+	// The machines that are wanted. Required.
+	Replicas int32 `json:"replicas"`
+	// Oldest first.
+	MachineSets []RolloutSet `json:"machineSets,omitzero"`
+	// A count, or a percentage of Replicas that is rounded up.
+	MaxSurge IntOrPercent `json:"maxSurge,omitzero"`
+	// A count, or a percentage of Replicas that is rounded down.
+	MaxUnavailable IntOrPercent `json:"maxUnavailable,omitzero"`
+	// A paused deployment is resized, but does not roll.
+	Paused bool `json:"paused,omitzero"`
+}
+
 // RuleSeverity is what to make of a rule's findings.
 type RuleSeverity string
 
@@ -1645,6 +1974,18 @@ type SeriesIdentity struct {
 	Source string `json:"source"`
 }
 
+// SetSize is one MachineSet after the pass.
+type SetSize struct {
+	// The set's name.
+	Name string `json:"name"`
+	// Its "spec.replicas".
+	Replicas int64 `json:"replicas"`
+	// The annotation "deployment.kubernetes.io/desired-replicas".
+	DesiredReplicas *int64 `json:"desiredReplicas,omitzero"`
+	// The annotation "deployment.kubernetes.io/max-replicas".
+	MaxReplicas *int64 `json:"maxReplicas,omitzero"`
+}
+
 // Settings: Settings keyed by area.
 type Settings struct {
 	// Kubermatic's initial MachineDeployment.
@@ -1669,6 +2010,30 @@ const (
 	// It does not.
 	SeverityWarn Severity = "warn"
 )
+
+// ShootMaintenance is one maintenance that changes a Shoot.
+type ShootMaintenance struct {
+	// The Shoot.
+	Shoot Reference `json:"shoot"`
+	// Its earliest start.
+	At time.Time `json:"at"`
+	// Its latest start. The roll may take longer.
+	StartBy time.Time `json:"startBy"`
+	// The versions that change.
+	Moves []VersionMove `json:"moves"`
+	// The pools whose machines are affected.
+	Pools []string `json:"pools"`
+	// The machines that are replaced or updated.
+	Machines int64 `json:"machines"`
+	// Those of them that are updated in place.
+	InPlace int64 `json:"inPlace"`
+	// True if Machines is an upper bound.
+	Estimated bool `json:"estimated"`
+	// The items of the maintenance annotation that reach the nodes.
+	Operations []string `json:"operations,omitzero"`
+	// Whether it releases edits that "confineSpecUpdateRollout" has held back.
+	ReleasesEdits bool `json:"releasesEdits,omitzero"`
+}
 
 // SimulateRequest is a history of usage, and the autoscaler config to try on it.
 type SimulateRequest struct {
@@ -1710,6 +2075,9 @@ type Step struct {
 	Object Reference `json:"object"`
 	// The writes to make, in this order.
 	Actions []Action `json:"actions"`
+	// True if other objects contradict the reconciled one, so that a change is coming which the actions do not show. A
+	// warning says which. Only the whole "plan" looks for this.
+	Contradicted bool `json:"contradicted,omitzero"`
 	// The Kubernetes events to record.
 	Events []Event `json:"events,omitzero"`
 	// Present when the objects do not let the work go on. Apply the actions, then retry with backoff.
@@ -1849,6 +2217,34 @@ type UpdateBudget struct {
 	OrchestrationType *string `json:"orchestrationType,omitzero"`
 }
 
+// UpdateFailure says why a maintenance leaves a version as it is.
+type UpdateFailure string
+
+// The values of [UpdateFailure]. A later release may add more.
+const (
+	// It must be left, but the profile has no version to go to.
+	UpdateFailureNoVersion UpdateFailure = "NoVersion"
+	// The profile lacks the pool's machine type.
+	UpdateFailureMachineTypeNotFound UpdateFailure = "MachineTypeNotFound"
+	// The profile lacks the pool's image.
+	UpdateFailureMachineImageNotFound UpdateFailure = "MachineImageNotFound"
+	// The profile lacks an earlier pool's machine type or image.
+	UpdateFailureSkipped UpdateFailure = "Skipped"
+)
+
+// UpdateReason says why a maintenance updates a version.
+type UpdateReason string
+
+// The values of [UpdateReason]. A later release may add more.
+const (
+	// The profile lacks it, or has it only in a form that does not fit the pool. The update is forced.
+	UpdateReasonUnlisted UpdateReason = "unlisted"
+	// It has expired. The update is forced.
+	UpdateReasonExpired UpdateReason = "expired"
+	// The Shoot's "autoUpdate" asks for it.
+	UpdateReasonAutomatic UpdateReason = "automatic"
+)
+
 // UpdateStrategy says how a deployment's machines move to a new class.
 type UpdateStrategy struct {
 	// For InPlaceUpdate.
@@ -1971,6 +2367,34 @@ const (
 	VerbDelete Verb = "delete"
 )
 
+// VersionMove is one version that a maintenance changes.
+type VersionMove struct {
+	// The earliest time of that maintenance.
+	At time.Time `json:"at"`
+	// The Shoot's field, such as "spec.provider.workers[web].machine.image.version".
+	Field string `json:"field"`
+	// The version before.
+	From string `json:"from"`
+	// The version after.
+	To string `json:"to"`
+	// Any but "automatic" is a forced update.
+	Reason UpdateReason `json:"reason"`
+	// The image's name. Absent for a version of Kubernetes.
+	Image *string `json:"image,omitzero"`
+	// Absent for the control plane.
+	Pool *string `json:"pool,omitzero"`
+}
+
+// VersionUpdate is what a maintenance makes of one version.
+type VersionUpdate struct {
+	// What the controller would write, changed or not.
+	Version string `json:"version"`
+	// Why it could not be updated.
+	Failure UpdateFailure `json:"failure,omitzero"`
+	// Why it is updated, or should have been.
+	Reason UpdateReason `json:"reason,omitzero"`
+}
+
 // Waiting says why a pass ended before the work was done, though nothing is wrong.
 type Waiting struct {
 	// One CamelCase word.
@@ -2080,6 +2504,9 @@ type WorkerSettings struct {
 	IgnoreOperationAnnotation bool `json:"ignoreOperationAnnotation,omitzero"`
 	// The "spec.type" of the Workers to look after; absent for any.
 	ProviderType *string `json:"providerType,omitzero"`
+	// The hash scheme of rolling pools: "legacy", "v1" or "v2". With "v2", a pool without a key gets the one of its
+	// Shoot.
+	Scheme HashScheme `json:"scheme,omitzero"`
 	// On migration, remove the machine objects and leave their VMs running, as Gardener 1.6 did.
 	ShallowDeleteOnMigrate bool `json:"shallowDeleteOnMigrate,omitzero"`
 }
@@ -2112,12 +2539,26 @@ type ZoneImpact struct {
 	MaxSurge int64 `json:"maxSurge"`
 	// The machines that an update may take away before their replacements are ready.
 	MaxUnavailable int64 `json:"maxUnavailable"`
+	// Whether the update leaves the zone without an available machine for a while.
+	Dark bool `json:"dark,omitzero"`
 	// Its share of the pool's maximum before the edit; absent for a new one.
 	MaximumBefore *int32 `json:"maximumBefore,omitzero"`
 	// Its share of the pool's minimum before the edit; absent for a new one.
 	MinimumBefore *int32 `json:"minimumBefore,omitzero"`
+	// How it goes, if machines are replaced.
+	Rollout *MachineRollout `json:"rollout,omitzero"`
 	// Absent on Azure without zones.
 	Zone *string `json:"zone,omitzero"`
 	// The zone in which its machines run, if that is another: deployments are named by position.
 	ZoneBefore *string `json:"zoneBefore,omitzero"`
+}
+
+// ZoneTotal is what the edits come to in one zone.
+type ZoneTotal struct {
+	// Empty for machines without a zone.
+	Zone string `json:"zone"`
+	// Running machines that are replaced, updated or removed.
+	Affected int64 `json:"affected"`
+	// The most machines that the affected pools have there at once.
+	Peak int64 `json:"peak"`
 }

@@ -24,6 +24,24 @@ func (v *AdviseRequest) wire() any {
 }
 
 // MarshalJSON implements [json.Marshaler].
+func (v AuditRequest) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *AuditRequest) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *AuditRequest) wire() any {
+	type plain AuditRequest
+	return &struct {
+		*plain
+		Objects wireObjects `json:"objects,omitzero"`
+	}{(*plain)(v), wireObjects{&v.Objects}}
+}
+
+// MarshalJSON implements [json.Marshaler].
 func (v BreachRequest) MarshalJSON() ([]byte, error) {
 	return json.Marshal(v.wire())
 }
@@ -158,6 +176,25 @@ func (v *DiffRequest) wire() any {
 }
 
 // MarshalJSON implements [json.Marshaler].
+func (v DiffSummary) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *DiffSummary) UnmarshalJSON(data []byte) error {
+	return json.Unmarshal(data, v.wire())
+}
+
+func (v *DiffSummary) wire() any {
+	type plain DiffSummary
+	return &struct {
+		*plain
+		JoinTime  wireDuration `json:"joinTime"`
+		DrainTime wireDuration `json:"drainTime"`
+	}{(*plain)(v), wireDuration{&v.JoinTime}, wireDuration{&v.DrainTime}}
+}
+
+// MarshalJSON implements [json.Marshaler].
 func (v FindUsageRequest) MarshalJSON() ([]byte, error) {
 	return json.Marshal(v.wire())
 }
@@ -235,6 +272,25 @@ func (v *ImpactRequest) wire() any {
 }
 
 // MarshalJSON implements [json.Marshaler].
+func (v ImpactSettings) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *ImpactSettings) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *ImpactSettings) wire() any {
+	type plain ImpactSettings
+	return &struct {
+		*plain
+		DrainTime wireOptionalDuration `json:"drainTime,omitzero"`
+		JoinTime  wireOptionalDuration `json:"joinTime,omitzero"`
+	}{(*plain)(v), wireOptionalDuration{&v.DrainTime}, wireOptionalDuration{&v.JoinTime}}
+}
+
+// MarshalJSON implements [json.Marshaler].
 func (v MachineConfiguration) MarshalJSON() ([]byte, error) {
 	return json.Marshal(v.wire())
 }
@@ -276,6 +332,24 @@ func (v *MachineDeploymentsRequest) wire() any {
 }
 
 // MarshalJSON implements [json.Marshaler].
+func (v MachineRollout) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *MachineRollout) UnmarshalJSON(data []byte) error {
+	return json.Unmarshal(data, v.wire())
+}
+
+func (v *MachineRollout) wire() any {
+	type plain MachineRollout
+	return &struct {
+		*plain
+		Duration wireDuration `json:"duration"`
+	}{(*plain)(v), wireDuration{&v.Duration}}
+}
+
+// MarshalJSON implements [json.Marshaler].
 func (v MachineStateRequest) MarshalJSON() ([]byte, error) {
 	return json.Marshal(v.wire())
 }
@@ -287,6 +361,44 @@ func (v *MachineStateRequest) UnmarshalJSON(data []byte) error {
 
 func (v *MachineStateRequest) wire() any {
 	type plain MachineStateRequest
+	return &struct {
+		*plain
+		Objects wireObjects `json:"objects,omitzero"`
+	}{(*plain)(v), wireObjects{&v.Objects}}
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (v MaintainRequest) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *MaintainRequest) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *MaintainRequest) wire() any {
+	type plain MaintainRequest
+	return &struct {
+		*plain
+		Shoot                  wireObject `json:"shoot,omitzero"`
+		CloudProfile           wireObject `json:"cloudProfile,omitzero"`
+		NamespacedCloudProfile wireObject `json:"namespacedCloudProfile,omitzero"`
+	}{(*plain)(v), wireObject{&v.Shoot}, wireObject{&v.CloudProfile}, wireObject{&v.NamespacedCloudProfile}}
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (v MaintenanceCalendarRequest) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *MaintenanceCalendarRequest) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *MaintenanceCalendarRequest) wire() any {
+	type plain MaintenanceCalendarRequest
 	return &struct {
 		*plain
 		Objects wireObjects `json:"objects,omitzero"`
@@ -549,6 +661,25 @@ func (v *RevisionsRequest) wire() any {
 		*plain
 		Objects wireObjects `json:"objects,omitzero"`
 	}{(*plain)(v), wireObjects{&v.Objects}}
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (v RolloutRequest) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *RolloutRequest) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *RolloutRequest) wire() any {
+	type plain RolloutRequest
+	return &struct {
+		*plain
+		JoinTime  wireDuration `json:"joinTime"`
+		DrainTime wireDuration `json:"drainTime"`
+	}{(*plain)(v), wireDuration{&v.JoinTime}, wireDuration{&v.DrainTime}}
 }
 
 // MarshalJSON implements [json.Marshaler].

@@ -83,6 +83,31 @@ export function workerDiff(request: types.DiffRequest): types.Diff {
   return call("worker.diff", request);
 }
 
+/** The versions and operations that a Shoot's next maintenance writes. */
+export function workerMaintain(request: types.MaintainRequest): types.MaintenanceForecast {
+  return call("worker.maintain", request);
+}
+
+/** A fleet's maintenances night after night, with the machines that they replace. */
+export function workerCalendar(request: types.MaintenanceCalendarRequest): types.MaintenanceCalendar {
+  return call("worker.calendar", request);
+}
+
+/** The sizes that one pass of the machine controller gives a deployment's sets. */
+export function workerRolloutStep(request: types.RolloutStepRequest): types.RolloutStep {
+  return call("worker.rolloutStep", request);
+}
+
+/** The waves, duration, peak and fewest available machines of a whole roll. */
+export function workerRollout(request: types.RolloutRequest): types.MachineRollout {
+  return call("worker.rollout", request);
+}
+
+/** Which of a seed's pools run the classes that reckon works out, and which will roll. */
+export function workerAudit(request: types.AuditRequest): types.Audit {
+  return call("worker.audit", request);
+}
+
 /** Whether a deployment, class or secret name is among the wanted ones. */
 export function workerLookup(request: types.LookupRequest): types.Lookup {
   return call("worker.lookup", request);

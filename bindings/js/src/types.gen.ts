@@ -30,6 +30,11 @@ export interface Operations {
   "worker.machineDeployments": { request: MachineDeploymentsRequest; result: MachineDeployments };
   "worker.impact": { request: ImpactRequest; result: Impact };
   "worker.diff": { request: DiffRequest; result: Diff };
+  "worker.maintain": { request: MaintainRequest; result: MaintenanceForecast };
+  "worker.calendar": { request: MaintenanceCalendarRequest; result: MaintenanceCalendar };
+  "worker.rolloutStep": { request: RolloutStepRequest; result: RolloutStep };
+  "worker.rollout": { request: RolloutRequest; result: MachineRollout };
+  "worker.audit": { request: AuditRequest; result: Audit };
   "worker.lookup": { request: LookupRequest; result: Lookup };
   "worker.reconcile": { request: WorkerReconcileRequest; result: Plan };
   "worker.state": { request: MachineStateRequest; result: MachineState };
@@ -175,6 +180,56 @@ export interface AdviseRequest {
   settings?: HpaSettings;
   /** Whether the replay is to return every step. */
   timeline?: boolean;
+}
+
+/** How far a seed's running classes can be reproduced. */
+export interface Audit {
+  /** True if there are pools, and all are reproduced. */
+  passed: boolean;
+  /** Pools that run exactly the classes that their Shoot and Worker lead to. */
+  reproduced: number;
+  /** Pools whose machines will be replaced, updated or removed. */
+  rolling: number;
+  /** The machines of those. */
+  machines: number;
+  /** Pools about which the objects do not tell. */
+  unverified: number;
+  /** Those that will roll, then those that cannot be verified. */
+  pools: AuditedPool[];
+}
+
+/** A seed's objects. */
+export interface AuditRequest {
+  /** The namespace of objects that name none. Without it: that of the only Cluster. */
+  namespace?: string | null;
+  /** Workers, Clusters and MachineDeployments. A served Shoot among them takes the place of its Cluster's. */
+  objects?: (object | Json)[];
+  /**
+   * Only `scheme`, `additionalData` and `additionalDataInPlace` play a part. Without a scheme, a pool with a key is
+   * under `v2`, and one without under `v1` or `legacy`.
+   */
+  settings?: WorkerSettings;
+}
+
+/** Why a pool is not reproduced. */
+export type AuditVerdict =
+  /** Its machines will be replaced, updated or removed. */
+  | "rolls"
+  /** The objects do not tell. */
+  | "unverified";
+
+/** A pool that is not reproduced. */
+export interface AuditedPool {
+  /** The shoot's namespace in the seed. */
+  namespace: string;
+  /** The pool's name. Empty if not even the pools can be read. */
+  name: string;
+  /** Whether it will roll. */
+  verdict: AuditVerdict;
+  /** Its running machines, as far as they are known. */
+  machines: number;
+  /** For people. */
+  causes: string[];
 }
 
 /** A kind of autoscaler. */
@@ -347,6 +402,18 @@ export interface CompletedDeployment {
   machineDeployment: Json;
 }
 
+/** The MachineSet that a pass makes. */
+export interface CreatedSet {
+  /** The size that it is created with. */
+  initialReplicas: number;
+  /** Its size at the end of the pass. */
+  replicas: number;
+  /** The annotation `deployment.kubernetes.io/desired-replicas`. */
+  desiredReplicas: number;
+  /** The annotation `deployment.kubernetes.io/max-replicas`. */
+  maxReplicas: number;
+}
+
 /** The ratios of usage to target, both ends included, at which an autoscaler leaves the count alone. */
 export interface DeadBand {
   /** Below this it scales down. */
@@ -480,7 +547,10 @@ export interface DeploymentValidity {
 
 /** The impact of each edit. */
 export interface Diff {
-  /** The Shoots and Workers of `after`, then those that only `before` has. */
+  /**
+   * The Shoots and Workers of `after`, then those that only `before` has, then the live Shoots whose profile is
+   * edited.
+   */
   edits: EditImpact[];
   /** What the edits come to. */
   summary: DiffSummary;
@@ -490,13 +560,19 @@ export interface Diff {
 export interface DiffRequest {
   /** The objects after it, likewise. */
   after?: (object | Json)[];
-  /** The objects before the edit. Those that are neither Shoots nor Workers count as `objects`. */
+  /** The objects before the edit. Shoots, Workers and profiles are compared; the others count as `objects`. */
   before?: (object | Json)[];
+  /** So many affected machines are still `acceptable`. */
+  maxMachines?: number | null;
   /** The namespace of objects that name none. Without it they go with their namesake on the other side. */
   namespace?: string | null;
-  /** CloudProfiles, Clusters and MachineDeployments. Nodes count only where there is one shoot. */
+  /** What only `before` has stays as it is, as when that is a dump of the whole fleet. Otherwise it is deleted. */
+  noPrune?: boolean;
+  /** Without it, what maintenance makes of an edit is unknown, and no version has expired. */
+  now?: Time | Date | null;
+  /** What is live: Shoots, Clusters, profiles and MachineDeployments. Nodes count only where there is one shoot. */
   objects?: (object | Json)[];
-  /** The hash schemes in use. */
+  /** The hash schemes in use, and how long machines take. */
   settings?: ImpactSettings;
 }
 
@@ -507,14 +583,29 @@ export interface DiffSummary {
    * refused.
    */
   harmless: boolean;
+  /**
+   * As `harmless`, but acknowledged rolls do not count, and neither do up to `maxMachines` others. The deletion of
+   * a pool that has machines always counts.
+   */
+  acceptable: boolean;
+  /** The request's, or 0. */
+  maxMachines: number;
   /** Pools that were compared. */
   pools: number;
   /** Running machines that are replaced, updated or removed. */
   affected: number;
-  /** The pools that those are in. */
+  /** How many of those are in a roll that is acknowledged. */
+  acknowledged: number;
+  /** The most machines that the affected pools have at once, if all roll together. */
+  peak: number;
+  /** The affected machines and the peak by zone, sorted. */
+  zones: ZoneTotal[];
+  /** The pools that the affected machines are in. */
   affectedPools: number;
   /** True if `affected` is an upper bound, since the present size of such a pool is not known. */
   estimated: boolean;
+  /** Pools that go dark, wholly or in some zone. */
+  darkPools: number;
   /** Pools whose effect is `unknown`. */
   unknownPools: number;
   /** Pools with a change that Gardener refuses. */
@@ -529,6 +620,18 @@ export interface DiffSummary {
   created: number;
   /** Shoots and Workers that could not be compared. */
   failed: number;
+  /** Shoots whose maintenance will be refused, or will have no valid target, because of the edit. */
+  stuck: number;
+  /** Shoots and Workers that were not compared, since `after` does not have them and they stay. */
+  kept: number;
+  /** The profiles of `after` that had an earlier state to be compared with. */
+  profiles: number;
+  /** The time to join that the rolls were worked out with. */
+  joinTime: Duration;
+  /** The time to drain, likewise. */
+  drainTime: Duration;
+  /** Edited profiles whose effect is unknown, since no Shoot that uses them was given. */
+  uncheckedProfiles?: Reference[];
 }
 
 /** The size that the provider asks its cloud for. */
@@ -567,12 +670,26 @@ export interface EditImpact {
   inBefore: boolean;
   /** Whether `after` has it. */
   inAfter: boolean;
+  /**
+   * Whether the edit gives the annotation `reckon/acknowledge-roll` a new value, and so says that its rolls are
+   * meant.
+   */
+  acknowledged?: boolean;
+  /** The earliest start, where the impact is `deferred` and the time and the Shoot's window are known. */
+  deferredUntil?: Time;
   /** What the admission rules deny in the edit, with their own severities. */
   denials?: Finding[];
   /** Its `path` starts with `before` or `after` where the fault is in the object itself. */
   failure?: Failure;
   /** Of an object on one side only, all pools are created or deleted. */
   impact?: Impact;
+  /**
+   * The updates that roll nodes, and that maintenance makes because of the edit, or makes sooner. They are part of
+   * the impact.
+   */
+  moves?: VersionMove[];
+  /** What maintenance will run into because of the edit, and what cannot be told of it. */
+  problems?: MaintenanceProblem[];
   /** For a Worker, its Shoot if that is among the edits too. Their pools are the same machines. */
   shoot?: Reference;
 }
@@ -678,6 +795,18 @@ export interface FieldChange {
   after?: string;
   /** The old value as JSON, or a remark in brackets such as `(hidden)`. */
   before?: string;
+}
+
+/** One field that an edit sets, changes or removes. Without either value, only the field is known. */
+export interface FieldEdit {
+  /** The field, such as `spec.provider.workers[web].volume.size`. */
+  field: string;
+  /** The new value, likewise. */
+  after?: string;
+  /** The old value as JSON, or a remark in brackets such as `(hidden)`. */
+  before?: string;
+  /** The profile that has the field, if the Shoot or Worker does not. */
+  object?: Reference;
 }
 
 /** Manifests, and the series that are at hand. */
@@ -896,14 +1025,18 @@ export interface ImpactRequest {
   before: object | Json;
   /** What replaces it whole, as with `kubectl replace`. */
   after: object | Json;
-  /** Optional: the CloudProfile or Cluster, and MachineDeployments or Nodes for the present sizes. */
+  /** Optional: the profiles or the Cluster, and MachineDeployments or Nodes for the present sizes. */
   objects?: (object | Json)[];
-  /** The hash schemes in use. */
+  /** The hash schemes in use, and how long machines take. */
   settings?: ImpactSettings;
 }
 
-/** The hash schemes of rolling pools: `legacy`, `v1` or `v2`. */
+/** The hash schemes of rolling pools (`legacy`, `v1` or `v2`), and the times that a roll is worked out with. */
 export interface ImpactSettings {
+  /** From a machine's removal until it is gone. Absent for 10 minutes. */
+  drainTime?: Duration | null;
+  /** From a machine's start until its node is ready. Absent for 5 minutes. */
+  joinTime?: Duration | null;
   /** Absent for `v2`, or for `v1` where a Worker's pool has no `nodeAgentSecretName`. */
   scheme?: HashScheme | null;
   /** The scheme before the edit, if that is another. */
@@ -1028,8 +1161,20 @@ export interface MachineDeploymentsRequest {
   worker: object | Json;
   /** The Cluster that holds its Shoot and CloudProfile. */
   cluster: object | Json;
-  /** Only `additionalData` and `additionalDataInPlace` play a part. */
+  /** Only `scheme`, `additionalData` and `additionalDataInPlace` play a part. */
   settings?: WorkerSettings;
+}
+
+/** How a roll goes. */
+export interface MachineRollout {
+  /** The most machines at once, draining ones included. */
+  peak: number;
+  /** The fewest machines that are available at any time. */
+  fewestAvailable: number;
+  /** How many times machines are started. */
+  waves: number;
+  /** Until the last new machine has joined and the last old one is gone. */
+  duration: Duration;
 }
 
 /** What a restore needs. */
@@ -1046,6 +1191,114 @@ export interface MachineStateRequest {
   namespace: string;
   /** Its MachineDeployments, MachineSets and Machines, in any order. */
   objects?: (object | Json)[];
+}
+
+/** A Shoot and its profile. */
+export interface MaintainRequest {
+  /** As the API server serves it. */
+  shoot: object | Json;
+  /** The time from which to look ahead. */
+  now: Time | Date;
+  /** The Shoot's CloudProfile, or the parent of a NamespacedCloudProfile that has no status. */
+  cloudProfile?: object | Json;
+  /** For a Shoot that refers to one. */
+  namespacedCloudProfile?: object | Json;
+}
+
+/** What maintenance will do to a fleet. */
+export interface MaintenanceCalendar {
+  /** How many Shoots were looked at. */
+  shoots: number;
+  /** The machines that are replaced or updated, over all nights. */
+  machines: number;
+  /** True if `machines` is an upper bound, since the present size of some pool is not known. */
+  estimated: boolean;
+  /** The Shoots that will be refused, will have no valid target, or cannot be forecast. By kind, then by time. */
+  problems: MaintenanceProblem[];
+  /** Those on which something changes, in order. */
+  nights: MaintenanceNight[];
+  /** Doubts about the objects. */
+  warnings?: InputWarning[];
+}
+
+/** A fleet, and the span to look at. */
+export interface MaintenanceCalendarRequest {
+  /** The start. The Shoots are taken to have their versions at this time. */
+  from: Time | Date;
+  /** The end, which is not included. */
+  until: Time | Date;
+  /** The namespace of Shoots and profiles that name none. */
+  namespace?: string | null;
+  /**
+   * Shoots and their profiles. Optional: MachineDeployments for the present sizes, and Clusters for edits that are
+   * held back.
+   */
+  objects?: (object | Json)[];
+}
+
+/** What the next maintenance will do. A Shoot that is being deleted has only `due`. */
+export interface MaintenanceForecast {
+  /** Whether a window is open, or the Shoot is annotated with `maintain`. */
+  due: boolean;
+  /** The time at which all else is judged: now if it is due, else the beginning of `window`. */
+  at?: Time;
+  /** The control plane's version. */
+  kubernetes?: VersionUpdate;
+  /** The items of `gardener.cloud/operation` afterwards, sorted. */
+  operations?: string[];
+  /** In the Shoot's order. */
+  pools?: PoolUpdate[];
+  /** The fields for which the API server rejects the update, sorted. If there is one, nothing is applied. */
+  refused?: string[];
+  /** The first window that begins now or later. */
+  window?: MaintenanceWindow;
+}
+
+/** The maintenances whose windows open on one day. */
+export interface MaintenanceNight {
+  /** The day in UTC, such as `2027-01-05`. */
+  date: string;
+  /** The machines that are replaced or updated. */
+  machines: number;
+  /** True if that is an upper bound. */
+  estimated: boolean;
+  /** By time, then by Shoot. */
+  maintenances: ShootMaintenance[];
+}
+
+/** What keeps a Shoot from being maintained, or reckon from telling. */
+export interface MaintenanceProblem {
+  /** The Shoot. */
+  shoot: Reference;
+  /** What sort of problem it is. */
+  kind: MaintenanceProblemKind;
+  /** The field that it is about. */
+  field: string;
+  /** The cause, for people. */
+  message: string;
+  /** The first maintenance that meets it. It stays until its cause is gone. */
+  at?: Time;
+  /** The object that has the field, if that is not the Shoot. */
+  object?: Reference;
+}
+
+/** The sorts of `MaintenanceProblem`, the gravest first. */
+export type MaintenanceProblemKind =
+  /** The API server rejects the update, so that none of it is applied. */
+  | "refused"
+  /** A version must be left, but the profile has nothing to update it to. */
+  | "noTarget"
+  /** The Shoot or its profile is malformed. */
+  | "invalid"
+  /** Something that decides the forecast was not given. */
+  | "unknown";
+
+/** The span in which a maintenance may start. It ends 15 minutes before the Shoot's `timeWindow`. */
+export interface MaintenanceWindow {
+  /** Its first moment. */
+  begin: Time;
+  /** Its last moment. */
+  end: Time;
 }
 
 /** What decided a `RevisionMatch`. Of the revisions that lag, the one that is given first counts. */
@@ -1221,6 +1474,11 @@ export interface PackedState {
 export interface Plan {
   /** The writes to make, in this order. */
   actions: Action[];
+  /**
+   * True if other objects contradict the reconciled one, so that a change is coming which the actions do not show.
+   * A warning says which. Only the whole `plan` looks for this.
+   */
+  contradicted?: boolean;
   /** The Kubernetes events to record. */
   events?: Event[];
   /** Present when the objects do not let the work go on. Apply the actions, then retry with backoff. */
@@ -1271,13 +1529,15 @@ export interface PlanSummary {
   failed: number;
   /** Writes of only a status or finalizers. Those of only timestamps are not counted. */
   bookkeeping: number;
+  /** Reconciled objects that others contradict, so that a change is coming which the plan does not show. */
+  contradicted?: number;
 }
 
 /** The answer of a whole plan. Where several hold, the latest in this list counts. */
 export type PlanVerdict =
   /** Nothing changes but bookkeeping. */
   | "unchanged"
-  /** Something is created, updated or deleted. */
+  /** Something is created, updated or deleted, or is about to be. */
   | "changes"
   /** A controller fails. */
   | "failed"
@@ -1355,17 +1615,39 @@ export interface PoolImpact {
   refused: string[];
   /** The running machines that are replaced, updated or removed. */
   affected: number;
-  /** The most machines at once, for quota. */
+  /** The most machines at once, draining ones included, for quota. */
   peak: number;
   /** Whether the present size of a zone is unknown, and taken to be its maximum. */
   estimated: boolean;
   /** The deployments of `after`, then those that only `before` has. */
   zones: ZoneImpact[];
+  /** Only in `worker.diff`: what was edited behind those causes, with the old and new values. */
+  changes?: FieldEdit[];
+  /** Whether the update leaves the whole pool without an available machine for a while. */
+  dark?: boolean;
   /**
    * New `NoExecute` taints. They reach all running nodes at once, whatever the effect, and evict each pod that does
    * not tolerate them, past any PodDisruptionBudget.
    */
   evictingTaints?: string[];
+  /** Whether each machine is updated in place only once a person selects it. */
+  manual?: boolean;
+  /** The most CPUs at once, if the profile is known. */
+  peakCpus?: number;
+  /** The most bytes of memory at once, likewise. */
+  peakMemory?: number;
+  /** How it goes, if machines are replaced. The zones roll side by side. */
+  rollout?: MachineRollout;
+}
+
+/** What a maintenance makes of one pool. */
+export interface PoolUpdate {
+  /** The pool's name. */
+  name: string;
+  /** The version of its machine image. */
+  image: VersionUpdate;
+  /** Only for a pool that has a version of its own. */
+  kubernetes?: VersionUpdate;
 }
 
 /** Whether a change of profile is refused. */
@@ -1675,6 +1957,62 @@ export interface RevisionsRequest {
   settings?: LatencySettings;
 }
 
+/** A MachineDeployment whose template has just changed. */
+export interface RolloutRequest {
+  /** The machines that run, and that are wanted. */
+  replicas: number;
+  /** From a machine's start until its node is ready. */
+  joinTime: Duration;
+  /** From a machine's removal until it is gone. */
+  drainTime: Duration;
+  /** A count, or a percentage of `replicas` that is rounded up. */
+  maxSurge?: IntOrPercent;
+  /** A count, or a percentage of `replicas` that is rounded down. */
+  maxUnavailable?: IntOrPercent;
+  /** How many of the old machines are never available. */
+  unhealthy?: number;
+}
+
+/** One MachineSet before the pass. */
+export interface RolloutSet {
+  /** Those that have joined, are healthy and are not draining. */
+  availableReplicas?: number;
+  /** The annotation `deployment.kubernetes.io/desired-replicas`. */
+  desiredReplicas?: number | null;
+  /** The annotation `deployment.kubernetes.io/max-replicas`. */
+  maxReplicas?: number | null;
+  /** The set's name. */
+  name?: string;
+  /** Whether it has the deployment's template. At most one does. */
+  new?: boolean;
+  /** Its `spec.replicas`. */
+  replicas?: number;
+  /** Its machines, draining ones included. */
+  statusReplicas?: number;
+}
+
+/** The sets after one pass. */
+export interface RolloutStep {
+  /** In the order of the request. */
+  machineSets: SetSize[];
+  /** The new set, if this pass makes it. */
+  created?: CreatedSet;
+}
+
+/** A MachineDeployment and its MachineSets. */
+export interface RolloutStepRequest {
+  /** The machines that are wanted. */
+  replicas: number;
+  /** Oldest first. */
+  machineSets?: RolloutSet[];
+  /** A count, or a percentage of `replicas` that is rounded up. */
+  maxSurge?: IntOrPercent;
+  /** A count, or a percentage of `replicas` that is rounded down. */
+  maxUnavailable?: IntOrPercent;
+  /** A paused deployment is resized, but does not roll. */
+  paused?: boolean;
+}
+
 /** What to make of a rule's findings. */
 export type RuleSeverity =
   /** They block the change. */
@@ -1756,6 +2094,18 @@ export interface SeriesIdentity {
   source?: string;
 }
 
+/** One MachineSet after the pass. */
+export interface SetSize {
+  /** The set's name. */
+  name: string;
+  /** Its `spec.replicas`. */
+  replicas: number;
+  /** The annotation `deployment.kubernetes.io/desired-replicas`. */
+  desiredReplicas?: number;
+  /** The annotation `deployment.kubernetes.io/max-replicas`. */
+  maxReplicas?: number;
+}
+
 /** Settings keyed by area. */
 export interface Settings {
   /** Kubermatic's initial MachineDeployment. */
@@ -1776,6 +2126,30 @@ export type Severity =
   | "deny"
   /** It does not. */
   | "warn";
+
+/** One maintenance that changes a Shoot. */
+export interface ShootMaintenance {
+  /** The Shoot. */
+  shoot: Reference;
+  /** Its earliest start. */
+  at: Time;
+  /** Its latest start. The roll may take longer. */
+  startBy: Time;
+  /** The versions that change. */
+  moves: VersionMove[];
+  /** The pools whose machines are affected. */
+  pools: string[];
+  /** The machines that are replaced or updated. */
+  machines: number;
+  /** Those of them that are updated in place. */
+  inPlace: number;
+  /** True if `machines` is an upper bound. */
+  estimated: boolean;
+  /** The items of the maintenance annotation that reach the nodes. */
+  operations?: string[];
+  /** Whether it releases edits that `confineSpecUpdateRollout` has held back. */
+  releasesEdits?: boolean;
+}
 
 /** A history of usage, and the autoscaler config to try on it. */
 export interface SimulateRequest {
@@ -1817,6 +2191,11 @@ export interface Step {
   object: Reference;
   /** The writes to make, in this order. */
   actions: Action[];
+  /**
+   * True if other objects contradict the reconciled one, so that a change is coming which the actions do not show.
+   * A warning says which. Only the whole `plan` looks for this.
+   */
+  contradicted?: boolean;
   /** The Kubernetes events to record. */
   events?: Event[];
   /** Present when the objects do not let the work go on. Apply the actions, then retry with backoff. */
@@ -1943,6 +2322,26 @@ export interface UpdateBudget {
   /** `Auto` or `Manual`, for an update in place. */
   orchestrationType?: string;
 }
+
+/** Why a maintenance leaves a version as it is. */
+export type UpdateFailure =
+  /** It must be left, but the profile has no version to go to. */
+  | "NoVersion"
+  /** The profile lacks the pool's machine type. */
+  | "MachineTypeNotFound"
+  /** The profile lacks the pool's image. */
+  | "MachineImageNotFound"
+  /** The profile lacks an earlier pool's machine type or image. */
+  | "Skipped";
+
+/** Why a maintenance updates a version. */
+export type UpdateReason =
+  /** The profile lacks it, or has it only in a form that does not fit the pool. The update is forced. */
+  | "unlisted"
+  /** It has expired. The update is forced. */
+  | "expired"
+  /** The Shoot's `autoUpdate` asks for it. */
+  | "automatic";
 
 /** How a deployment's machines move to a new class. */
 export interface UpdateStrategy {
@@ -2084,6 +2483,34 @@ export type Verb =
   /** Delete `target`. */
   | "delete";
 
+/** One version that a maintenance changes. */
+export interface VersionMove {
+  /** The earliest time of that maintenance. */
+  at: Time;
+  /** The Shoot's field, such as `spec.provider.workers[web].machine.image.version`. */
+  field: string;
+  /** The version before. */
+  from: string;
+  /** The version after. */
+  to: string;
+  /** Any but `automatic` is a forced update. */
+  reason: UpdateReason;
+  /** The image's name. Absent for a version of Kubernetes. */
+  image?: string;
+  /** Absent for the control plane. */
+  pool?: string;
+}
+
+/** What a maintenance makes of one version. */
+export interface VersionUpdate {
+  /** What the controller would write, changed or not. */
+  version: string;
+  /** Why it could not be updated. */
+  failure?: UpdateFailure;
+  /** Why it is updated, or should have been. */
+  reason?: UpdateReason;
+}
+
 /** Why a pass ended before the work was done, though nothing is wrong. */
 export interface Waiting {
   /** One CamelCase word. */
@@ -2189,6 +2616,11 @@ export interface WorkerSettings {
   ignoreOperationAnnotation?: boolean;
   /** The `spec.type` of the Workers to look after; absent for any. */
   providerType?: string | null;
+  /**
+   * The hash scheme of rolling pools: `legacy`, `v1` or `v2`. With `v2`, a pool without a key gets the one of its
+   * Shoot.
+   */
+  scheme?: HashScheme | null;
   /** On migration, remove the machine objects and leave their VMs running, as Gardener 1.6 did. */
   shallowDeleteOnMigrate?: boolean;
 }
@@ -2221,12 +2653,26 @@ export interface ZoneImpact {
   maxSurge: number;
   /** The machines that an update may take away before their replacements are ready. */
   maxUnavailable: number;
+  /** Whether the update leaves the zone without an available machine for a while. */
+  dark?: boolean;
   /** Its share of the pool's maximum before the edit; absent for a new one. */
   maximumBefore?: number;
   /** Its share of the pool's minimum before the edit; absent for a new one. */
   minimumBefore?: number;
+  /** How it goes, if machines are replaced. */
+  rollout?: MachineRollout;
   /** Absent on Azure without zones. */
   zone?: string;
   /** The zone in which its machines run, if that is another: deployments are named by position. */
   zoneBefore?: string;
+}
+
+/** What the edits come to in one zone. */
+export interface ZoneTotal {
+  /** Empty for machines without a zone. */
+  zone: string;
+  /** Running machines that are replaced, updated or removed. */
+  affected: number;
+  /** The most machines that the affected pools have there at once. */
+  peak: number;
 }

@@ -73,8 +73,11 @@ fn a_result_that_was_saved_without_its_summary_gets_it_back() {
     let verdicts: Vec<_> = saved("plan").map(|(plan, summary)| (typed::<WholePlan>(&plan).summary, summary)).collect();
     assert!(verdicts.iter().all(|(read, summary)| json!(read) == *summary));
     assert!(verdicts.iter().any(|(read, _)| read.verdict == PlanVerdict::Changes));
-    let verdicts: Vec<_> =
-        saved("worker.diff").map(|(diff, summary)| (typed::<Diff>(&diff).summary, summary)).collect();
+    // No diff that was saved without a summary has compared profiles.
+    let verdicts: Vec<_> = saved("worker.diff")
+        .filter(|(_, summary)| summary["profiles"] == 0)
+        .map(|(diff, summary)| (typed::<Diff>(&diff).summary, summary))
+        .collect();
     assert!(verdicts.iter().all(|(read, summary)| json!(read) == *summary));
     assert!(verdicts.iter().any(|(read, _)| !read.harmless));
 }

@@ -62,6 +62,9 @@ pub const CASES: &[Case] = cases! {
     ZONES, "worker.distribute", Error, |zones| json!({"value": 1, "zoneCount": zones});
     MACHINE_STATE_BYTES, "worker.reconcile", Error, machine_state;
 
+    ROLLED_MACHINES, "worker.rollout", Error, |machines| json!({"replicas": machines, "joinTime": "5m", "drainTime": "10m"});
+    MAINTENANCE_STEPS, "worker.maintain", Error, maintenance;
+
     REVIEWED_VALUES, "admission.review", Error, |values| shoot_review(json!({"extensions": vec![0; values]}));
     REVIEWED_POOLS, "admission.review", Error, |pools| shoot_review(json!({"provider": workers(pools)}));
     REVIEWED_COPIES, "admission.review", Error, |bytes| {
@@ -130,6 +133,13 @@ fn cluster_wide(api_version: &str, kind: &str, name: &str, spec: Value) -> Value
 
 fn appuio(kind: &str, name: &str, spec: Value) -> Value {
     object("managedupgrade.appuio.io/v1beta1", kind, name, spec)
+}
+
+fn maintenance(steps: usize) -> String {
+    let (pools, versions) = (list("{}", steps.isqrt() + 1), list(r#"{"version": "1"}"#, steps.isqrt() + 1));
+    let shoot = format!(r#"{{"spec": {{"cloudProfileName": "big", "provider": {{"workers": {pools}}}}}}}"#);
+    let profile = format!(r#"{{"metadata": {{"name": "big"}}, "spec": {{"kubernetes": {{"versions": {versions}}}}}}}"#);
+    format!(r#"{{"now": "{NOW}", "shoot": {shoot}, "cloudProfile": {profile}}}"#)
 }
 
 fn cluster_version() -> Value {

@@ -185,6 +185,7 @@ impl Reviewed for Shoot {
 
         let reaches_maintenance = after.metadata.annotation(OPERATION).is_some()
             || before.spec.maintenance.auto_update != after.spec.maintenance.auto_update
+            || before.spec.kubernetes.version != after.spec.kubernetes.version
             || old.profile != self.profile;
         let may_matter = context.is_manifest()
             || reaches_maintenance

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::edit::SOME_VERSION;
-use super::{Edit, Impact, PoolEffect, Running};
+use super::{Edit, Impact, PoolEffect, PoolImpact, Running};
 use crate::Result;
 use crate::engine::Object;
 use crate::kube::error::At;
@@ -73,10 +73,14 @@ impl Edit {
         (foreseen.moves, foreseen.problems) = (moves, problems);
         let mut open =
             if foreseen.problems.iter().any(|problem| problem.at.is_none()) { triggers.clone() } else { Vec::new() };
-        if let Some(field) = later.releasing_field().filter(|_| !self.is_deferred) {
-            let message = "this releases the edits that confineSpecUpdateRollout has held back, which only the Shoot's Cluster shows";
-            foreseen.problems.push(MaintenanceProblem::unknown(later.name, &field, message.into()));
-            open.push(field);
+        match later.releasing_field().filter(|_| !self.is_deferred) {
+            Some(field) if outlook.knows_what_runs => foreseen.add_cause(&field),
+            Some(field) => {
+                let message = "this releases the edits that confineSpecUpdateRollout has held back, which only the Shoot's Cluster shows";
+                foreseen.problems.push(MaintenanceProblem::unknown(later.name, &field, message.into()));
+                open.push(field);
+            }
+            None => {}
         }
 
         let (items, is_now) = (later.operations(), after.asks_for(MAINTAIN));
@@ -126,7 +130,7 @@ impl Later<'_> {
     fn timeline(&self, triggers: &[String], profile: Option<&ProfileName>) -> Result<Timeline> {
         let Self { name, after, outlook: &Outlook { offers: [old_offer, offer], now, steps, .. }, .. } = *self;
         let Some(trigger) = triggers.first() else {
-            return Ok(Timeline::default());
+            return self.after_a_patch();
         };
         let mut shoot = after.clone();
         if shoot.spec.kubernetes.version == SOME_VERSION {
@@ -147,19 +151,29 @@ impl Later<'_> {
         // `maintain` alone brings one maintenance forward. All that follow would have come anyway.
         let is_only_now = self.is_maintained_now() && triggers.len() == 1;
         let span = now..now + if is_only_now { Duration::from_nanos(1) } else { LONGEST_SPAN };
-        let mut timeline = Timeline::of(name, shoot.clone(), offer, span.clone(), steps)?;
+        let timeline = Timeline::of(name, shoot.clone(), offer, span.clone(), steps)?;
         shoot.metadata.annotations.remove(OPERATION);
         shoot.spec.maintenance.auto_update = self.before.spec.maintenance.auto_update.clone();
         let anyway = old_offer.filter(|_| !is_only_now).map(|offer| Timeline::of(name, shoot, offer, span, steps));
         let anyway = anyway.transpose()?.unwrap_or_default();
 
-        let mut earliest = BTreeMap::new();
-        earliest.extend(anyway.moves.iter().rev().filter_map(|it| Some((rolling_target(it)?, Some(it.at)))));
-        earliest.extend(anyway.problems.iter().rev().map(|it| (format!("{} {}", it.field, it.message), it.at)));
-        let is_new = |key: String, at| earliest.get(&key).is_none_or(|anyway| *anyway > at);
-        timeline.moves.retain(|it| rolling_target(it).is_some_and(|target| is_new(target, Some(it.at))));
-        timeline.problems.retain(|it| is_new(format!("{} {}", it.field, it.message), it.at));
-        Ok(timeline)
+        Ok(timeline.beyond(&anyway))
+    }
+
+    /// A patch rolls nothing itself, but it may expire before the one that it replaces. Nothing calls for the profile here.
+    fn after_a_patch(&self) -> Result<Timeline> {
+        let Self { name, before, after, outlook } = *self;
+        let is_patched = rolling_release(&before.spec.kubernetes.version, &after.spec.kubernetes.version).is_none()
+            && before.spec.kubernetes.version != after.spec.kubernetes.version;
+        let known = outlook.offers[1].zip(outlook.now).filter(|_| is_patched && unnamed_version(after).is_none());
+        let Some((offer, now)) = known else {
+            return Ok(Timeline::default());
+        };
+        let mut unpatched = after.clone();
+        unpatched.spec.kubernetes.version.clone_from(&before.spec.kubernetes.version);
+        let [timeline, anyway] =
+            [after.clone(), unpatched].map(|it| Timeline::of(name, it, offer, now..now + LONGEST_SPAN, outlook.steps));
+        Ok(Timeline { problems: Vec::new(), ..timeline?.beyond(&anyway?) })
     }
 
     /// The items of the maintenance annotation that this edit adds, or that it brings forward.
@@ -177,11 +191,11 @@ impl Later<'_> {
         Some(window.next_maintenance(self.after, self.outlook.now?))
     }
 
-    /// The field by which the edit makes gardenlet apply a confined Shoot at once, if it is unknown what that holds.
+    /// The field by which the edit makes gardenlet apply a confined Shoot at once.
     fn releasing_field(&self) -> Option<String> {
-        let Self { before, after, outlook, .. } = self;
+        let Self { before, after, .. } = self;
         let is_confined = |shoot: &Shoot| shoot.spec.maintenance.confine_spec_update_rollout;
-        if outlook.knows_what_runs || !is_confined(before) || before.is_hibernating() || after.is_hibernating() {
+        if !is_confined(before) || before.is_hibernating() || after.is_hibernating() {
             return None;
         }
         let is_asked = after.operations(OPERATION).next().is_some()
@@ -191,15 +205,32 @@ impl Later<'_> {
     }
 }
 
+impl Timeline {
+    /// The rolls and problems that `anyway` does not have as early.
+    fn beyond(mut self, anyway: &Self) -> Self {
+        let mut earliest = BTreeMap::new();
+        let problem = |it: &MaintenanceProblem| format!("{} {}", it.field, it.message);
+        earliest.extend(anyway.moves.iter().rev().filter_map(|it| Some((rolling_target(it)?, Some(it.at)))));
+        earliest.extend(anyway.problems.iter().rev().map(|it| (problem(it), it.at)));
+        let is_new = |key: String, at| earliest.get(&key).is_none_or(|anyway| *anyway > at);
+        self.moves.retain(|it| rolling_target(it).is_some_and(|target| is_new(target, Some(it.at))));
+        self.problems.retain(|it| is_new(problem(it), it.at));
+        self
+    }
+}
+
 /// The field and as much of the new version as reaches a hash. `None` for a patch of Kubernetes.
 fn rolling_target(VersionMove { field, image, from, to, .. }: &VersionMove) -> Option<String> {
-    let release = |text: &str| text.parse::<Version>().ok().map(|version| version.release());
     match image {
         Some(_) => Some(format!("{field} {to}")),
-        None => release(to)
-            .filter(|_| release(to) != release(from))
-            .map(|(major, minor)| format!("{field} {major}.{minor}")),
+        None => rolling_release(from, to).map(|(major, minor)| format!("{field} {major}.{minor}")),
     }
+}
+
+/// The minor version of `to`, if that is not the one of `from`.
+fn rolling_release(from: &str, to: &str) -> Option<(u64, u64)> {
+    let release = |text: &str| text.parse::<Version>().ok().map(|version| version.release());
+    release(to).filter(|_| release(to) != release(from))
 }
 
 fn annotation(key: &str) -> String {
@@ -219,11 +250,18 @@ impl Foreseen {
         }
     }
 
+    fn add_cause(&mut self, field: &str) {
+        for pool in self.impact.pools.iter_mut().filter(|pool| is_updated(pool)) {
+            pool.causes.push(field.into());
+            tidy(&mut pool.causes);
+        }
+    }
+
     /// Replaces the impact by one that has the maintenance in it.
     fn take_over(&mut self, maintained: Impact, triggers: &[String]) {
         let mut own = BTreeSet::new();
         let earlier = std::mem::replace(&mut self.impact, maintained);
-        for pool in earlier.pools.iter().filter(|pool| matches!(pool.effect, PoolEffect::Roll | PoolEffect::InPlace)) {
+        for pool in earlier.pools.iter().filter(|pool| is_updated(pool)) {
             own.extend(pool.causes.iter().map(|cause| format!("{} {cause}", pool.name)));
         }
         self.blame_rotations_on(MAINTENANCE_OPERATION, &own);
@@ -252,6 +290,10 @@ impl Foreseen {
         }
         self.impact.recount();
     }
+}
+
+fn is_updated(pool: &PoolImpact) -> bool {
+    matches!(pool.effect, PoolEffect::Roll | PoolEffect::InPlace)
 }
 
 fn tidy(causes: &mut Vec<String>) {

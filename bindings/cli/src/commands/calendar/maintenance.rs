@@ -1,5 +1,6 @@
 //! Gardener's maintenance nights, for people and as iCalendar events.
 
+use std::collections::BTreeSet;
 use std::io::{Result, Write};
 
 use reckon_core::kube::Time;
@@ -16,13 +17,17 @@ pub(super) fn write(out: &mut dyn Write, calendar: &MaintenanceCalendar, from: T
     }
     calendar.nights.iter().try_for_each(|night| write_night(out, night))?;
     let (shoots, nights) = (counted(calendar.shoots, "Shoot"), counted(calendar.nights.len(), "night"));
-    let problems = match calendar.problems.len() {
-        0 => String::new(),
-        count => format!(", and {} above", counted(count, "problem")),
+    let shoots_with = |is_unknown: bool| {
+        let problems = calendar.problems.iter().filter(|problem| problem.at.is_none() == is_unknown);
+        Some(problems.map(|problem| &problem.shoot).collect::<BTreeSet<_>>().len()).filter(|count| *count > 0)
     };
+    let stuck = shoots_with(false).map(|count| format!(" Maintenance will fail for {}.", counted(count, "Shoot")));
+    let unknown = shoots_with(true)
+        .map(|count| format!(" That leaves out {}, which cannot be forecast.", counted(count, "Shoot")));
+    let problems: String = unknown.into_iter().chain(stuck).collect();
     let total = machines(calendar.machines, calendar.estimated);
     let summary =
-        format!("{shoots} from {} until {} UTC: {total} affected on {nights}{problems}.", utc(from), utc(until));
+        format!("{shoots} from {} until {} UTC: {total} affected on {nights}.{problems}", utc(from), utc(until));
     writeln!(out, "{}", styled(BOLD, summary))?;
     if calendar.estimated { writeln!(out, "{}", styled(DIM, AT_MAXIMUM)) } else { Ok(()) }
 }
