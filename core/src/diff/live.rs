@@ -37,8 +37,7 @@ impl Sides {
         let is_edited = !subject.in_before || !same(Some(was.json().raw()), Some(is.json().raw()));
         let knows_what_runs = runs.is_some();
         let Some(known) = live.as_ref().or(runs.as_ref()) else {
-            let [before, after] =
-                [was, is].map(|side| if subject.is_bystander { without_operation(side) } else { side.clone() });
+            let [before, after] = [was, is].map(|side| if is_edited { side.clone() } else { without_operation(side) });
             return Ok(Self {
                 stored: before.clone(),
                 before,

@@ -21,7 +21,7 @@ use crate::kube::error::At;
 use crate::kube::{Json, Kind, Reference, Time};
 use crate::plan::Failure;
 use crate::worker::impact::{
-    Context, Edit, Foreseen, Outlook, Rolls, Running, is_acknowledged, is_cut_short, require_whole,
+    Context, Edit, Foreseen, Outlook, Rolls, Running, carried_shoots, is_acknowledged, is_cut_short, require_whole,
 };
 use crate::worker::maintenance::Steps;
 use crate::worker::objects::kinds;
@@ -134,7 +134,7 @@ pub struct EditImpact {
     /// What the admission rules deny in the edit, with their own severities.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub denials: Vec<Finding>,
-    /// Its `path` starts with `before` or `after` where the fault is in the object itself.
+    /// Its `path` starts with `before` or `after` where the fault is in the object itself, or in an edited profile.
     pub failure: Option<Failure>,
 }
 
@@ -154,8 +154,13 @@ pub fn diff(request: &DiffRequest) -> Result<Diff> {
         Object::check_spelling(side, field, &[kinds::SHOOT, kinds::WORKER, kinds::PROFILE, kinds::NAMESPACED_PROFILE])?;
         subjects::refuse_differing_copies(side, field)?;
     }
-    let profiles = ProfileEdits::new(&before, &after, &given);
-    let mut subjects = subjects::all(&before, &after, &given, request.no_prune)?;
+    let profiles = ProfileEdits::new(&before, &after, &given, request.now.is_some());
+    let carried = if profiles.is_any_edited() {
+        carried_shoots(&given, before.iter().chain(&after).chain(&given))
+    } else {
+        Vec::new()
+    };
+    let mut subjects = subjects::all(&before, &after, given.iter().chain(&carried), request.no_prune)?;
     let kept = subjects.extract_if(.., |subject| subject.is_bystander && !profiles.reach(subject.is)).count() as u32;
     subjects::find_shoots(&mut subjects);
     let is_one_shoot = subjects.iter().filter(|subject| subject.shoot.is_none()).count() <= 1;
@@ -173,7 +178,8 @@ pub fn diff(request: &DiffRequest) -> Result<Diff> {
         steps: Steps::default(),
     };
     let edits = subjects.iter().map(|subject| comparison.edit(subject)).collect::<Result<Vec<_>>>()?;
-    let unchecked = comparison.profiles.unused_by(subjects.iter().filter(|it| it.in_after).map(|subject| subject.is));
+    let staying = subjects.iter().filter(|it| it.in_after).flat_map(|it| [it.is].into_iter().chain(it.live));
+    let unchecked = comparison.profiles.unused_by(staying, kept > 0 || !subjects.is_empty());
     let summary =
         DiffSummary { kept, profiles: comparison.profiles.compared, ..DiffSummary::of(&edits, unchecked, request) };
     Ok(Diff { edits, summary })
@@ -208,13 +214,14 @@ impl Comparison<'_> {
         };
         match self.fill_in(subject, &mut edit) {
             Err(error) if self.steps.is_spent() => return Err(error),
-            Err(error) => edit.failure = Some(failure(&error, edit.in_before)),
+            Err(error) => edit.failure = Some(self.failure(&error, edit.in_before)),
             Ok(()) => {}
         }
         Ok(edit)
     }
 
     fn fill_in(&self, subject: &Subject<'_>, result: &mut EditImpact) -> Result<()> {
+        self.clusters.refuse_choice(subject)?;
         let clusters = self.clusters.of(subject);
         let sides = Sides::of(subject, self.clusters.live(subject))?;
         result.in_before = sides.exists;
@@ -258,12 +265,13 @@ impl Comparison<'_> {
         }
         Ok(denials)
     }
-}
 
-fn failure(error: &Error, has_before: bool) -> Failure {
-    // A new object's fault is first met where it stands in for the old one.
-    let misplaced = error.field().strip_prefix("before.").filter(|_| !has_before && error.object().is_none());
-    let moved = misplaced.map(|field| Error::new(error.code(), error.cause()).at(field).at("after"));
-    let error = moved.as_ref().unwrap_or(error);
-    Failure { path: Some(error.field().into()), ..Failure::caused_by(Failure::INVALID_OBJECT, error) }
+    fn failure(&self, error: &Error, has_before: bool) -> Failure {
+        // A new object's fault is first met where it stands in for the old one.
+        let misplaced = error.field().strip_prefix("before.").filter(|_| !has_before && error.object().is_none());
+        let moved = misplaced.map(|field| Error::new(error.code(), error.cause()).at(field).at("after"));
+        let error = moved.as_ref().unwrap_or(error);
+        let side = if error.object().is_some_and(|object| self.profiles.has_edited(object)) { "after." } else { "" };
+        Failure { path: Some(format!("{side}{}", error.field())), ..Failure::caused_by(Failure::INVALID_OBJECT, error) }
+    }
 }

@@ -4,24 +4,28 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::Result;
-use crate::engine::Object;
+use crate::engine::{GivenNamespace, Object};
 use crate::kube::Reference;
 use crate::kube::json::{Raw, patch, same};
 use crate::worker::impact::is_acknowledged;
 use crate::worker::objects::kinds;
-use crate::worker::profile::{Offer, ProfileName, Profiles};
+use crate::worker::profile::{MERGED, Offer, ProfileName, Profiles};
 
 /// The fields of a profile's spec that maintenance reads.
 const MAINTAINED: [&str; 5] = ["parent", "kubernetes", "machineImages", "machineTypes", "machineCapabilities"];
-const MERGED: [&str; 2] = ["status", "cloudProfileSpec"];
 
 pub(super) struct ProfileEdits {
     old: Profiles,
     new: Profiles,
-    /// Each with whether its edit acknowledges the rolls.
-    edited: BTreeMap<Reference, bool>,
+    edited: BTreeMap<Reference, ProfileEdit>,
     /// How many of `after` had an earlier state.
     pub(super) compared: u32,
+}
+
+struct ProfileEdit {
+    is_acknowledged: bool,
+    /// Nothing has its earlier state. It matters only to the Shoots that ran on it before.
+    is_new: bool,
 }
 
 /// What one Shoot is offered.
@@ -36,21 +40,38 @@ pub(super) struct Offers {
 }
 
 impl ProfileEdits {
-    /// A live profile overrules a manifest, unless that is edited.
-    pub(super) fn new(before: &[Object], after: &[Object], given: &[Object]) -> Self {
-        let all = || after.iter().chain(before).chain(given);
+    /// A live profile overrules a manifest, unless that is edited. Without the time, one that only `after` has is mere context.
+    pub(super) fn new(before: &[Object], after: &[Object], given: &[Object], has_time: bool) -> Self {
         let (written, live) = (Profiles::among(before), Profiles::among(given));
-        let (mut edited, mut replacements, mut parents, mut compared) =
-            (BTreeMap::new(), Vec::new(), BTreeSet::new(), 0);
+        let (mut edited, mut replacements, mut unedited, mut compared) = (BTreeMap::new(), Vec::new(), Vec::new(), 0);
         for (name, new) in after.iter().filter_map(|object| Some((Profiles::name_of(object)?, object))) {
-            let earlier = written.object(&name, new.namespace()).or(live.object(&name, new.namespace()));
-            compared += u32::from(earlier.is_some());
-            if let Some(old) = earlier.filter(|old| differs(old, new)) {
-                edited.insert(new.reference().clone(), is_acknowledged(old.json(), new.json()));
-                replacements.push(if same(merged(old), merged(new)) { without_status(new) } else { new.clone() });
-                parents.extend((!name.is_namespaced).then_some(name.name));
+            // A manifest without a namespace may be applied to any of its namesakes.
+            let is_unplaced = name.is_namespaced && new.namespace().is_empty();
+            let namesakes = written.namesakes(&name).chain(live.namesakes(&name)).filter(|_| is_unplaced);
+            let placed = namesakes
+                .filter(|it| !it.namespace().is_empty())
+                .map(|it| GivenNamespace::new(Some(it.namespace())).or_default(new.clone()));
+            let placed: Vec<_> = placed.collect();
+            for new in if placed.is_empty() { vec![new.clone()] } else { placed } {
+                let earlier = written.object(&name, new.namespace()).or(live.object(&name, new.namespace()));
+                compared += u32::from(earlier.is_some());
+                let has_versions = name.is_namespaced || new.json().raw().path(&["spec", "kubernetes"]).is_some();
+                if !earlier.map_or(has_time && has_versions, |old| differs(old, &new)) {
+                    unedited.push(new);
+                    continue;
+                }
+                let is_acknowledged = is_acknowledged(earlier.map_or(&Raw::NULL.into(), Object::json), new.json());
+                edited.insert(new.reference().clone(), ProfileEdit { is_acknowledged, is_new: earlier.is_none() });
+                replacements.push(if earlier.is_some_and(|old| same(merged(old), merged(&new))) {
+                    without_status(&new)
+                } else {
+                    new
+                });
             }
         }
+        let all = || unedited.iter().chain(before).chain(given);
+        let parents: BTreeSet<_> =
+            replacements.iter().filter(|it| it.is(kinds::PROFILE)).map(|it| it.name().to_owned()).collect();
         // The status of a project's profile has the old parent in it.
         let old = Profiles::among(all());
         let is_outdated = |it: &&Object| ProfileName::parent_of(it).is_some_and(|parent| parents.contains(&parent));
@@ -67,7 +88,7 @@ impl ProfileEdits {
     }
 
     /// The edited ones among the Shoot's profile and its parent. `None` if it is not known which those are.
-    fn edited_for(&self, shoot: &Object) -> Option<Vec<(&Reference, &bool)>> {
+    fn edited_for(&self, shoot: &Object) -> Option<Vec<(&Reference, &ProfileEdit)>> {
         let name = self.name(shoot)?;
         let own = self.new.object(&name, shoot.namespace());
         let parent = match name.is_namespaced {
@@ -97,17 +118,26 @@ impl ProfileEdits {
             false => new.clone(),
         };
         let edited = self.edited_for(after).unwrap_or_default();
-        let is_acknowledged = !edited.is_empty() && edited.iter().all(|(_, is_acknowledged)| **is_acknowledged);
+        let is_acknowledged = !edited.is_empty() && edited.iter().all(|(_, edit)| edit.is_acknowledged);
         Ok(Offers { old, new, is_edited, source: edited.first().map(|(source, _)| (*source).clone()), is_acknowledged })
     }
 
-    /// The edited profiles whose effect is unknown, since none of these uses them.
-    pub(super) fn unused_by<'a>(&self, subjects: impl Iterator<Item = &'a Object>) -> Vec<Reference> {
+    pub(super) fn is_any_edited(&self) -> bool {
+        !self.edited.is_empty()
+    }
+
+    pub(super) fn has_edited(&self, object: &Reference) -> bool {
+        self.edited.contains_key(object)
+    }
+
+    /// The edited profiles whose effect is unknown, since none of these uses them. If `has_shoots`, so that some were
+    /// looked at, an acknowledgement says that there are no others.
+    pub(super) fn unused_by<'a>(&self, subjects: impl Iterator<Item = &'a Object>, has_shoots: bool) -> Vec<Reference> {
         let shoots = subjects.filter(|subject| !self.edited.is_empty() && subject.is(kinds::SHOOT));
         let used: BTreeSet<_> =
             shoots.filter_map(|shoot| self.edited_for(shoot)).flatten().map(|(profile, _)| profile).collect();
-        let unused =
-            self.edited.iter().filter(|(profile, is_acknowledged)| !**is_acknowledged && !used.contains(profile));
+        let is_settled = |edit: &ProfileEdit| edit.is_new || (edit.is_acknowledged && has_shoots);
+        let unused = self.edited.iter().filter(|(profile, edit)| !is_settled(edit) && !used.contains(profile));
         unused.map(|(profile, _)| profile.clone()).collect()
     }
 }

@@ -62,12 +62,12 @@ pub(super) fn refuse_differing_copies(side: &[Object], field: &str) -> Result<()
 pub(super) fn all<'a>(
     before: &'a [Object],
     after: &'a [Object],
-    given: &'a [Object],
+    given: impl Iterator<Item = &'a Object> + Clone,
     keeps_others: bool,
 ) -> Result<Vec<Subject<'a>>> {
     let [olds, news] = [before, after].map(|side| side.iter().filter(|object| is_subject(object)).collect::<Vec<_>>());
     let pairing = Pairing::of([&olds, &news]);
-    let shoots = || given.iter().filter(|object| object.is(kinds::SHOOT));
+    let shoots = || given.clone().filter(|object| object.is(kinds::SHOOT));
     let (live, earlier) = (Namesakes::among(shoots()), Namesakes::among(olds.iter().copied()));
     let mut subjects = Vec::new();
     for (_, old, new) in paired(&olds, &news, |object| pairing.key(object)) {
@@ -104,14 +104,17 @@ impl<'a> Namesakes<'a> {
         };
         match namesakes.get(object.namespace()).or(namesakes.get("")) {
             None if object.namespace().is_empty() && namesakes.len() > 1 => {
-                let cause =
-                    format!("is required, since there is one of that name in {}", listed(namesakes.keys().copied()));
-                Err(object.locate_error(Error::invalid(cause).at("metadata.namespace")))
+                Err(object.locate_error(ambiguous(namesakes.keys().copied())))
             }
             None if object.namespace().is_empty() => Ok(namesakes.values().next().copied()),
             found => Ok(found.copied()),
         }
     }
+}
+
+fn ambiguous<'a>(namespaces: impl Iterator<Item = &'a str>) -> Error {
+    Error::invalid(format!("is required, since there is one of that name in {}", listed(namespaces)))
+        .at("metadata.namespace")
 }
 
 /// A Worker goes by its Shoot's id. Two that are alone may go by their name, if an id is missing.
@@ -134,8 +137,8 @@ pub(super) struct Clusters<'a> {
     sides: [ByName<'a>; 2],
     /// Those that tell what runs now.
     live: ByName<'a>,
-    /// By their Shoots' namespace and name, for a project whose namespace is not named after it.
-    ids: BTreeMap<[String; 2], &'a str>,
+    /// By their Shoots' name and namespace, for a manifest that does not tell its id.
+    ids: BTreeMap<String, BTreeMap<String, &'a str>>,
     is_one_shoot: bool,
 }
 
@@ -156,12 +159,23 @@ impl<'a> Clusters<'a> {
             let metadata = cluster.json().raw().path(&["spec", "shoot", "metadata"])?;
             Some([metadata.get("namespace")?.as_str()?.into(), metadata.get("name")?.as_str()?.into()])
         };
-        let ids = live.iter().filter_map(|(id, cluster)| Some((shoot_of(cluster)?, *id))).collect();
+        let mut ids = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for ([namespace, name], id) in live.iter().filter_map(|(id, cluster)| Some((shoot_of(cluster)?, *id))) {
+            ids.entry(name).or_default().insert(namespace, id);
+        }
         Self { sides: [by_name(&[after, given, before]), by_name(&[before, given, after])], live, ids, is_one_shoot }
     }
 
     pub(super) fn of(&self, subject: &Subject<'_>) -> [Option<&'a Object>; 2] {
         self.sides.each_ref().map(|side| self.find(side, subject))
+    }
+
+    /// Passed over, the right one of several would leave what runs unseen.
+    pub(super) fn refuse_choice(&self, subject: &Subject<'_>) -> Result<()> {
+        let is_unplaced = subject.id.is_empty() && subject.live.unwrap_or(subject.was).namespace().is_empty();
+        let namesakes =
+            self.ids.get(subject.was.name()).filter(|all| is_unplaced && subject.was.is(kinds::SHOOT) && all.len() > 1);
+        namesakes.map_or(Ok(()), |all| Err(ambiguous(all.keys().map(String::as_str)).at("after")))
     }
 
     pub(super) fn live(&self, subject: &Subject<'_>) -> Option<&'a Object> {
@@ -173,7 +187,11 @@ impl<'a> Clusters<'a> {
     }
 
     fn find(&self, clusters: &ByName<'a>, subject: &Subject<'_>) -> Option<&'a Object> {
-        let by_shoot = || clusters.get(self.ids.get(&[subject.was.namespace().into(), subject.was.name().into()])?);
+        let by_shoot = || {
+            let (namesakes, namespace) =
+                (self.ids.get(subject.was.name())?, subject.live.unwrap_or(subject.was).namespace());
+            clusters.get(namesakes.get(namespace).or(namesakes.values().next().filter(|_| namespace.is_empty()))?)
+        };
         let sole = || clusters.values().next().filter(|_| self.is_one_shoot && clusters.len() == 1);
         clusters
             .get(&*subject.id)

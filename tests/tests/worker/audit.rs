@@ -95,6 +95,23 @@ fn every_broken_link_is_named() {
 }
 
 #[test]
+fn what_the_gardens_shoot_has_yet_to_apply_counts() {
+    let names = json!({"name": "prod", "namespace": "garden-shop"});
+    let audit = |changes| {
+        let mut objects = seed("v2");
+        let head =
+            json!({"apiVersion": "core.gardener.cloud/v1beta1", "kind": "Shoot", "metadata": names, "status": null});
+        objects.push(patched(patched(objects[0]["spec"]["shoot"].clone(), head), changes));
+        let audit = audited(&objects, None);
+        ["reproduced", "rolling", "otherShoots"].map(|count| audit[count].as_u64().unwrap())
+    };
+    assert_eq!(audit(json!({})), [1, 0, 0]);
+    assert_eq!(audit(json!({"spec": {"kubernetes": {"kubelet": {"cpuManagerPolicy": "static"}}}})), [0, 1, 0]);
+    assert_eq!(audit(json!({"metadata": {"annotations": {"gardener.cloud/operation": "rotate-ca-start"}}})), [0, 1, 0]);
+    assert_eq!(audit(json!({"metadata": {"name": "elsewhere"}})), [1, 0, 1]);
+}
+
+#[test]
 fn a_plan_does_not_rest_on_a_key_that_the_shoot_contradicts() {
     let summary = |objects| {
         let plan = result_of(native("plan", &json!({"objects": objects, "now": "2027-01-05T21:00:00Z"}))).unwrap();

@@ -59,6 +59,9 @@ fn write(out: &mut dyn Write, audit: &worker::Audit) -> io::Result<()> {
     let (reproduced, rolling, unverified) = (counted(audit.reproduced, "pool"), audit.rolling, audit.unverified);
     let summary = format!("{reproduced} reproduced, {rolling} will roll{size}, {unverified} cannot be verified.");
     writeln!(out, "{}", styled(BOLD, summary))?;
+    if audit.other_shoots > 0 {
+        writeln!(out, "Not looked at, for lack of their seed's objects: {}.", counted(audit.other_shoots, "Shoot"))?;
+    }
     for pool in &audit.pools {
         let subject = if pool.name.is_empty() {
             pool.namespace.clone()

@@ -89,6 +89,25 @@ fn what_is_live_is_the_truth_about_what_runs() {
 }
 
 #[test]
+fn a_manifest_without_a_namespace_finds_its_cluster_among_others() {
+    let dir = TestDir::with("worker");
+    dir.edit("shoot.yaml", "live.yaml", &[("1877.6.0", "1877.8.0")]);
+    let own = as_cluster(&dir.read("live.yaml"));
+    dir.write("two.yaml", format!("{own}\n---\n{}", own.replace("prod", "dev")));
+    dir.write("twins.yaml", format!("{own}\n---\n{}", own.replace("shop", "lab")));
+    dir.edit(
+        "shoot.yaml",
+        "old.yaml",
+        &[("  namespace: garden-shop\n", ""), ("status:\n  technicalID: shoot--shop--prod\n", "")],
+    );
+    dir.edit("old.yaml", "new.yaml", &[("maximum: 11", "maximum: 12")]);
+    assert_eq!(
+        ["two", "twins"].map(|live| dir.status(&format!("diff old.yaml new.yaml -f {live}.yaml --exit-code"))),
+        [1, 2]
+    );
+}
+
+#[test]
 fn reconcile_releases_what_was_held_back() {
     let dir = TestDir::with("worker");
     let maintenance =

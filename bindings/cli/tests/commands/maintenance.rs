@@ -177,3 +177,74 @@ fn a_shoots_name_stays_text_in_a_calendar() {
     assert_eq!((ics.matches("\r\nEND:VEVENT").count(), ics.contains('\x1b')), (1, false), "{ics}");
     assert!(!dir.output("calendar -f . --from 2027-01-05").contains(['\x1b', '\r']));
 }
+
+#[test]
+fn no_way_of_giving_the_objects_hides_a_profiles_roll() {
+    let dir = TestDir::with("maintenance");
+    dir.edit("cloudprofile.yaml", "new.yaml", &[EXPIRING]);
+    dir.edit("new.yaml", "meant.yaml", &[("name: aws", "name: aws\n  annotations: {reckon/acknowledge-roll: CHG-1}")]);
+    dir.edit("new.yaml", "typo.yaml", &[("2027-01-31T23:59:59Z", "31.01.2027")]);
+    dir.edit(
+        "cloudprofile.yaml",
+        "ending.yaml",
+        &[("1.34.3, classification: supported", "1.34.3, expirationDate: 2028-01-01T00:00:00Z")],
+    );
+    dir.write("both.yaml", dir.read("new.yaml") + &dir.read("shoots.yaml"));
+    let shoot = dir.read("shoots.yaml").split("---\n").nth(1).unwrap().to_owned();
+    dir.write("short.yaml", shoot.replace("1877.4.0", "\"1877.4\""));
+    dir.write("workerless.yaml", shoot.split("    workers:").next().unwrap());
+    let cluster = "apiVersion: extensions.gardener.cloud/v1alpha1\nkind: Cluster\nmetadata: {name: shoot--shop--checkout}\nspec:\n  shoot:\n    ";
+    dir.write("cluster.yaml", cluster.to_owned() + &shoot.replace('\n', "\n    "));
+    let ours = |metadata, date| {
+        let images = format!("[{{name: gardenlinux, versions: [{{version: 1877.4.0, expirationDate: {date}}}]}}]");
+        format!(
+            "apiVersion: core.gardener.cloud/v1beta1\nkind: NamespacedCloudProfile\nmetadata: {{{metadata}}}\nspec: {{parent: {{name: aws}}, machineImages: {images}}}\n"
+        )
+    };
+    dir.write("ours.yaml", ours("name: ours", "null"));
+    dir.write("ended.yaml", ours("name: ours", "2027-02-01T00:00:00Z"));
+    let tenant = shoot.replace("{name: aws}", "{kind: NamespacedCloudProfile, name: ours}");
+    dir.write(
+        "live.yaml",
+        [ours("name: ours, namespace: garden-shop", "null"), tenant, dir.read("cloudprofile.yaml")].join("---\n"),
+    );
+    let runs = [
+        "cloudprofile.yaml new.yaml -f short.yaml",
+        "cloudprofile.yaml new.yaml -f cluster.yaml",
+        "cloudprofile.yaml meant.yaml",
+        "cloudprofile.yaml ending.yaml -f workerless.yaml",
+        "shoots.yaml both.yaml",
+        "ours.yaml ended.yaml -f live.yaml",
+    ];
+    let verdicts = runs.map(|run| format!("{run}\n  {}\n", verdict(&dir, run))).concat();
+    assert_snapshot!(
+        verdicts
+            + "\n"
+            + &dir.transcript(&[
+                "diff cloudprofile.yaml typo.yaml -f shoots.yaml",
+                "calendar -f new.yaml short.yaml --from 2027-01-05",
+                "calendar -f new.yaml cluster.yaml --from 2027-01-05",
+            ])
+    );
+}
+
+#[test]
+fn maintain_that_is_left_in_a_manifest_is_asked_for_again_by_the_next_edit() {
+    let dir = TestDir::with("maintenance");
+    dir.edit("cloudprofile.yaml", "cloudprofile.yaml", &[EXPIRED]);
+    dir.edit("shoots.yaml", "old.yaml", &[(CHECKOUT, &annotated("gardener.cloud/operation: maintain"))]);
+    dir.edit("old.yaml", "new.yaml", &[("10.250.0.0/16}", "10.250.0.0/16}\n  purpose: production")]);
+    let status = |new| dir.status(&format!("diff old.yaml {new}.yaml -f cloudprofile.yaml {NOW} --exit-code"));
+    assert_eq!(["new", "old"].map(status), [1, 0]);
+}
+
+#[test]
+fn a_pools_own_patch_counts_if_it_expires_sooner() {
+    let dir = TestDir::with("maintenance");
+    let short_lived = "      - {version: 1.33.6, expirationDate: 2027-02-01T00:00:00Z}\n      - {version: 1.33.5";
+    dir.edit("cloudprofile.yaml", "cloudprofile.yaml", &[("      - {version: 1.33.5", short_lived)]);
+    let pinned = ("name: web\n", "name: web\n        kubernetes: {version: 1.33.5}\n");
+    dir.edit("shoots.yaml", "old.yaml", &[pinned, ("kubernetesVersion: true", "kubernetesVersion: false")]);
+    dir.edit("old.yaml", "new.yaml", &[("{version: 1.33.5}", "{version: 1.33.6}")]);
+    assert_eq!(verdict(&dir, "old.yaml new.yaml -f cloudprofile.yaml"), "Disruptive: 12 machines in 2 pools. [1]");
+}

@@ -30,13 +30,16 @@ pub(super) struct Findings {
     pub(super) machines: i64,
 }
 
-type ByPool = BTreeMap<String, Findings>;
+pub(super) type ByPool = BTreeMap<String, Findings>;
 
 impl Chain<'_> {
     pub(super) fn follow(&self, settings: &Settings) -> ByPool {
         let mut pools = ByPool::new();
         let doubt = match self.verify(settings, &mut pools) {
-            Ok(None) => return pools,
+            Ok(None) => {
+                self.add_pending(settings, &mut pools);
+                return pools;
+            }
             Ok(Some(missing)) => missing.into(),
             Err(error) => error.to_string(),
         };
@@ -63,7 +66,10 @@ impl Chain<'_> {
 
     fn shoot_and_cluster(&self) -> Result<Option<Cluster>> {
         let mut cluster: Option<Cluster> = self.cluster.map(Object::decode).transpose()?;
-        if let Some((cluster, shoot)) = cluster.as_mut().zip(self.shoot) {
+        // A Cluster that was written by hand may have only part of its Shoot.
+        if let Some((cluster, shoot)) = cluster.as_mut().zip(self.shoot)
+            && cluster.spec.shoot.as_ref().is_none_or(|carried| carried.spec.provider.r#type.is_empty())
+        {
             cluster.spec.shoot = Some(shoot.decode()?);
         }
         Ok(cluster)

@@ -3,6 +3,7 @@
 //! For each pool it follows the chain from the Shoot to its key, to the Worker, to the class of each running deployment.
 
 mod chain;
+mod pending;
 
 use std::collections::BTreeMap;
 
@@ -10,13 +11,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use super::impact::shoot_id;
 use super::objects::kinds;
 use super::{HashScheme, Settings};
 use crate::Result;
 use crate::engine::{Area, GivenNamespace, Object};
 use crate::kube::Json;
 use crate::kube::error::At;
-use crate::kube::json::Raw;
 use chain::Chain;
 
 /// A seed's objects.
@@ -25,7 +26,7 @@ use chain::Chain;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct AuditRequest {
-    /// Workers, Clusters and MachineDeployments. A served Shoot among them takes the place of its Cluster's.
+    /// Workers, Clusters and MachineDeployments. With a Shoot, also what gardenlet has yet to apply of it counts.
     #[serde(default)]
     pub objects: Vec<Json>,
     /// Only `scheme`, `additionalData` and `additionalDataInPlace` play a part. Without a scheme, a pool with a key is
@@ -57,6 +58,9 @@ pub struct Audit {
     pub machines: i64,
     /// Pools about which the objects do not tell.
     pub unverified: u32,
+    /// Shoots that were given without any object of a seed, and so were not looked at.
+    #[serde(rename = "otherShoots")]
+    pub other_shoots: u32,
     /// Those that will roll, then those that cannot be verified.
     pub pools: Vec<AuditedPool>,
 }
@@ -93,7 +97,7 @@ pub fn audit(request: &AuditRequest) -> Result<Audit> {
     let AuditRequest { objects, settings, namespace } = request;
     HashScheme::require_rolling(settings.scheme).at("settings.scheme")?;
     let objects = Object::all(objects)?;
-    Object::check_spelling(&objects, "objects", &[kinds::WORKER, kinds::CLUSTER, kinds::DEPLOYMENT])?;
+    Object::check_spelling(&objects, "objects", &[kinds::WORKER, kinds::CLUSTER, kinds::DEPLOYMENT, kinds::SHOOT])?;
     let objects =
         GivenNamespace::new(namespace.as_deref())
             .apply(objects, &[kinds::WORKER, kinds::DEPLOYMENT], |kind, all| settings.default_namespace(kind, all));
@@ -108,12 +112,15 @@ pub fn audit(request: &AuditRequest) -> Result<Audit> {
             chains.entry(object.name()).or_default().cluster = Some(object);
         }
     }
-    for shoot in objects.iter().filter(|object| object.is(kinds::SHOOT)) {
-        let id = shoot.json().raw().path(&["status", "technicalID"]).and_then(Raw::as_str);
-        id.and_then(|id| chains.get_mut(&*id)).into_iter().for_each(|chain| chain.shoot = Some(shoot));
-    }
-
     let mut audit = Audit::default();
+    let by_shoot: BTreeMap<_, _> = chains.iter().filter_map(|(id, chain)| Some((chain.shoot_name()?, *id))).collect();
+    for shoot in objects.iter().filter(|object| object.is(kinds::SHOOT)) {
+        let (own, name) = (shoot_id(shoot), [shoot.namespace(), shoot.name()].map(String::from));
+        match chains.get_mut(by_shoot.get(&name).copied().unwrap_or(&own)) {
+            Some(chain) => chain.shoot = Some(shoot),
+            None => audit.other_shoots += 1,
+        }
+    }
     for (namespace, chain) in chains {
         for (name, findings) in chain.follow(settings) {
             let (verdict, causes) = match (findings.rolls.is_empty(), findings.doubts.is_empty()) {

@@ -1,5 +1,7 @@
 //! Whether a Cluster is that of some Shoot or Worker. Another's would lend it a wrong profile and wrong sizes.
 
+use std::collections::BTreeSet;
+
 use super::edit::shoot_in;
 use super::require_whole;
 use crate::Result;
@@ -20,6 +22,19 @@ pub(crate) fn running_shoot(cluster: &Object, shoot: &Object) -> Result<Option<O
     shoot_in(Some(cluster))?;
     let carried = cluster.json().raw().path(&["spec", "shoot"]).map(|json| shoot.with_json(json.into()));
     Ok(carried.filter(|carried| require_whole(carried, Some(shoot)).is_ok()))
+}
+
+/// The Shoots that the Clusters among `objects` carry whole, but for those that `known` has.
+pub(crate) fn carried_shoots<'a>(objects: &[Object], known: impl IntoIterator<Item = &'a Object>) -> Vec<Object> {
+    let known: BTreeSet<_> =
+        known.into_iter().filter(|it| it.is(kinds::SHOOT)).map(|it| (it.name(), it.namespace())).collect();
+    let is_known = |shoot: &Object| {
+        [shoot.namespace(), ""].into_iter().any(|namespace| known.contains(&(shoot.name(), namespace)))
+    };
+    let carried =
+        |cluster: &Object| Object::named(kinds::SHOOT, &cluster.json().raw().path(&["spec", "shoot"])?.into()).ok();
+    let shoots = objects.iter().filter(|object| object.is(kinds::CLUSTER)).filter_map(carried);
+    shoots.filter(|shoot| !shoot.name().is_empty() && !is_known(shoot) && require_whole(shoot, None).is_ok()).collect()
 }
 
 /// True unless something that both name differs. Manifests leave much unnamed.

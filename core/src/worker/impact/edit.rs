@@ -45,6 +45,8 @@ pub(crate) struct Edit {
     /// The pools that an annotation asks to roll; `*` for all.
     pub(super) forced: BTreeSet<String>,
     pub(super) is_deferred: bool,
+    /// The object is created or deleted.
+    pub(super) is_one_sided: bool,
 }
 
 #[derive(Clone)]
@@ -79,7 +81,8 @@ impl Edit {
     pub(crate) fn on_sides(mut self, in_before: bool, in_after: bool) -> Self {
         self.before.pools.retain(|_| in_before);
         self.after.pools.retain(|_| in_after);
-        self.is_deferred &= in_before && in_after;
+        self.is_one_sided = !(in_before && in_after);
+        self.is_deferred &= !self.is_one_sided;
         self
     }
 

@@ -3,7 +3,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::edit::SOME_VERSION;
 use super::{Edit, Impact, PoolEffect, PoolImpact, Running};
 use crate::Result;
 use crate::engine::Object;
@@ -59,7 +58,7 @@ impl Edit {
         let is_disruptive_itself = impact.disruptive;
         let mut foreseen =
             Foreseen { impact, is_disruptive_itself, moves: Vec::new(), problems: Vec::new(), deferred_until: None };
-        if !self.is_of_shoots || self.before.pools.is_empty() || self.after.pools.is_empty() {
+        if !self.is_of_shoots || self.is_one_sided {
             return Ok(foreseen);
         }
         let (before, after) = (&self.before.shoot, &self.after.shoot);
@@ -122,58 +121,80 @@ impl Later<'_> {
         Ok(triggers.into_iter().flatten().collect())
     }
 
+    /// Gardener removes an operation that it has taken up, so applying a manifest that still has it asks again.
+    fn is_asked_anew(&self) -> bool {
+        !self.before.has_last_operation() || self.after.operations(OPERATION).ne(self.before.operations(OPERATION))
+    }
+
     fn is_maintained_now(&self) -> bool {
-        self.after.asks_for(MAINTAIN) && !self.before.asks_for(MAINTAIN)
+        self.after.asks_for(MAINTAIN) && self.is_asked_anew()
     }
 
     /// What would not have happened without the edit, or not so soon. A problem without a time means that this is unknown.
     fn timeline(&self, triggers: &[String], profile: Option<&ProfileName>) -> Result<Timeline> {
-        let Self { name, after, outlook: &Outlook { offers: [old_offer, offer], now, steps, .. }, .. } = *self;
-        let Some(trigger) = triggers.first() else {
-            return self.after_a_patch();
-        };
-        let mut shoot = after.clone();
-        if shoot.spec.kubernetes.version == SOME_VERSION {
-            shoot.spec.kubernetes.version.clear();
+        let Self { name, after, outlook: &Outlook { offers: offers @ [old_offer, offer], now, steps, .. }, .. } = *self;
+        // A patch rolls nothing itself, but it may expire sooner than the one that it replaces.
+        let patches = self.patches();
+        if triggers.is_empty() && patches.is_empty() {
+            return Ok(Timeline::default());
         }
-        let unknown = |problem| Ok(Timeline { moves: Vec::new(), problems: vec![problem] });
-        let Some(offer) = offer.filter(|offer| offer.size() > 0 && unnamed_version(&shoot).is_none()) else {
-            return unknown(MaintenanceProblem::lacking(name, &shoot, profile));
-        };
-        let Some(now) = now else {
-            return unknown(MaintenanceProblem::unknown(
-                name,
-                trigger,
-                "what has expired depends on the time, which was not given".into(),
-            ));
-        };
+        let unnamed = offer.and_then(|_| unnamed_version(after, offers));
+        let (offer, now) =
+            match (offer.filter(|offer| offer.size() > 0 && unnamed.is_none()).zip(now), triggers.first()) {
+                (Some(known), _) => known,
+                // Patches are too common to call for the profile.
+                (None, None) => return Ok(Timeline::default()),
+                (None, Some(trigger)) => {
+                    let problem = match now {
+                        Some(_) => MaintenanceProblem::lacking(name, unnamed, profile),
+                        None => MaintenanceProblem::unknown(
+                            name,
+                            trigger,
+                            "what has expired depends on the time, which was not given".into(),
+                        ),
+                    };
+                    return Ok(Timeline { moves: Vec::new(), problems: vec![problem] });
+                }
+            };
 
         // `maintain` alone brings one maintenance forward. All that follow would have come anyway.
-        let is_only_now = self.is_maintained_now() && triggers.len() == 1;
+        let is_only_now = self.is_maintained_now() && triggers.len() == 1 && patches.is_empty();
         let span = now..now + if is_only_now { Duration::from_nanos(1) } else { LONGEST_SPAN };
-        let timeline = Timeline::of(name, shoot.clone(), offer, span.clone(), steps)?;
-        shoot.metadata.annotations.remove(OPERATION);
-        shoot.spec.maintenance.auto_update = self.before.spec.maintenance.auto_update.clone();
-        let anyway = old_offer.filter(|_| !is_only_now).map(|offer| Timeline::of(name, shoot, offer, span, steps));
-        let anyway = anyway.transpose()?.unwrap_or_default();
-
-        Ok(timeline.beyond(&anyway))
+        let timeline = Timeline::of(name, after.clone(), offer, span.clone(), steps)?;
+        let anyway = old_offer
+            .filter(|_| !is_only_now)
+            .map(|offer| Timeline::of(name, self.unedited(&patches), offer, span, steps));
+        let mut timeline = timeline.beyond(&anyway.transpose()?.unwrap_or_default());
+        timeline.problems.retain(|_| !triggers.is_empty());
+        Ok(timeline)
     }
 
-    /// A patch rolls nothing itself, but it may expire before the one that it replaces. Nothing calls for the profile here.
-    fn after_a_patch(&self) -> Result<Timeline> {
-        let Self { name, before, after, outlook } = *self;
-        let is_patched = rolling_release(&before.spec.kubernetes.version, &after.spec.kubernetes.version).is_none()
-            && before.spec.kubernetes.version != after.spec.kubernetes.version;
-        let known = outlook.offers[1].zip(outlook.now).filter(|_| is_patched && unnamed_version(after).is_none());
-        let Some((offer, now)) = known else {
-            return Ok(Timeline::default());
-        };
-        let mut unpatched = after.clone();
-        unpatched.spec.kubernetes.version.clone_from(&before.spec.kubernetes.version);
-        let [timeline, anyway] =
-            [after.clone(), unpatched].map(|it| Timeline::of(name, it, offer, now..now + LONGEST_SPAN, outlook.steps));
-        Ok(Timeline { problems: Vec::new(), ..timeline?.beyond(&anyway?) })
+    /// The old Kubernetes versions that the edit changes only in their patch: each pool's by its position, and the control plane's.
+    fn patches(&self) -> Vec<(Option<usize>, &str)> {
+        let Self { before, after, .. } = self;
+        let mut olds = BTreeMap::new();
+        olds.extend(before.spec.provider.workers.iter().map(|worker| (&worker.name, before.version_of(worker))));
+        let own = after.spec.provider.workers.iter().enumerate().filter_map(|(index, worker)| {
+            Some((Some(index), *olds.get(&worker.name)?, worker.kubernetes.version.as_ref()?))
+        });
+        let all = own.chain([(None, before.spec.kubernetes.version.as_str(), &after.spec.kubernetes.version)]);
+        all.filter(|(_, old, new)| old != new && rolling_release(old, new).is_none())
+            .map(|(pool, old, _)| (pool, old))
+            .collect()
+    }
+
+    /// The new Shoot without those of its edits that reach maintenance.
+    fn unedited(&self, patches: &[(Option<usize>, &str)]) -> Shoot {
+        let mut shoot = self.after.clone();
+        shoot.metadata.annotations.remove(OPERATION);
+        shoot.spec.maintenance.auto_update = self.before.spec.maintenance.auto_update.clone();
+        for &(pool, old) in patches {
+            match pool.and_then(|index| shoot.spec.provider.workers.get_mut(index)) {
+                Some(worker) => worker.kubernetes.version = Some(old.into()),
+                None => shoot.spec.kubernetes.version = old.into(),
+            }
+        }
+        shoot
     }
 
     /// The items of the maintenance annotation that this edit adds, or that it brings forward.
@@ -198,8 +219,7 @@ impl Later<'_> {
         if !is_confined(before) || before.is_hibernating() || after.is_hibernating() {
             return None;
         }
-        let is_asked = after.operations(OPERATION).next().is_some()
-            && after.operations(OPERATION).ne(before.operations(OPERATION));
+        let is_asked = after.operations(OPERATION).next().is_some() && self.is_asked_anew();
         let is_freed = !is_confined(after);
         is_asked.then(|| annotation(OPERATION)).or(is_freed.then(|| "spec.maintenance.confineSpecUpdateRollout".into()))
     }

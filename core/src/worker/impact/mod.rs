@@ -22,7 +22,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-pub(crate) use belonging::{may_hold, running_shoot, shoot_id};
+pub(crate) use belonging::{carried_shoots, may_hold, running_shoot, shoot_id};
 pub(crate) use causes::Fields;
 pub(crate) use compare::paired;
 pub(crate) use edit::{Context, Edit, is_subject};

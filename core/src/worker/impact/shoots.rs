@@ -58,7 +58,18 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
             open.entry(pool.name.clone()).or_default().insert(Part::Infrastructure);
         }
     }
-    Ok(Edit { is_of_shoots: true, id, before, after, settings, open, is_dns_open, forced, is_deferred })
+    Ok(Edit {
+        is_of_shoots: true,
+        id,
+        before,
+        after,
+        settings,
+        open,
+        is_dns_open,
+        forced,
+        is_deferred,
+        is_one_sided: false,
+    })
 }
 
 fn technical_id(object: &Object, shoot: &Shoot, context: &Context<'_>) -> Result<String> {

@@ -57,6 +57,7 @@ pub(super) fn complete(old: &Object, new: &Object, context: &Context<'_>, settin
         is_dns_open: false,
         forced: BTreeSet::new(),
         is_deferred: false,
+        is_one_sided: false,
     })
 }
 

@@ -11,7 +11,9 @@ use super::{DailyWindow, MaintenanceProblem, MaintenanceProblemKind, Steps, Time
 use crate::engine::{GivenNamespace, Object};
 use crate::kube::{Json, Kind, Reference, Time, calendar_span};
 use crate::plan::InputWarning;
-use crate::worker::impact::{Context, Edit, Running, is_cut_short, may_hold, require_whole, running_shoot, shoot_id};
+use crate::worker::impact::{
+    Context, Edit, Running, carried_shoots, is_cut_short, may_hold, require_whole, running_shoot, shoot_id,
+};
 use crate::worker::objects::{MAINTENANCE_OPERATION, Shoot, ShootOperation, kinds};
 use crate::worker::profile::{Offer, ProfileName, Profiles};
 use crate::worker::{Impact, ImpactSettings, PoolEffect, PoolImpact};
@@ -23,7 +25,7 @@ use crate::{Error, Result};
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct MaintenanceCalendarRequest {
-    /// Shoots and their profiles. Optional: MachineDeployments for the present sizes, and Clusters for edits that are held back.
+    /// Shoots and their profiles, or Clusters, which carry both. Optional: MachineDeployments for the present sizes.
     #[serde(default)]
     pub objects: Vec<Json>,
     /// The start. The Shoots are taken to have their versions at this time.
@@ -111,7 +113,9 @@ pub fn calendar(request: &MaintenanceCalendarRequest) -> Result<MaintenanceCalen
     Object::check_spelling(&objects, "objects", &read)?;
     let objects = GivenNamespace::new(request.namespace.as_deref()).apply(objects, &read, |_, _| None);
     let of_kind = |kind: Kind<'static>| objects.iter().filter(move |object| object.is(kind));
-    let shoots: BTreeMap<_, _> = of_kind(kinds::SHOOT).map(|shoot| (shoot.reference(), shoot)).collect();
+    let carried = carried_shoots(&objects, &objects);
+    let shoots: BTreeMap<_, _> =
+        of_kind(kinds::SHOOT).chain(&carried).map(|shoot| (shoot.reference(), shoot)).collect();
     if shoots.is_empty() {
         return Ok(MaintenanceCalendar::default());
     }
@@ -126,6 +130,10 @@ pub fn calendar(request: &MaintenanceCalendarRequest) -> Result<MaintenanceCalen
     };
 
     let mut calendar = MaintenanceCalendar { shoots: shoots.len() as u32, ..MaintenanceCalendar::default() };
+    for profile in fleet.profiles.outdated() {
+        let doubt = "its status does not follow from the parent that was given, and the status counts; remove it to use the parent";
+        calendar.warn(profile, "ProfileOutdated", doubt);
+    }
     let mut maintenances = Vec::new();
     for shoot in shoots.into_values() {
         match fleet.forecast(shoot, &mut calendar) {
@@ -156,9 +164,9 @@ impl MaintenanceCalendar {
         (self.machines, self.estimated) = (self.machines.saturating_add(machines), self.estimated || estimated);
     }
 
-    fn warn(&mut self, shoot: &Object, reason: &str, doubt: &str) {
-        let warning = InputWarning::new(reason, format!("{}: {doubt}", shoot.reference()));
-        self.warnings.push(InputWarning { object: Some(shoot.reference().clone()), ..warning });
+    fn warn(&mut self, object: &Object, reason: &str, doubt: &str) {
+        let warning = InputWarning::new(reason, format!("{}: {doubt}", object.reference()));
+        self.warnings.push(InputWarning { object: Some(object.reference().clone()), ..warning });
     }
 }
 
@@ -188,8 +196,9 @@ impl Fleet<'_> {
         let cluster = self.clusters.get(&*shoot_id(object)).copied().filter(|cluster| may_hold(cluster, object));
         let name = ProfileName::of(object.json()).or_else(|| self.profiles.sole());
         let offer = self.profiles.offer_or_carried(name.as_ref(), object.namespace(), cluster)?;
-        let Some(offer) = offer.as_deref().filter(|_| unnamed_version(&shoot).is_none()) else {
-            calendar.problems.push(MaintenanceProblem::lacking(object.reference(), &shoot, name.as_ref()));
+        let unnamed = offer.as_deref().and_then(|offer| unnamed_version(&shoot, [Some(offer), None]));
+        let Some(offer) = offer.as_deref().filter(|_| unnamed.is_none()) else {
+            calendar.problems.push(MaintenanceProblem::lacking(object.reference(), unnamed, name.as_ref()));
             return Ok(Vec::new());
         };
 

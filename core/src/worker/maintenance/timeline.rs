@@ -11,11 +11,13 @@ use serde_with::skip_serializing_none;
 use super::decision::Decision;
 use super::{DailyWindow, UpdateFailure, UpdateReason, VersionUpdate};
 use crate::kube::{Reference, Time, quoted};
-use crate::worker::objects::{Shoot, ShootWorker};
+use crate::worker::objects::{Image, Shoot, ShootWorker};
 use crate::worker::profile::{Offer, OfferedVersion, PROFILE_FIELD, ProfileName};
 use crate::{Error, Result, limits};
 
 const SHARED_VERSION: &str = "spec.kubernetes.version";
+const OWN_VERSION: &str = ".kubernetes.version";
+const IMAGE_VERSION: &str = ".machine.image.version";
 
 /// One version that a maintenance changes.
 #[skip_serializing_none]
@@ -78,13 +80,13 @@ impl MaintenanceProblem {
         Self { shoot: shoot.clone(), kind, at: None, field: field.into(), object: None, message }
     }
 
-    /// For a Shoot that names no version somewhere, or else whose profile was not given.
-    pub(in crate::worker) fn lacking(name: &Reference, shoot: &Shoot, profile: Option<&ProfileName>) -> Self {
-        if let Some(field) = unnamed_version(shoot) {
+    /// `unnamed` is a version that the Shoot leaves open. Without one, it is the profile that was not given.
+    pub(in crate::worker) fn lacking(name: &Reference, unnamed: Option<String>, profile: Option<&ProfileName>) -> Self {
+        if let Some(field) = unnamed {
             return Self::unknown(
                 name,
                 &field,
-                "the API server has chosen this version; give the Shoot as it is served".into(),
+                "the API server completes this version; give the Shoot as it is served".into(),
             );
         }
         let message = match profile {
@@ -176,13 +178,19 @@ fn next_turning_point(shoot: &Shoot, offer: &Offer, now: Time) -> Option<Time> {
     versions.flat_map(OfferedVersion::turning_points).filter(|time| *time >= now).min()
 }
 
-/// The first version that a manifest leaves to the API server.
-pub(in crate::worker) fn unnamed_version(shoot: &Shoot) -> Option<String> {
-    let lacks_image =
-        |worker: &&ShootWorker| worker.machine.image.as_ref().is_none_or(|image| image.version.is_empty());
-    let of_pool =
-        || shoot.spec.provider.workers.iter().find(lacks_image).map(|worker| worker.path() + ".machine.image.version");
-    shoot.spec.kubernetes.version.is_empty().then(|| SHARED_VERSION.into()).or_else(of_pool)
+/// The first version that a manifest leaves to the API server, wholly or in its last numbers.
+pub(in crate::worker) fn unnamed_version(shoot: &Shoot, offers: [Option<&Offer>; 2]) -> Option<String> {
+    let is_short = |version: &str| version.matches('.').count() < 2;
+    let is_listed = |image: &Image| offers.iter().flatten().any(|offer| offer.image_version(image).is_some());
+    let of_pool = |worker: &ShootWorker| match &worker.machine.image {
+        _ if worker.kubernetes.version.as_deref().is_some_and(is_short) => Some(worker.path() + OWN_VERSION),
+        // An image's version may really have only two numbers.
+        Some(image) if !is_short(&image.version) || is_listed(image) => None,
+        Some(image) if !image.version.is_empty() && shoot.has_last_operation() => None,
+        _ => Some(worker.path() + IMAGE_VERSION),
+    };
+    let shared = is_short(&shoot.spec.kubernetes.version).then(|| SHARED_VERSION.into());
+    shared.or_else(|| shoot.spec.provider.workers.iter().find_map(of_pool))
 }
 
 /// A place in a Shoot that holds a version.
@@ -205,7 +213,7 @@ fn slots<'a>(shoot: &'a Shoot, decision: &'a Decision) -> Vec<(Slot<'a>, &'a Ver
 
 impl Slot<'_> {
     fn field(&self) -> String {
-        let own = if self.image.is_some() { ".machine.image.version" } else { ".kubernetes.version" };
+        let own = if self.image.is_some() { IMAGE_VERSION } else { OWN_VERSION };
         self.worker.map_or(SHARED_VERSION.into(), |worker| worker.path() + own)
     }
 

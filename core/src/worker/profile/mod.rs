@@ -5,4 +5,4 @@ mod overlay;
 mod resolve;
 
 pub(crate) use offer::{Class, ImageStrategy, Offer, OfferedType, OfferedVersion};
-pub(crate) use resolve::{PROFILE_FIELD, ProfileName, Profiles};
+pub(crate) use resolve::{MERGED, PROFILE_FIELD, ProfileName, Profiles};

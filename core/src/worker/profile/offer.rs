@@ -1,5 +1,6 @@
 //! The versions and machine types of a profile's spec.
 
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::str::FromStr;
 
@@ -191,6 +192,19 @@ impl Offer {
     pub(crate) fn suits(&self, image: &OfferedVersion, machine: &OfferedType) -> bool {
         let definitions = &self.machine_capabilities;
         image.has_flavor(|flavor| definitions.iter().all(|it| it.is_shared_by(flavor, &machine.capabilities)))
+    }
+
+    /// Whether both list the same versions, with the same classes and dates.
+    pub(super) fn has_versions_of(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|offer| {
+            let images = offer.machine_images.all().iter().map(|image| (image.name.as_str(), &image.versions));
+            let lists = images.chain([("", &offer.kubernetes.versions)]);
+            let entries = lists.flat_map(|(name, versions)| versions.iter().map(move |it| (name, it)));
+            let dated = entries
+                .map(|(name, it)| ((name, &it.version.text), (it.classification, it.expiration_date, &it.lifecycle)));
+            dated.collect::<BTreeMap<_, _>>()
+        });
+        ours == theirs
     }
 
     /// How many versions it has, of Kubernetes and of all images. One without any is not all there.

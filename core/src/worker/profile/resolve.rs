@@ -16,6 +16,9 @@ use crate::{Error, Result};
 /// Where a Shoot refers to its profile.
 pub(crate) const PROFILE_FIELD: &str = "spec.cloudProfile";
 
+/// Where a NamespacedCloudProfile has its spec laid over its parent's.
+pub(crate) const MERGED: [&str; 2] = ["status", "cloudProfileSpec"];
+
 /// A Shoot's reference to its profile.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ProfileName {
@@ -53,7 +56,7 @@ impl ProfileName {
         if !self.is_namespaced {
             return own().map(Some);
         }
-        if let Some(merged) = Offer::at(&profile, &["status", "cloudProfileSpec"])?.filter(|merged| merged.size() > 0) {
+        if let Some(merged) = Offer::at(&profile, &MERGED)?.filter(|merged| merged.size() > 0) {
             return Ok(Some(merged));
         }
         let name =
@@ -123,6 +126,21 @@ impl Profiles {
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &Object> {
         self.objects.values().flat_map(BTreeMap::values)
+    }
+
+    /// One for each namespace.
+    pub(crate) fn namesakes(&self, name: &ProfileName) -> impl Iterator<Item = &Object> + use<'_> {
+        self.objects.get(name).into_iter().flat_map(BTreeMap::values)
+    }
+
+    /// The projects' profiles whose status has other versions than their spec and their given parent make.
+    pub(crate) fn outdated(&self) -> impl Iterator<Item = &Object> {
+        let differs = |profile: &Object| {
+            let parent = ProfileName { is_namespaced: false, name: ProfileName::parent_of(profile)? };
+            let [own, merged] = [&["spec"][..], &MERGED].map(|path| Offer::at(profile, path).ok().flatten());
+            Some(!Rc::unwrap_or_clone(self.offer(&parent, "").ok()??).overlaid(own?).has_versions_of(&merged?))
+        };
+        self.all().filter(move |profile| differs(profile) == Some(true))
     }
 
     /// The name of the only profile, if there is just one.

@@ -5,6 +5,7 @@ mod text;
 mod verdict;
 mod wording;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::slice;
 
@@ -99,13 +100,13 @@ impl Diff {
             Format::Json => output::print_json(&diff),
             Format::Yaml => output::print_yaml(&diff),
         }?;
-        let (mut status, is_gate) = (Status::Done, self.exit_code || self.max_machines.is_some());
-        for edit in &diff.edits {
-            if let Some(failure) = &edit.failure {
-                output::report(&locate(failure, edit, &sides));
-                status = Status::BadInput;
-            }
-        }
+        // One malformed profile stops every Shoot that uses it.
+        let mut said = BTreeSet::new();
+        let faults =
+            diff.edits.iter().filter_map(|edit| Some(locate(edit.failure.as_ref()?, edit, &sides).to_string()));
+        faults.filter(|fault| said.insert(fault.clone())).for_each(|fault| output::report(&fault));
+        let status = if said.is_empty() { Status::Done } else { Status::BadInput };
+        let is_gate = self.exit_code || self.max_machines.is_some();
         Ok(status.max(Status::no_if(is_gate && !diff.summary.acceptable)))
     }
 
@@ -155,8 +156,8 @@ fn explain(error: reckon_core::Error, [before, after, context]: &[Manifests; 3])
 fn locate(failure: &Failure, edit: &worker::EditImpact, sides: &[Manifests; 3]) -> Error {
     let path = failure.path.as_deref().unwrap_or_default();
     let (searched, field) = match path.split_once('.').unwrap_or((path, "")) {
-        ("before", field) if failure.object.is_none() => (&sides[..1], field),
-        ("after", field) if failure.object.is_none() => (&sides[1..2], field),
+        ("before", field) => (&sides[..1], field),
+        ("after", field) => (&sides[1..2], field),
         _ => (&sides[..], path),
     };
     let object = failure.object.as_ref().unwrap_or(&edit.object);
