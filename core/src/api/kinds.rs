@@ -85,7 +85,7 @@ fn describe(kind: Kind<'static>) -> KindInfo {
     }
 }
 
-fn plural(kind: &str) -> String {
+pub(super) fn plural(kind: &str) -> String {
     match kind {
         "MachineClass" => "machineclasses".into(),
         "PodMetrics" => "pods".into(),

@@ -1,6 +1,8 @@
 //! Every operation by name, as JSON: the one call that all adapters pass on.
 
 mod call;
+mod explain;
+mod fleet;
 mod identity;
 mod kinds;
 mod rbac;
@@ -12,6 +14,11 @@ mod triggers;
 mod whole_plan;
 
 pub use call::{call, error_response};
+pub use explain::{ExplainRequest, ExplainSummary, ExplainVerdict, Explanations, KindCount, explain, explain_reads};
+pub use fleet::{
+    ClusterAnswer, ClusterSummary, DetectFleetRequest, FleetRequest, FleetSigns, FleetSummary, FleetVerdict, InputFile,
+    detect_fleet, summarize_fleet,
+};
 pub use identity::Identity;
 pub use kinds::{KindInfo, Kinds, KindsRequest, kinds};
 pub use rbac::{Rbac, RbacRequest, RbacRole, RbacRule, rbac};

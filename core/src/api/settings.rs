@@ -3,9 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{AnyController, Area, FieldDefault, GivenNamespace, Object, Store};
+use crate::engine::{AnyController, Area, FieldDefault, GivenNamespace, Inquiry, Object, Store};
 use crate::kube::error::At;
 use crate::kube::{Json, Kind, quoted};
+use crate::plan::Diagnosis;
 use crate::{Error, Result, bootstrap, hpa, latency, upgrade, worker};
 
 /// Settings keyed by area.
@@ -76,6 +77,10 @@ pub(super) trait AnyArea {
     fn read_settings(&mut self, given: &Json) -> Result<()>;
     fn controllers(&self) -> Vec<Box<dyn AnyController + '_>>;
     fn defaults(&self) -> &'static [FieldDefault];
+    /// Each kind that is explained, with the number of its explainer.
+    fn explained(&self) -> Vec<(usize, Kind<'_>)>;
+    fn explain(&self, explainer: usize, inquiry: &mut Inquiry<'_>, object: &Object) -> Result<Option<Diagnosis>>;
+    fn explained_with(&self, world: &Store, part: &Object) -> Vec<Object>;
     fn is_present(&self, world: &Store) -> bool;
     fn with_namespaces(&self, objects: Vec<Object>, given: GivenNamespace<'_>) -> Vec<Object>;
 }
@@ -92,6 +97,19 @@ impl<A: Area> AnyArea for A {
 
     fn defaults(&self) -> &'static [FieldDefault] {
         A::DEFAULTS
+    }
+
+    fn explained(&self) -> Vec<(usize, Kind<'_>)> {
+        let numbered = A::EXPLAINERS.iter().enumerate();
+        numbered.flat_map(|(number, it)| (it.kinds)(self).into_iter().map(move |kind| (number, kind))).collect()
+    }
+
+    fn explain(&self, explainer: usize, inquiry: &mut Inquiry<'_>, object: &Object) -> Result<Option<Diagnosis>> {
+        A::EXPLAINERS.get(explainer).map_or(Ok(None), |explainer| (explainer.explain)(inquiry, object, self))
+    }
+
+    fn explained_with(&self, world: &Store, part: &Object) -> Vec<Object> {
+        A::explained_with(world, part)
     }
 
     fn is_present(&self, world: &Store) -> bool {

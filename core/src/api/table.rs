@@ -48,6 +48,8 @@ macro_rules! table {
 
 table! {
     "plan" => api::plan, "What all controllers would do now, until nothing more changes";
+    "explain" => api::explain, "Why objects are failed, stuck or waiting, what happens next, and what a person can do";
+    "explainReads" => api::explain_reads, "The objects that a host must load for those explanations";
     "reads" => api::reads, "The objects that a host must load for one pass of a reconciler";
     "watches" => api::watches, "The objects that a host must watch for a reconciler";
     "triggerReads" => api::trigger_reads, "The objects that a host must load before it asks for a change's triggers";
@@ -57,6 +59,8 @@ table! {
     "rbac" => api::rbac, "The RBAC rules that a host needs for a set of operations";
     "report.changes" => api::changes, "A whole plan by object and field, with credentials hidden";
     "report.golden" => api::golden, "A whole plan as the text of a golden file";
+    "fleet.summarize" => api::summarize_fleet, "The answers of many clusters, worst first, with their totals and the verdict";
+    "fleet.detect" => api::detect_fleet, "Whether files that are read as one cluster seem to be of several";
     "worker.distribute" => worker::distribute, "A count or percentage spread over a pool's zones";
     "worker.diskSize" => worker::disk_size, "A volume's size as the providers read it";
     "worker.poolHash" => worker::pool_hash, "The hash that decides when a pool's machines are replaced";
@@ -85,6 +89,7 @@ table! {
 
     "upgrade.nextRuns" => upgrade::next_runs, "The next runs of a cron schedule with ISO weeks and a time zone";
     "upgrade.calendar" => upgrade::calendar, "The upgrade windows of a span of time, and the traps in their schedules";
+    "upgrade.checkOrder" => upgrade::check_order, "The upgrades of a fleet that could take a version before an earlier stage has run it";
     "upgrade.reconcileConfig" => upgrade::reconcile_config, "One pass over an UpgradeConfig: the job of a run that is due";
     "upgrade.reconcileJob" => upgrade::reconcile_job, "One pass over an UpgradeJob: the next steps of an upgrade";
     "upgrade.reconcileClusterVersion" => upgrade::reconcile_cluster_version,

@@ -57,7 +57,7 @@ pub fn plan(request: &PlanRequest) -> Result<WholePlan> {
 
 /// As [`plan`]. After each target, `progress` hears how many are done and how many are known.
 pub fn plan_with_progress(request: &PlanRequest, progress: impl FnMut(usize, usize)) -> Result<WholePlan> {
-    let world = Store::of(as_served(request)?)?;
+    let world = Store::of(as_served(&request.objects, request.now, &request.settings, request.namespace.as_deref())?)?;
     let present = request.settings.areas().into_iter().filter(|area| area.is_present(&world));
     let controllers = present.flat_map(|area| area.controllers()).collect();
     let mut simulation = Simulation::new(world, controllers);
@@ -67,12 +67,17 @@ pub fn plan_with_progress(request: &PlanRequest, progress: impl FnMut(usize, usi
 }
 
 /// The objects with the namespace, uid, creation time and defaults that applying them would give.
-fn as_served(request: &PlanRequest) -> Result<Vec<Object>> {
-    let (areas, given) = (request.settings.areas(), GivenNamespace::new(request.namespace.as_deref()));
-    let objects = Object::all(&request.objects)?;
+pub(super) fn as_served(
+    objects: &[Json],
+    now: Time,
+    settings: &Settings,
+    namespace: Option<&str>,
+) -> Result<Vec<Object>> {
+    let (areas, given) = (settings.areas(), GivenNamespace::new(namespace));
+    let objects = Object::all(objects)?;
     Object::check_spelling(&objects, "objects", &super::kinds::all().collect::<Vec<_>>())?;
     let objects = areas.iter().fold(objects, |objects, area| area.with_namespaces(objects, given));
     let defaults: Vec<_> = areas.into_iter().flat_map(|area| area.defaults()).collect();
-    let serve = |object| defaults.iter().copied().fold(in_user_cluster(object), Object::defaulted).served(request.now);
+    let serve = |object| defaults.iter().copied().fold(in_user_cluster(object), Object::defaulted).served(now);
     Ok(objects.into_iter().map(serve).collect())
 }

@@ -20,6 +20,7 @@ mod settings;
 mod shape;
 pub(crate) mod validation;
 mod value;
+mod why;
 
 pub use completion::{CompleteDeploymentRequest, CompletedDeployment, complete};
 pub use reconciler::reconcile;

@@ -1,27 +1,31 @@
 //! What the controller reads, what wakes it, and how the whole plan runs it.
 
-use super::Settings;
 use super::deployment::MachineDeployment;
 use super::objects::{Cluster, REQUEST, Seed, SshKey, WEBHOOK};
 use super::reconciler::{self, UserClusters};
+use super::{Settings, why};
 use crate::Result;
 use crate::engine::Need::{Create, Get, List, Patch, PatchStatus, Report};
-use crate::engine::{Access, Area, Change, Controller, Object, Planned, Resource, Store};
+use crate::engine::{Access, Area, Change, Controller, Explainer, Object, Planned, Resource, Store};
 use crate::kube::Kind;
 use crate::plan::{Query, Target};
 
+pub(super) const CONTROLLER: Controller<Settings> = Controller {
+    op: "bootstrap.reconcile",
+    reads,
+    watched: |_| Ok(Query::all_of([Cluster::KIND, Kind::DEPLOYMENT])),
+    triggers,
+    access,
+    planned: Some(Planned {
+        kinds: |_| vec![Cluster::KIND],
+        pass: |draft, target, settings| reconciler::pass(draft, &target.name, settings, UserClusters::Many),
+    }),
+};
+
 impl Area for Settings {
-    const CONTROLLERS: &'static [Controller<Self>] = &[Controller {
-        op: "bootstrap.reconcile",
-        reads,
-        watched: |_| Ok(Query::all_of([Cluster::KIND, Kind::DEPLOYMENT])),
-        triggers,
-        access,
-        planned: Some(Planned {
-            kinds: |_| vec![Cluster::KIND],
-            pass: |draft, target, settings| reconciler::pass(draft, &target.name, settings, UserClusters::Many),
-        }),
-    }];
+    const CONTROLLERS: &'static [Controller<Self>] = &[CONTROLLER];
+
+    const EXPLAINERS: &'static [Explainer<Self>] = &[why::EXPLAINER];
 
     const KINDS: &'static [Kind<'static>] =
         &[Cluster::KIND, Seed::KIND, SshKey::KIND, Kind::DEPLOYMENT, MachineDeployment::KIND];

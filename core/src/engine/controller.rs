@@ -1,10 +1,10 @@
-//! How an area describes its controllers to `triggers`, `reads`, `rbac` and the whole `plan`.
+//! How an area describes its controllers to `triggers`, `reads`, `rbac`, `explain` and the whole `plan`.
 
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::{Change, DEFAULT_NAMESPACE, Draft, Flow, GivenNamespace, Object, Store};
+use super::{Change, DEFAULT_NAMESPACE, Draft, Explainer, Flow, GivenNamespace, Object, Store};
 use crate::Result;
 use crate::kube::{Kind, Reference};
 use crate::plan::{Plan, Query, Target};
@@ -13,6 +13,9 @@ use crate::plan::{Plan, Query, Target};
 pub(crate) trait Area: Default + DeserializeOwned + 'static {
     /// In the order in which the whole plan runs them.
     const CONTROLLERS: &'static [Controller<Self>];
+
+    /// In the order in which their explanations are given, among those that are equally bad.
+    const EXPLAINERS: &'static [Explainer<Self>] = &[];
 
     /// Every kind that the area's operations read.
     const KINDS: &'static [Kind<'static>];
@@ -43,6 +46,11 @@ pub(crate) trait Area: Default + DeserializeOwned + 'static {
     /// Whether the whole plan runs the area at all. It matters where targets are of common kinds.
     fn is_present(&self, _world: &Store) -> bool {
         true
+    }
+
+    /// The objects whose explanations cover one that has none of its own.
+    fn explained_with(_world: &Store, _part: &Object) -> Vec<Object> {
+        Vec::new()
     }
 
     /// Where objects of this kind belong when a manifest names no namespace, if the others give it away.

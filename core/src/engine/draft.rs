@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::journal::{Journal, by_uid, by_version};
 use super::server::{self, is_held, is_terminating};
-use super::{Area, Deletion, Flow, Object, Resource, Stop, Store, View, Why};
+use super::{Area, Deletion, Flow, Object, Rehearsal, Resource, Stop, Store, View, Why};
 use crate::kube::json::patch;
 use crate::kube::{Duration, Json, Kind, Time};
 use crate::plan::{Action, Event, EventType, Plan, Subresource, Table, Verb};
@@ -56,6 +56,14 @@ impl<'a> Draft<'a> {
             }
         }
         Ok(Plan { actions: self.journal.into_actions(timestamp_fields), ..self.plan })
+    }
+
+    /// Runs the pass and takes back its writes.
+    pub(super) fn rehearse(mut self, on: &Object, pass: impl FnOnce(&mut Self) -> Flow) -> Result<Rehearsal> {
+        let outcome = pass(&mut self);
+        let after = self.world.stored(on).cloned();
+        self.roll_back();
+        Ok(Rehearsal { plan: self.run(&[], |_| outcome)?, after })
     }
 
     pub(crate) fn now(&self) -> Time {

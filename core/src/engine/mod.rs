@@ -2,15 +2,17 @@
 //!
 //! It reads typed views from a [`Store`] of objects and edits them through a [`Draft`], giving a reason each time.
 //! Later steps see earlier edits, and the draft's journal becomes the plan's actions. A [`Simulation`] runs many
-//! reconcilers on one store until they have nothing left to do.
+//! reconcilers on one store until they have nothing left to do. An [`Inquiry`] tries them without changing the store.
 
 mod address;
 mod change;
 mod controller;
 mod decode_cache;
+mod diagnosis;
 mod draft;
 mod flow;
 mod index;
+mod inquiry;
 mod journal;
 mod lookup;
 mod namespaces;
@@ -27,6 +29,7 @@ pub(crate) use controller::{Access, AnyController, Area, Controller, FieldDefaul
 pub(crate) use draft::{Draft, reconcile};
 pub(crate) use flow::{Flow, Stop, worst};
 pub(crate) use index::SelectorField;
+pub(crate) use inquiry::{Explainer, Inquiry, Rehearsal};
 pub(crate) use namespaces::{DEFAULT_NAMESPACE, GivenNamespace};
 pub(crate) use object::Object;
 pub(crate) use simulation::Simulation;

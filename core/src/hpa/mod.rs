@@ -15,6 +15,7 @@ mod series;
 mod settings;
 mod simulate;
 mod usage;
+mod why;
 
 pub use controllers::{
     BreachRequest, RecommendationRunRequest, Tick, check_breach, reconcile_enforcement, reconcile_policy,

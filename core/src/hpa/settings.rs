@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Recommendation;
+use super::{DecisionSettings, Recommendation};
 use crate::kube::Duration;
 
 /// Ottoscalr's settings. The defaults are those of its Helm chart.
@@ -55,6 +55,8 @@ pub struct Settings {
     pub enforcer_included_namespaces: Vec<String>,
     /// The namespaces in which recommendations are not enforced, while `enforcerIncludedNamespaces` is empty.
     pub enforcer_excluded_namespaces: Vec<String>,
+    /// The flags of Kubernetes' own autoscaler controller, which `explain` goes by.
+    pub controller_manager: DecisionSettings,
 }
 
 /// How a recommendation is looked for.
@@ -136,6 +138,7 @@ impl Default for Settings {
                 .into(),
             enforcer_included_namespaces: Vec::new(),
             enforcer_excluded_namespaces: Vec::new(),
+            controller_manager: DecisionSettings::default(),
         }
     }
 }

@@ -45,6 +45,20 @@ impl Condition {
     pub(crate) fn reason(&self) -> &str {
         self.reason.as_deref().unwrap_or_default()
     }
+
+    /// `Failed=True (TimedOut): the message`.
+    pub(crate) fn in_words(&self) -> String {
+        let reason = Some(self.reason()).filter(|reason| !reason.is_empty());
+        let message = self.message.as_deref().filter(|message| !message.is_empty() && Some(*message) != reason);
+        let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
+        let message = message.map(|message| format!(": {message}")).unwrap_or_default();
+        format!("{}={}{reason}{message}", self.r#type, self.status)
+    }
+
+    /// The end of a sentence that says since when it holds, if that is known.
+    pub(crate) fn since(&self) -> String {
+        self.last_transition_time.map(|time| format!(" since {time}")).unwrap_or_default()
+    }
 }
 
 /// Of several conditions of one type, the first counts.

@@ -45,6 +45,16 @@ impl Duration {
     pub fn as_secs_f64(self) -> f64 {
         self.whole_secs() as f64 + (self.0 % SECOND as i64) as f64 / 1e9
     }
+
+    /// For a sentence: the largest unit and the next, such as `2d3h` or `20m`.
+    pub fn roughly(self) -> String {
+        let seconds = self.whole_secs().unsigned_abs();
+        let parts =
+            [(seconds / 86_400, 'd'), (seconds / 3600 % 24, 'h'), (seconds / 60 % 60, 'm'), (seconds % 60, 's')];
+        let parts = parts.into_iter().skip_while(|(count, _)| *count == 0).take(2).filter(|(count, _)| *count > 0);
+        let text: String = parts.map(|(count, unit)| format!("{count}{unit}")).collect();
+        if text.is_empty() { "0s".into() } else { format!("{}{text}", if self.0 < 0 { "-" } else { "" }) }
+    }
 }
 
 impl Add for Duration {

@@ -19,6 +19,7 @@ mod registry;
 mod rejection;
 mod revisions;
 mod settings;
+mod why;
 
 pub use matching::{MatchReason, RevisionMatch, match_revisions};
 pub use observer::{Observation, ObserveRequest, Suppressor, observe};

@@ -3,22 +3,20 @@
 use super::objects::{CLUSTER, NodeConfig, Operator, operator_kind};
 use super::profiles::{Profiles, non_empty};
 use super::revisions::{config_map_name, is_day_zero};
-use super::{BuiltInOperator, Settings, reconciler};
+use super::{BuiltInOperator, Settings, reconciler, why};
 use crate::Result;
 use crate::engine::Need::{Get, PatchStatus};
-use crate::engine::{Access, Area, Change, Controller, Draft, Flow, Planned, Resource, Store};
+use crate::engine::{Access, Area, Change, Controller, Draft, Explainer, Flow, Planned, Resource, Store};
 use crate::kube::{Kind, Reference};
 use crate::plan::{Query, Target};
 
+pub(super) const CONTROLLER: Controller<Settings> =
+    Controller { op: "latency.reconcile", reads, watched, triggers, access, planned: Some(Planned { kinds, pass }) };
+
 impl Area for Settings {
-    const CONTROLLERS: &'static [Controller<Self>] = &[Controller {
-        op: "latency.reconcile",
-        reads,
-        watched,
-        triggers,
-        access,
-        planned: Some(Planned { kinds, pass }),
-    }];
+    const CONTROLLERS: &'static [Controller<Self>] = &[CONTROLLER];
+
+    const EXPLAINERS: &'static [Explainer<Self>] = why::EXPLAINERS;
 
     const KINDS: &'static [Kind<'static>] = &[
         NodeConfig::KIND,
@@ -42,7 +40,7 @@ fn reads(world: &Store, _: &Target, settings: &Settings) -> Result<Vec<Query>> {
 }
 
 /// Each operator's kind, and the namespace of its revisions. Without a table in the settings, both built-in ones.
-fn operators(settings: &Settings) -> Result<Vec<(Kind<'_>, &str)>> {
+pub(super) fn operators(settings: &Settings) -> Result<Vec<(Kind<'_>, &str)>> {
     if !settings.names_a_table() {
         return Ok(BuiltInOperator::ALL.map(BuiltInOperator::table).map(|table| (table.kind, table.namespace)).into());
     }
@@ -70,7 +68,7 @@ fn triggers(change: &Change, _: &Store, settings: &Settings) -> Result<Vec<Targe
     Ok(wakes.then(|| Target::new("", CLUSTER)).into_iter().collect())
 }
 
-fn kinds(settings: &Settings) -> Vec<Kind<'_>> {
+pub(super) fn kinds(settings: &Settings) -> Vec<Kind<'_>> {
     match (non_empty(&settings.operator_kind), settings.operator) {
         (Some(kind), _) => vec![operator_kind(kind)],
         (None, Some(operator)) => vec![operator.table().kind],

@@ -1,12 +1,14 @@
-//! What a reconciler is asked, and what it answers: requests, plans, actions and queries.
+//! What a reconciler is asked, and what it answers: requests, plans, actions, queries and explanations.
 
 mod action;
+mod explanation;
 mod outcome;
 mod query;
 mod request;
 mod whole;
 
 pub use action::{Action, ActionTarget, Effect, Propagation, Subresource, Verb, Write};
+pub use explanation::{Diagnosis, Evidence, Explanation, MissingObjects, ObjectState, Outlook};
 pub use outcome::{Event, EventType, Failure, InputWarning, Plan, Table, Waiting};
 pub use query::Query;
 pub use request::{ReconcileRequest, Target};

@@ -3,10 +3,12 @@
 mod changes;
 mod fields;
 mod golden;
+mod messages;
 mod redaction;
 
 pub use changes::{ObjectChange, SubjectReport, subjects};
 pub use fields::FieldChange;
 pub(crate) use fields::differing_within;
 pub use golden::Golden;
+pub(crate) use messages::fit_for_people;
 pub use redaction::sounds_secret;

@@ -102,11 +102,13 @@ fn last_word(key: &str) -> &str {
 
 /// Not a document, which may hold anything, and no URL with a user or a query.
 fn has_harmless_form(text: &str) -> bool {
-    let is_risky_url =
-        |word: &str| (word.contains("://") && word.contains('@')) || (word.contains('?') && word.contains('='));
     let is_document =
         text.trim_end().contains('\n') || text.trim_start().starts_with('{') || text.contains("-----BEGIN");
     !is_document && !text.split_whitespace().any(is_risky_url)
+}
+
+pub(super) fn is_risky_url(word: &str) -> bool {
+    (word.contains("://") && word.contains('@')) || (word.contains('?') && word.contains('='))
 }
 
 #[cfg(test)]

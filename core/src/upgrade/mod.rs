@@ -14,10 +14,12 @@ mod hooks;
 mod job;
 mod metrics;
 pub(crate) mod objects;
+mod order;
 mod registry;
 pub(crate) mod schedule;
 mod settings;
 mod suspension_window;
+mod why;
 
 pub use calendar::{Calendar, CalendarNotice, CalendarRequest, NoticeKind, UpgradeWindow, WindowOutcome, calendar};
 pub use cluster_version::reconcile_cluster_version;
@@ -27,6 +29,7 @@ pub use hooks::{HookEnvironment, HookEnvironmentRequest, HookVariable, hook_envi
 pub use job::reconcile_job;
 pub(crate) use metrics::measure;
 pub use metrics::{MetricSample, Metrics, MetricsRequest, metrics};
+pub use order::{OrderBreach, StageOrder, StageOrderRequest, StagedCluster, check_order};
 pub use schedule::{NextRuns, NextRunsRequest, next_runs};
 pub use settings::Settings;
 pub use suspension_window::reconcile_suspension_window;

@@ -5,10 +5,10 @@ use super::objects::{
     ClusterVersion, JobConfig, MachineConfigPool, ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob,
     UpgradeJobHook,
 };
-use super::{Settings, cluster_version, config, drain, hooks, job, suspension_window};
+use super::{Settings, cluster_version, config, drain, hooks, job, suspension_window, why};
 use crate::Result;
 use crate::engine::Need::{Create, Delete, Get, List, Own, Patch, PatchStatus, Report};
-use crate::engine::{Access, Area, Controller, FieldDefault, Object, Resource};
+use crate::engine::{Access, Area, Controller, Explainer, FieldDefault, Object, Resource, Store};
 use crate::kube::Kind;
 use crate::plan::Target;
 
@@ -21,6 +21,8 @@ impl Area for Settings {
         drain::CONTROLLER,
     ];
 
+    const EXPLAINERS: &'static [Explainer<Self>] = why::EXPLAINERS;
+
     const KINDS: &'static [Kind<'static>] = &[
         ManagedClusterVersion::KIND,
         UpgradeConfig::KIND,
@@ -31,6 +33,8 @@ impl Area for Settings {
         drain::NodeForceDrain::KIND,
         ClusterVersion::KIND,
         MachineConfigPool::KIND,
+        why::CLUSTER_OPERATOR,
+        why::DISRUPTION_BUDGET,
         MACHINE,
         Kind::NAMESPACE,
         Kind::NODE,
@@ -47,6 +51,10 @@ impl Area for Settings {
         default::<UpgradeJob>("spec.config.preUpgradeHealthChecks.timeout", "1h"),
         default::<UpgradeJob>("spec.config.postUpgradeHealthChecks.timeout", "1h"),
     ];
+
+    fn explained_with(world: &Store, part: &Object) -> Vec<Object> {
+        why::explained_with(world, part)
+    }
 
     fn default_namespace(&self, kind: Kind<'_>, _: &[Object]) -> Option<String> {
         let namespace = match kind {

@@ -33,6 +33,7 @@ mod settings;
 mod state;
 mod triggers;
 mod wanted;
+mod why;
 
 pub use crate::diff::{Diff, DiffRequest, DiffSummary, EditImpact, ZoneTotal, diff};
 pub use audit::{Audit, AuditRequest, AuditVerdict, AuditedPool, audit};

@@ -1,14 +1,16 @@
 //! What the controllers read, what wakes them, and how the whole plan runs them.
 
 use super::objects::kinds;
-use super::{Settings, lifecycle, state};
+use super::{Settings, lifecycle, state, why};
 use crate::Result;
 use crate::engine::Need::{Create, Delete, Get, List, Patch, PatchStatus, Report};
-use crate::engine::{Access, Area, Controller, Object};
+use crate::engine::{Access, Area, Controller, Explainer, Object, Store};
 use crate::kube::Kind;
 
 impl Area for Settings {
     const CONTROLLERS: &'static [Controller<Self>] = &[lifecycle::CONTROLLER, state::CONTROLLER];
+    const EXPLAINERS: &'static [Explainer<Self>] = &[why::EXPLAINER];
+
     const KINDS: &'static [Kind<'static>] = &[
         kinds::SHOOT,
         kinds::PROFILE,
@@ -26,6 +28,10 @@ impl Area for Settings {
         Kind::SECRET,
     ];
     const TIMESTAMP_FIELDS: &'static [&'static str] = &["lastUpdateTime", "machineDeploymentsLastUpdateTime"];
+
+    fn explained_with(world: &Store, part: &Object) -> Vec<Object> {
+        why::explained_with(world, part)
+    }
 
     /// A shoot's objects live in the namespace that its Cluster is named after.
     fn default_namespace(&self, kind: Kind<'_>, objects: &[Object]) -> Option<String> {

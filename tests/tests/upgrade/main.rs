@@ -3,8 +3,10 @@
 mod calendar;
 mod cluster;
 mod drain;
+mod explain;
 mod namespace;
 mod objects;
+mod order;
 mod plans;
 mod properties;
 mod story;

@@ -6,9 +6,9 @@ use super::watchers::{self, Queue};
 use super::{autoscaler, enforcement, reads, registration, run, triggers, workload};
 use crate::Result;
 use crate::engine::Need::{self, Create, Delete, Get, List, Own, Patch, PatchStatus, Report};
-use crate::engine::{Access, Area, Controller, Planned, Resource, Store};
+use crate::engine::{Access, Area, Controller, Explainer, Object, Planned, Resource, Store};
 use crate::hpa::kubernetes::pods::POD_METRICS;
-use crate::hpa::{AutoscalerApi, Settings};
+use crate::hpa::{AutoscalerApi, Settings, why};
 use crate::kube::Kind;
 use crate::plan::Query;
 
@@ -89,6 +89,8 @@ impl Area for Settings {
         },
     ];
 
+    const EXPLAINERS: &'static [Explainer<Self>] = &[why::EXPLAINER];
+
     const KINDS: &'static [Kind<'static>] = &[
         Policy::KIND,
         PolicyRecommendation::KIND,
@@ -99,9 +101,14 @@ impl Area for Settings {
         POD_METRICS,
         Kind::HPA,
         autoscaler::SCALED_OBJECT,
+        why::RESOURCE_QUOTA,
     ];
 
     const TIMESTAMP_FIELDS: &'static [&'static str] = &["generatedAt", "lastTransitionTime", "queuedForExecutionAt"];
+
+    fn explained_with(world: &Store, part: &Object) -> Vec<Object> {
+        why::explained_with(world, part)
+    }
 
     fn is_present(&self, world: &Store) -> bool {
         world.has_any(Policy::KIND) || world.has_any(PolicyRecommendation::KIND)

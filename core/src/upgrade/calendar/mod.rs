@@ -1,6 +1,7 @@
 //! `upgrade.calendar`: when upgrades will run, found by stepping the controllers' decisions through time.
 
 mod notices;
+mod past;
 mod stepping;
 mod types;
 
@@ -10,6 +11,7 @@ use std::ops::Range;
 
 pub use types::{Calendar, CalendarNotice, CalendarRequest, NoticeKind, UpgradeWindow, WindowOutcome};
 
+pub(super) use self::stepping::MOST_MISSED;
 use self::stepping::Stepper;
 use super::config::scheduling::newest_first;
 use super::objects::{SuspensionWindow, UpgradeConfig, UpgradeJob, condition};
@@ -39,6 +41,12 @@ use crate::{Error, Result, limits};
 /// # Ok::<(), reckon_core::Error>(())
 /// ```
 pub fn calendar(request: &CalendarRequest) -> Result<Calendar> {
+    calendar_and_world(request).map(|(calendar, _)| calendar)
+}
+
+/// Also gives the objects that it went by.
+pub(super) fn calendar_and_world(request: &CalendarRequest) -> Result<(Calendar, Store)> {
+    let (now, with_past) = (request.now.unwrap_or(request.from), request.now.is_some());
     let (span, (world, warnings)) = (calendar_span(request.from, request.until)?, world_of(request)?);
     let scheduled = [UpgradeConfig::KIND, UpgradeJob::KIND].into_iter().flat_map(|kind| world.objects(kind, None));
     let namespaces: BTreeSet<_> = scheduled.map(|object| object.namespace()).collect();
@@ -50,13 +58,13 @@ pub fn calendar(request: &CalendarRequest) -> Result<Calendar> {
         };
         let (of_configs, of_jobs) =
             (index(|it| it.spec.config_selector.as_ref()), index(|it| it.spec.job_selector.as_ref()));
-        let scope = Scope { span: &span, namespace, freezes, of_configs, of_jobs, budget: &budget };
+        let scope = Scope { span: &span, now, with_past, namespace, freezes, of_configs, of_jobs, budget: &budget };
         scope.fill(&mut calendar, &world)?;
     }
     calendar.sort();
     calendar.broken =
         calendar.notices.iter().any(|it| matches!(it.kind, NoticeKind::InvalidSchedule | NoticeKind::NeverFires));
-    Ok(calendar)
+    Ok((calendar, world))
 }
 
 /// A freeze holds only in its own namespace, so every object gets the one that applying it would give.
@@ -87,6 +95,9 @@ fn alive<T: Resource>(world: &Store, namespace: &str) -> Result<Vec<View<T>>> {
 /// One namespace, which nothing outside it affects.
 struct Scope<'a> {
     span: &'a Range<Time>,
+    /// When the objects are as given.
+    now: Time,
+    with_past: bool,
     namespace: &'a str,
     /// By name.
     freezes: Vec<View<SuspensionWindow>>,
@@ -128,6 +139,9 @@ impl Scope<'_> {
             Ok(schedule) => {
                 let (runs, overrun) = Stepper::new(self, config, &schedule, jobs).run()?;
                 windows.extend(runs);
+                if self.with_past {
+                    windows.extend(self.runs_without_job(config, &schedule, jobs, &windows)?);
+                }
                 findings.extend(overrun.map(notices::too_many_missed));
                 findings.extend(schedule.traps(self.span).into_iter().map(|trap| notices::trap(trap, &schedule)));
             }
@@ -147,14 +161,14 @@ impl Scope<'_> {
         calendar.add(windows)
     }
 
-    /// The windows of jobs that exist already and have not ended.
+    /// The windows of jobs that exist already.
     fn given_windows(&self, jobs: &[&View<UpgradeJob>]) -> Result<Vec<UpgradeWindow>> {
         let window = |job: &&View<UpgradeJob>| {
             let start = job.start_after()..job.start_before();
             let fate = if job.is(condition::STARTED) {
                 (WindowOutcome::Scheduled, None)
             } else {
-                self.job_fate(&job.metadata.labels, &start, self.span.start)?
+                self.job_fate(&job.metadata.labels, &start, self.now)?
             };
             let pinned = job.metadata.creation_timestamp;
             Ok(UpgradeWindow {
@@ -162,7 +176,15 @@ impl Scope<'_> {
                 ..UpgradeWindow::new(self.namespace, pinned, start, fate)
             })
         };
-        jobs.iter().filter(|job| !job.has_ended() && job.start_after() < self.span.end).map(window).collect()
+        let open = jobs.iter().filter(|job| !job.has_ended() && self.lists(job.start_after(), self.now));
+        let ended =
+            jobs.iter().filter(|job| self.with_past && job.has_ended() && self.span.contains(&job.start_after()));
+        open.map(window).chain(ended.map(|job| self.ended_window(job))).collect()
+    }
+
+    /// Whether a job that the controller first sees at `seen` has a window. One from before the span may start in it.
+    fn lists(&self, start: Time, seen: Time) -> bool {
+        start < self.span.end && start.max(seen) >= self.span.start
     }
 
     /// What becomes of a job that the controller first sees at `seen`.

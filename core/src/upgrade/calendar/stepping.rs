@@ -11,7 +11,7 @@ use crate::upgrade::schedule::Schedule;
 use crate::{Result, limits};
 
 /// APPUiO's controller gives up for good if it has to pass over more runs than this.
-pub(super) const MOST_MISSED: usize = 100;
+pub(in crate::upgrade) const MOST_MISSED: usize = 100;
 
 /// How far past the span's end a run within it may still be taken up.
 const LONGEST_OVERTIME: Duration = Duration::from_secs(7 * 86_400);
@@ -40,7 +40,7 @@ impl<'a> Stepper<'a> {
         schedule: &'a Schedule,
         jobs: &[&View<UpgradeJob>],
     ) -> Self {
-        let from = scope.span.start;
+        let from = scope.now;
         let waiting = jobs.iter().filter(|job| !job.has_ended() && !job.is(condition::STARTED));
         Self {
             scope,
@@ -57,7 +57,9 @@ impl<'a> Stepper<'a> {
     /// The windows of the config's runs, and the first moment at which too many were missed.
     pub(super) fn run(mut self) -> Result<(Vec<UpgradeWindow>, Option<Time>)> {
         let (span, spec) = (self.scope.span, &self.config.spec);
-        for run in self.schedule.runs_from(self.anchor(), span.start).take_while(|run| *run < span.end) {
+        for run in
+            self.schedule.runs_from(self.anchor(), span.start.max(self.scope.now)).take_while(|run| *run < span.end)
+        {
             self.note(run, spec.opening(run), (WindowOutcome::Missed, None))?;
         }
         let overtime = (spec.max_scheduling_delay - spec.pin_version_window).clamp(Duration::ZERO, LONGEST_OVERTIME);
@@ -127,7 +129,7 @@ impl<'a> Stepper<'a> {
         if run > now {
             self.moments.insert(run);
         }
-        if run < self.scope.span.end {
+        if self.scope.lists(run, now) {
             let spec = &self.config.spec;
             let fate = self.scope.job_fate(&spec.job_template.metadata.labels, &(run..spec.start_before(run)), now)?;
             self.note(run, now, fate)?;

@@ -19,10 +19,13 @@ pub struct CalendarRequest {
     /// UpgradeConfigs, UpgradeJobs and UpgradeSuspensionWindows, in any order. Other kinds are passed over.
     #[serde(default)]
     pub objects: Vec<Json>,
-    /// The start of the span, and the time at which the objects are as given.
+    /// The start of the span. Without `now`, also the time at which the objects are as given.
     pub from: Time,
     /// The end of the span, which is not part of it. At most 3660 days after `from`.
     pub until: Time,
+    /// The time at which the objects are as given. With it, the runs of the span that are past or already decided are
+    /// listed too.
+    pub now: Option<Time>,
     /// The namespace of objects that name none. Without it: `default`.
     pub namespace: Option<String>,
 }
@@ -30,7 +33,7 @@ pub struct CalendarRequest {
 impl CalendarRequest {
     /// Asks for the windows from `from` up to, but without, `until`.
     pub fn new(objects: Vec<Json>, from: Time, until: Time) -> Self {
-        Self { objects, from, until, namespace: None }
+        Self { objects, from, until, now: None, namespace: None }
     }
 }
 
@@ -50,7 +53,7 @@ pub struct Calendar {
     pub warnings: Vec<InputWarning>,
 }
 
-/// One run of a schedule, or one job that exists and has not ended.
+/// One run of a schedule, or one job. One that has ended is listed only for a request with `now`.
 #[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -112,6 +115,12 @@ pub enum WindowOutcome {
     Frozen,
     /// It has no job, because it was not taken up in time: mostly, the previous job was still waiting.
     Missed,
+    /// It is past, and its job has succeeded.
+    Succeeded,
+    /// It is past, and its job has failed.
+    Failed,
+    /// It is past or already decided, and the objects do not show how. Old jobs are deleted.
+    Unknown,
 }
 
 /// Something about a schedule that its author may not expect.

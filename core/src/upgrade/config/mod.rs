@@ -43,14 +43,12 @@ fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
     let config = config.filter(|config| !config.metadata.is_deleting()).ok_or(Stop::Done)?;
     config.job_config().map_err(|error| config.object().locate_error(error))?;
     let schedule = schedule_of(&config)?;
-    let mut jobs: Vec<View<UpgradeJob>> = draft.list_by(
-        UpgradeJob::KIND,
-        Some(config.namespace()),
-        &["metadata", "ownerReferences", "uid"],
-        &config.metadata.uid,
-    )?;
-    jobs.retain(|job| config.owns(&job.metadata));
-    jobs.sort_by(scheduling::newest_first);
+    let jobs = scheduling::jobs_of(draft, &config)?;
+    if let Some(job) = jobs.iter().find(|job| job.has_ended())
+        && let Some(failure) = job.past_failure(draft.now())
+    {
+        draft.note(format_args!("the last job, {}, {failure}", job.name()));
+    }
 
     let mut pass = Pass { now: draft.now(), draft, settings, config, schedule, jobs, wake: None };
     let outcome = worst([pass.schedule_next_run(), pass.preview_runs(), pass.trim_history()]);
@@ -139,12 +137,7 @@ impl Pass<'_, '_> {
         if self.config.spec.schedule.suspend {
             return Ok(Some(skipped("UpgradeConfigSuspended", "spec.schedule.suspend")));
         }
-        let windows = self.draft.selecting::<SuspensionWindow>(
-            self.config.namespace(),
-            SuspensionWindow::CONFIGS,
-            &self.config.metadata.labels,
-        )?;
-        let window = windows.iter().find(|window| window.covers(self.now));
+        let window = scheduling::freeze_at(self.draft, &self.config, self.now)?;
         Ok(window.map(|window| skipped("UpgradeConfigSuspendedBySuspensionWindow", &window.describe())))
     }
 

@@ -8,6 +8,6 @@ mod registry;
 
 pub use reconcile::reconcile_force_drain;
 
-pub(crate) use nodes::is_draining;
+pub(crate) use nodes::{DESIRED_DRAIN, is_draining};
 pub(crate) use objects::NodeForceDrain;
 pub(super) use registry::CONTROLLER;

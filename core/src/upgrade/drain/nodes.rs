@@ -6,7 +6,7 @@ use crate::kube::{Kind, Metadata, ObjectMeta, Selector};
 
 pub(super) type Node = View<Metadata>;
 
-const DESIRED_DRAIN: &str = "machineconfiguration.openshift.io/desiredDrain";
+pub(crate) const DESIRED_DRAIN: &str = "machineconfiguration.openshift.io/desiredDrain";
 const LAST_APPLIED_DRAIN: &str = "machineconfiguration.openshift.io/lastAppliedDrain";
 
 /// Whether a drain, or the uncordon after one, has been asked for and is not done yet.

@@ -15,10 +15,10 @@ use crate::kube::Kind;
 
 pub(super) const BATCH_JOB: Kind<'static> = Kind::namespaced("batch/v1", "Job");
 
-const HOOK_LABEL: &str = "upgradejobs.managedupgrade.appuio.io/upgradejobhook";
+pub(super) const HOOK_LABEL: &str = "upgradejobs.managedupgrade.appuio.io/upgradejobhook";
 /// The stray `k` is on every hook Job that exists, so it stays.
-const JOB_LABEL: &str = "upgradejobs.managedupgrade.appuio.io/upgradejobk";
-const EVENT_LABEL: &str = "upgradejobs.managedupgrade.appuio.io/event";
+pub(super) const JOB_LABEL: &str = "upgradejobs.managedupgrade.appuio.io/upgradejobk";
+pub(super) const EVENT_LABEL: &str = "upgradejobs.managedupgrade.appuio.io/event";
 const KEY_LABEL: &str = "upgradejobs.managedupgrade.appuio.io/tracking-key";
 /// Holds a Job until its outcome is in the tracker.
 const FINALIZER: &str = "upgradejobs.managedupgrade.appuio.io/hook-job-tracker";

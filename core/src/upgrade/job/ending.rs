@@ -4,9 +4,7 @@ use super::pass::Pass;
 use crate::engine::{Flow, Resource, Stop, View, why, worst};
 use crate::kube::ObjectMeta;
 use crate::upgrade::hooks::Firing;
-use crate::upgrade::objects::{ClusterVersion, HookEvent, MachineConfigPool, condition};
-
-const PAUSED_ON_FAILURE: &str = "PausedOnFailure";
+use crate::upgrade::objects::{ClusterVersion, HookEvent, MachineConfigPool, UpgradeConfig, UpgradeJob, condition};
 
 impl Pass<'_, '_> {
     pub(super) fn wind_up_success(&mut self) -> Flow {
@@ -26,6 +24,16 @@ impl Pass<'_, '_> {
             self.pause_pools_on_failure(),
             self.release_lock(),
         ])
+    }
+
+    /// A config tells of its own last job.
+    pub(super) fn note_failure(&mut self) {
+        let is_given = |name: &str| self.draft.object(UpgradeConfig::KIND, self.job.namespace(), name).is_some();
+        if !self.job.metadata.controller().is_some_and(|config| is_given(&config.name))
+            && let Some(failure) = self.job.past_failure(self.now)
+        {
+            self.draft.note(format_args!("the job {failure}"));
+        }
     }
 
     fn announce(&mut self, event: HookEvent, verdict: &str) -> Flow {
@@ -53,8 +61,7 @@ impl Pass<'_, '_> {
     /// Done once only, so that whoever looks into the failure can unpause a pool again.
     fn pause_pools_on_failure(&mut self) -> Flow {
         let policy = self.job.spec.config.pause_machine_config_pools_on_failure.clone();
-        let paused = self.condition(condition::POOLS_PAUSED);
-        if !policy.enabled || paused.is_some_and(|paused| paused.is_true() && paused.reason() == PAUSED_ON_FAILURE) {
+        if !policy.enabled || self.job.has_paused_on_failure() {
             return Ok(());
         }
         let selector = policy.selector.checked().map_err(|error| {
@@ -64,10 +71,18 @@ impl Pass<'_, '_> {
         let mut pools: Vec<View<MachineConfigPool>> =
             self.draft.list_where(MachineConfigPool::KIND, None, |pool| selector.matches(&pool.labels))?;
         for pool in pools.iter_mut().filter(|pool| pool.is_behind()) {
-            let why = why(PAUSED_ON_FAILURE, format!("stop the pool's update, since job {} failed", self.job.name()));
+            let why = why(
+                UpgradeJob::PAUSED_ON_FAILURE,
+                format!("stop the pool's update, since job {} failed", self.job.name()),
+            );
             self.draft.edit(pool, why, |pool| pool.spec.paused = Some(true))?;
         }
-        self.flag(condition::POOLS_PAUSED, true, PAUSED_ON_FAILURE, "the pools that were updating are paused")
+        self.flag(
+            condition::POOLS_PAUSED,
+            true,
+            UpgradeJob::PAUSED_ON_FAILURE,
+            "the pools that were updating are paused",
+        )
     }
 
     fn release_lock(&mut self) -> Flow {

@@ -6,6 +6,7 @@ mod pass;
 mod start;
 mod upgrade;
 
+pub(super) use self::pass::FAILURE_PREFIX;
 use self::pass::Pass;
 use self::upgrade::{AFTER_UPGRADE, BEFORE_UPGRADE};
 use super::Settings;
@@ -50,6 +51,7 @@ fn pass(draft: &mut Draft<'_>, target: &Target, settings: &Settings) -> Flow {
         return pass.wind_up_success();
     }
     if pass.job.is(condition::FAILED) {
+        pass.note_failure();
         return pass.wind_up_failure();
     }
     pass.run_hooks(Firing::of(HookEvent::Create, ""))?;

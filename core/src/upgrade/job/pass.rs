@@ -13,6 +13,9 @@ use crate::upgrade::objects::{UpgradeJob, condition};
 /// A deadline is passed only after it, so the pass that acts on it comes this much later.
 pub(super) const TICK: Duration = Duration::from_secs(1);
 
+/// What the message of a condition `Failed` has before its cause.
+pub(in crate::upgrade) const FAILURE_PREFIX: &str = "the job has failed: ";
+
 pub(super) struct Pass<'a, 'w> {
     pub(super) draft: &'a mut Draft<'w>,
     pub(super) settings: &'a Settings,
@@ -52,7 +55,7 @@ impl<'a, 'w> Pass<'a, 'w> {
 
     /// Ends the job, and the pass with it. The write wakes the pass that winds up.
     pub(super) fn fail(&mut self, reason: &str, cause: impl Display) -> Flow {
-        let message = format!("the job has failed: {cause}");
+        let message = format!("{FAILURE_PREFIX}{cause}");
         self.draft.event(EventType::Warning, self.job.object(), why(reason, &message));
         self.set(condition::FAILED, true, reason, message)?;
         Err(Stop::Done)
@@ -75,13 +78,13 @@ impl<'a, 'w> Pass<'a, 'w> {
         }
     }
 
-    /// Delays and the timeout count from `startAfter`, however late the job started.
+    /// Delays count from `startAfter`, however late the job started.
     pub(super) fn after(&self, elapsed: Duration) -> Time {
         self.job.start_after() + elapsed
     }
 
     pub(super) fn timeout(&self) -> Time {
-        self.after(self.job.spec.config.upgrade_timeout)
+        self.job.timeout()
     }
 
     pub(super) fn wake_at_deadlines(&mut self) {

@@ -4,7 +4,7 @@ use super::pass::{Pass, TICK};
 use crate::engine::{Flow, Stop, View, why};
 use crate::kube::quoted;
 use crate::plan::EventType;
-use crate::upgrade::objects::{ClusterVersion, SuspensionWindow, condition};
+use crate::upgrade::objects::{ClusterVersion, SuspensionWindow, UpgradeJob, condition};
 
 impl Pass<'_, '_> {
     pub(super) fn start_in_window(&mut self) -> Flow {
@@ -34,9 +34,9 @@ impl Pass<'_, '_> {
             return Ok(());
         };
         let message = format!("the job is skipped because of {}", window.describe());
-        self.draft.event(EventType::Normal, self.job.object(), why("Skipped", &message));
+        self.draft.event(EventType::Normal, self.job.object(), why(UpgradeJob::SKIPPED, &message));
         self.draft.note(&message);
-        self.set(condition::SUCCEEDED, true, "Skipped", message)?;
+        self.set(condition::SUCCEEDED, true, UpgradeJob::SKIPPED, message)?;
         Err(Stop::Done)
     }
 

@@ -34,6 +34,9 @@ impl Resource for UpgradeJob {
 }
 
 impl UpgradeJob {
+    pub(crate) const SKIPPED: &str = "Skipped";
+    pub(crate) const PAUSED_ON_FAILURE: &str = "PausedOnFailure";
+
     pub(crate) fn start_after(&self) -> Time {
         or_zero_time(self.spec.start_after)
     }
@@ -49,6 +52,45 @@ impl UpgradeJob {
 
     pub(crate) fn has_ended(&self) -> bool {
         self.is(condition::SUCCEEDED) || self.is(condition::FAILED)
+    }
+
+    /// When it succeeded or failed.
+    pub(crate) fn ended_at(&self) -> Option<Time> {
+        let verdicts = [condition::SUCCEEDED, condition::FAILED].map(|r#type| self.status.conditions.get(r#type));
+        verdicts.into_iter().flatten().find(|verdict| verdict.is_true())?.last_transition_time
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.is(condition::FAILED) && !self.is(condition::SUCCEEDED)
+    }
+
+    pub(crate) fn failure_reason(&self) -> &str {
+        self.reason_for(condition::FAILED).filter(|reason| !reason.is_empty()).unwrap_or(condition::FAILED)
+    }
+
+    /// The predicate of a sentence about a job that failed before `now`. One that fails at that moment has an event.
+    pub(crate) fn past_failure(&self, now: Time) -> Option<String> {
+        let when = self.ended_at().map(|time| format!(" at {time}")).unwrap_or_default();
+        (self.has_failed() && self.ended_at() != Some(now)).then(|| format!("failed{when} ({})", self.failure_reason()))
+    }
+
+    /// Whether a freeze ended it, which counts as a success.
+    pub(crate) fn is_skipped(&self) -> bool {
+        self.reason_for(condition::SUCCEEDED) == Some(Self::SKIPPED)
+    }
+
+    pub(crate) fn has_paused_on_failure(&self) -> bool {
+        self.reason_for(condition::POOLS_PAUSED) == Some(Self::PAUSED_ON_FAILURE)
+    }
+
+    /// Of a condition that is `True`.
+    fn reason_for(&self, condition: &str) -> Option<&str> {
+        self.status.conditions.get(condition).filter(|found| found.is_true()).map(|found| found.reason())
+    }
+
+    /// It counts from `startAfter`, however late the job started.
+    pub(crate) fn timeout(&self) -> Time {
+        self.start_after() + self.spec.config.upgrade_timeout
     }
 
     /// What the lock annotation says while this job holds it.

@@ -105,7 +105,7 @@ impl Release {
 pub(crate) struct VersionStatus {
     pub(crate) available_updates: Vec<Release>,
     history: Vec<PastUpdate>,
-    conditions: Conditions,
+    pub(crate) conditions: Conditions,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -15,6 +15,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+pub(super) use self::status::start_of_attempt;
 use super::deployments::unvouched_hashes;
 use super::objects::{Cluster, OPERATION, Operation, Shoot, Worker, kinds};
 use super::{Settings, WantedDeployment, triggers, wanted};
@@ -151,7 +152,7 @@ fn operate(
     if has_moved_away || (operation == Operation::Delete && !worker.metadata.has_finalizer(FINALIZER)) {
         return Err(Stop::Done);
     }
-    let attempt_started = status::start_of_attempt(worker, operation);
+    let attempt_started = start_of_attempt(worker, operation);
     let mut pass = Pass {
         draft,
         worker,

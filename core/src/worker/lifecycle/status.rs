@@ -35,7 +35,7 @@ impl State {
 }
 
 /// When the attempt began that a pass would continue. The annotation `reconcile` asks for a new one.
-pub(super) fn start_of_attempt(worker: &Worker, operation: Operation) -> Option<Time> {
+pub(in crate::worker) fn start_of_attempt(worker: &Worker, operation: Operation) -> Option<Time> {
     let last = worker.status.last_operation.as_ref()?;
     let continues = last.state == State::Processing.name()
         && last.r#type == operation.name()
