@@ -2,6 +2,7 @@
 
 mod commands;
 mod error;
+mod fleet;
 mod input;
 mod output;
 

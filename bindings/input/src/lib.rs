@@ -7,6 +7,7 @@
 
 mod documents;
 mod error;
+mod fleet;
 mod known;
 mod lines;
 mod lists;
@@ -20,5 +21,6 @@ pub mod usage;
 mod yaml;
 
 pub use error::{Error, Result, plain, quoting_advice};
+pub use fleet::FleetFolder;
 pub use manifests::{Manifests, read_manifests};
 pub use source::Source;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use reckon_core::api::Identity;
 use reckon_core::kube::Json;
@@ -57,6 +58,7 @@ pub(crate) struct Loader<'a> {
     /// `None` for an object of which there are differing copies.
     found: Vec<(Origin, Option<Json>)>,
     seen: HashMap<Key, usize>,
+    repeats: Vec<(Rc<str>, Json)>,
     faults: Vec<Error>,
     warnings: Vec<Error>,
 }
@@ -71,10 +73,10 @@ impl<'a> Loader<'a> {
                 loader.file(&Source::read(path)?, true);
             }
         }
-        let Self { found, mut faults, warnings, pages, .. } = loader;
+        let Self { found, mut faults, warnings, pages, repeats, .. } = loader;
         faults.extend(pages.into_faults());
         let (origins, objects) = found.into_iter().filter_map(|(origin, json)| Some((origin, json?))).unzip();
-        Ok(Manifests { objects, origins, faults, warnings, ..Manifests::default() })
+        Ok(Manifests { objects, origins, faults, warnings, repeats, ..Manifests::default() })
     }
 
     /// A fault if it matters to the answer, and otherwise a warning.
@@ -222,11 +224,12 @@ impl<'a> Loader<'a> {
         };
         let (first_origin, kept) = &mut self.found[first];
         if kept.as_ref() != Some(&json) {
-            *kept = None;
+            self.repeats.extend(kept.take().map(|first| (first_origin.file.clone(), first)));
             let cause =
                 format!("{reference} differs from its copy at {}, so both are left out", first_origin.place("", ""));
             self.remark(Error::at(origin.place("", ""), cause), *is_known);
         }
+        self.repeats.push((origin.file.clone(), json));
     }
 }
 

@@ -1,10 +1,13 @@
 //! The Kubernetes objects of some files, and where each came from.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
+use std::rc::Rc;
 
+use reckon_core::api::{DetectFleetRequest, InputFile, detect_fleet};
 use reckon_core::kube::{Json, Reference};
+use reckon_core::plan::InputWarning;
 
 use super::Source;
 use super::loader::Loader;
@@ -21,6 +24,8 @@ pub struct Manifests {
     /// Doubts that left out nothing that is read.
     pub warnings: Vec<Error>,
     pub(crate) origins: Vec<Origin>,
+    /// The copies that are not among the objects, each with its file.
+    pub(crate) repeats: Vec<(Rc<str>, Json)>,
     /// Built when first asked for, which for a plan is after its peak of memory.
     pub(crate) positions: OnceCell<HashMap<Key, usize>>,
 }
@@ -58,6 +63,21 @@ impl Manifests {
         Ok(())
     }
 
+    /// What suggests that the files are of more than one cluster.
+    pub fn signs_of_a_fleet(&self) -> Vec<InputWarning> {
+        if self.repeats.is_empty() && self.origins.windows(2).all(|pair| pair[0].file == pair[1].file) {
+            return Vec::new();
+        }
+        let kept = self.origins.iter().map(|origin| &origin.file).zip(&self.objects);
+        let mut files = BTreeMap::<&str, Vec<_>>::new();
+        for (file, object) in kept.chain(self.repeats.iter().map(|(file, object)| (file, object))) {
+            files.entry(file).or_default().push(object.clone());
+        }
+        let files = files.into_iter().map(|(path, objects)| InputFile::new(path, objects)).collect();
+        // Only too many objects are an error, and the operation that follows says so.
+        detect_fleet(&DetectFleetRequest::new(files)).map(|signs| signs.warnings).unwrap_or_default()
+    }
+
     /// Finds an object also if it was written without its namespace.
     pub fn position(&self, reference: &Reference) -> Option<usize> {
         let key = |json| Reference::of(json).ok().map(|it| Key::new(&it, &it.namespace, None));
@@ -69,7 +89,9 @@ impl Manifests {
 
     /// `file:line` of a field of the object at `position`, or of the object itself if `field` is empty.
     pub fn place(&self, position: usize, field: &str) -> String {
-        self.origins[position].place(self.objects[position].as_written(), field)
+        let annotation = field.strip_prefix("metadata.annotations[").and_then(|key| key.strip_suffix(']'));
+        let field = annotation.map_or_else(|| field.into(), |key| format!("metadata.annotations.{key}"));
+        self.origins[position].place(self.objects[position].as_written(), &field)
     }
 
     /// An error of the core, with its file and line if it is about one of these objects.

@@ -11,7 +11,7 @@ use super::lines::Outline;
 /// It does not keep the file, which may be large: an object that was JSON is its own text.
 #[derive(Clone)]
 pub(crate) struct Origin {
-    file: Rc<str>,
+    pub(crate) file: Rc<str>,
     first_line: usize,
     /// The YAML that it was made from, and its path in that, such as `items[3]`.
     yaml: Option<Box<(Rc<Yaml>, String)>>,

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -40,6 +41,8 @@ var growthCases = []growthCase{
 	{"check: rolling pools", "check -f NEW --old OLD", 100, shootWithPools, smallerMachines},
 	{"diff: rolling pools", "diff OLD NEW", 100, shootWithPools, smallerMachines},
 	{"calendar: windows and UpgradeConfigs", "calendar -f NEW --from 2027-01-05 --until 2027-01-19", 200, windowsAndConfigs, nil},
+	{"why: scaled workloads and their pods", "why -f NEW --now " + now, 200, scaledWorkloads, nil},
+	{"why: UpgradeJobs and hooks", "why -f NEW --now " + now, 200, jobsAndHooksAtRest, nil},
 	{"metrics: UpgradeJobs and hooks", "metrics -f NEW", 200, jobsAndHooks, nil},
 }
 
@@ -51,16 +54,21 @@ func growth() {
 	table := newTable("input", "time", "for a tenth", "ratio", "goal")
 	for _, c := range growthCases {
 		small, large := c.write(folder, c.size), c.write(folder, 10*c.size)
-		timings := make([]timing, fleetRounds)
-		for i := range timings {
-			short, _ := run(small, 10)
-			long, _ := run(large, 1)
-			timings[i] = timing{long, short, float64(long) / float64(short)}
-		}
-		t := medians(timings)
+		t := tenfold(small, large)
 		table.add(c.name, brief(t.ours), brief(t.yardstick), ratio(t.ratio), verdict(t.ratio, growthGoal))
 	}
 	table.print()
+}
+
+// tenfold lets one run on the large input take turns with ten on the small one.
+func tenfold(small, large []string) timing {
+	timings := make([]timing, fleetRounds)
+	for i := range timings {
+		short, _ := run(small, 10)
+		long, _ := run(large, 1)
+		timings[i] = timing{long, short, float64(long) / float64(short)}
+	}
+	return medians(timings)
 }
 
 // write saves the input, and returns the command's arguments.
@@ -145,6 +153,25 @@ func autoscalers(size int) (all []any) {
 			item("autoscaling/v2", "HorizontalPodAutoscaler", i, i, fields{"scaleTargetRef": target, "maxReplicas": 9}))
 	}
 	return all
+}
+
+func scaledWorkloads(size int) []any {
+	all := autoscalers(size)
+	ready := fields{"phase": "Running", "startTime": "2027-01-01T00:00:00Z", "conditions": []any{fields{"type": "Ready", "status": "True"}}}
+	for i := range size {
+		pod := item("v1", "Pod", i, i, fields{"containers": []any{fields{"name": "app", "resources": fields{"requests": fields{"cpu": "1"}}}}})
+		usage := item("metrics.k8s.io/v1beta1", "PodMetrics", i, i, nil)
+		pod["status"], usage["containers"] = ready, []any{fields{"name": "app", "usage": fields{"cpu": "900m"}}}
+		all = append(all, pod, usage)
+	}
+	return all
+}
+
+// jobsAndHooksAtRest has a ClusterVersion with a status, without which `why` cannot tell.
+func jobsAndHooksAtRest(size int) []any {
+	served := maps.Clone(clusterVersion)
+	served["status"] = fields{}
+	return append(jobsAndHooks(size)[1:], served)
 }
 
 func shootWithPools(size int) []any {

@@ -35,7 +35,7 @@ var rows []row
 func add(r row) { rows = append(rows, r) }
 
 func main() {
-	only := flag.String("only", "", "measure only the rows whose name holds this `text`; \"corpus\", \"fleet\", \"growth\" and \"cgo\" are tables of their own")
+	only := flag.String("only", "", "measure only the rows whose name holds this `text`; \"corpus\", \"fleet\", \"growth\", \"clusters\" and \"cgo\" are tables of their own")
 	isFirstCall := flag.Bool("first-call", false, "only make one call on WebAssembly, for a parent that times this process")
 	cache := flag.String("cache", "", "the cache `folder` for -first-call")
 	if flag.Parse(); *isFirstCall {
@@ -54,6 +54,9 @@ func main() {
 	}
 	if strings.Contains("growth", *only) && reckon.Backend == "cgo" {
 		growth()
+	}
+	if strings.Contains("clusters", *only) && reckon.Backend == "cgo" {
+		clusters()
 	}
 	table := newTable("row", "reckon", "yardstick", "ratio", "goal", "the yardstick is")
 	for _, r := range rows {

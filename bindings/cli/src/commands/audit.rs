@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use reckon_core::api::Settings;
+use reckon_core::api::{ClusterAnswer, Settings};
 use reckon_core::worker::{self, AuditRequest, AuditVerdict};
 
 use crate::error::{Error, Result, Status};
-use crate::input::{self, Files, Namespace, Scheme};
+use crate::fleet::{Clusters, Question};
+use crate::input::{self, Manifests, Namespace, Scheme};
 use crate::output::gardener::machines;
 use crate::output::{BOLD, Format, RED, YELLOW, counted, plain, styled};
 
@@ -17,11 +18,12 @@ use crate::output::{BOLD, Format, RED, YELLOW, counted, plain, styled};
 Examples:
   kubectl get workers,clusters,machinedeployments -A -o json | reckon audit -f -
   reckon audit -f seed.json --scheme v2
+  reckon audit --fleet seeds/
 
 Exit status: 0 every pool is reproduced; 1 a pool will roll or cannot be verified; 2 bad input.")]
 pub(crate) struct Audit {
     #[command(flatten)]
-    files: Files,
+    clusters: Clusters,
     /// Ask what a Gardener with this hash scheme would roll [default: v2; v1 or legacy for a pool without a key]
     #[arg(long, value_enum)]
     scheme: Option<Scheme>,
@@ -37,10 +39,19 @@ pub(crate) struct Audit {
 impl Audit {
     pub(crate) fn run(self) -> Result<Status> {
         let settings: Settings = input::settings(self.settings.as_deref())?;
-        let manifests = self.files.load()?;
-        let mut request = AuditRequest::new(manifests.objects.clone());
+        let mut request = AuditRequest::new(Vec::new());
         (request.settings, request.namespace) = (settings.worker, self.namespace.given());
         request.settings.scheme = self.scheme.map(Into::into).or(request.settings.scheme);
+        Ok(self.clusters.answer(&request, self.output)?.into())
+    }
+}
+
+impl Question for AuditRequest {
+    type Answer = worker::Audit;
+
+    fn ask(&self, manifests: &Manifests, _: Option<&str>) -> Result<worker::Audit> {
+        let mut request = self.clone();
+        request.objects.clone_from(&manifests.objects);
         let mut audit = worker::audit(&request).map_err(|error| manifests.explain(error))?;
         if audit.reproduced == 0 && audit.pools.is_empty() {
             return Err(Error::Usage(
@@ -49,8 +60,19 @@ impl Audit {
         }
         // The core never saw what could not be read.
         audit.passed &= manifests.faults.is_empty();
-        self.output.print(&audit, |out| write(out, &audit))?;
-        Ok(Status::of(&manifests).max(Status::no_if(!audit.passed)))
+        Ok(audit)
+    }
+
+    fn enter(&self, audit: &worker::Audit, entry: &mut ClusterAnswer) {
+        entry.audit = Some(audit.clone());
+    }
+
+    fn write(&self, out: &mut dyn Write, audit: &worker::Audit, _: &Manifests) -> io::Result<()> {
+        write(out, audit)
+    }
+
+    fn is_calm(&self, audit: &worker::Audit) -> bool {
+        audit.passed
     }
 }
 

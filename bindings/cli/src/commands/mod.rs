@@ -9,12 +9,14 @@ mod diff;
 mod hpa;
 mod metrics;
 mod plan;
+mod why;
 
 use crate::error::{Result, Status};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Plan(plan::Plan),
+    Why(why::Why),
     Diff(diff::Diff),
     Check(check::Check),
     Audit(audit::Audit),
@@ -32,6 +34,7 @@ impl Command {
     pub(crate) fn run(self) -> Result<Status> {
         match self {
             Self::Plan(command) => command.run(),
+            Self::Why(command) => command.run(),
             Self::Diff(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Audit(command) => command.run(),

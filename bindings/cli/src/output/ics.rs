@@ -5,15 +5,29 @@ use reckon_core::kube::{Time, steers_text};
 /// The longest line, in bytes.
 const LINE: usize = 75;
 
+const UTC_ZONE: [&str; 8] = [
+    "BEGIN:VTIMEZONE",
+    "TZID:UTC",
+    "BEGIN:STANDARD",
+    "DTSTART:19700101T000000",
+    "TZOFFSETFROM:+0000",
+    "TZOFFSETTO:+0000",
+    "END:STANDARD",
+    "END:VTIMEZONE",
+];
+
 pub(crate) struct IcsFile {
     text: String,
     made: Time,
+    /// Of a fleet, the one whose events are being written.
+    cluster: Option<String>,
+    has_events: bool,
 }
 
 impl IcsFile {
     /// `made` is the time that the calendar was worked out for.
     pub(crate) fn new(made: Time) -> Self {
-        let mut file = Self { text: String::new(), made };
+        let mut file = Self { text: String::new(), made, cluster: None, has_events: false };
         file.line("BEGIN:VCALENDAR");
         file.line("VERSION:2.0");
         file.line(concat!("PRODID:-//reckon//reckon ", env!("CARGO_PKG_VERSION"), "//EN"));
@@ -21,18 +35,36 @@ impl IcsFile {
     }
 
     pub(crate) fn finish(mut self) -> String {
+        // A calendar must have a component, and this one shows nowhere.
+        if !self.has_events {
+            UTC_ZONE.iter().for_each(|line| self.line(line));
+        }
         self.line("END:VCALENDAR");
         self.text
+    }
+
+    /// The events that follow are of this cluster.
+    pub(crate) fn enter_cluster(&mut self, name: &str) {
+        self.cluster = Some(name.into());
     }
 
     /// An event that keeps its `id` is updated by a second import.
     pub(crate) fn event(&mut self, id: &str, start: Time, properties: impl FnOnce(&mut Self)) {
         self.line("BEGIN:VEVENT");
         self.time("DTSTAMP", self.made);
-        self.text("UID", &format!("reckon/{id}"));
+        self.has_events = true;
+        self.text("UID", &format!("reckon/{}", self.of_cluster("/", id)));
         self.time("DTSTART", start);
         properties(self);
         self.line("END:VEVENT");
+    }
+
+    pub(crate) fn summary(&mut self, text: &str) {
+        self.text("SUMMARY", &self.of_cluster(": ", text));
+    }
+
+    fn of_cluster(&self, separator: &str, text: &str) -> String {
+        self.cluster.as_ref().map_or_else(|| text.into(), |cluster| format!("{cluster}{separator}{text}"))
     }
 
     pub(crate) fn time(&mut self, name: &str, time: Time) {

@@ -64,7 +64,7 @@ pub(super) fn add_events(file: &mut IcsFile, calendar: &MaintenanceCalendar, fro
                     file.time("DTEND", maintenance.start_by);
                 }
                 let own = machines(maintenance.machines, maintenance.estimated);
-                file.text("SUMMARY", &format!("Maintenance: {shoot} ({own})"));
+                file.summary(&format!("Maintenance: {shoot} ({own})"));
                 let total = format!("That night in all: {}", machines(night.machines, night.estimated));
                 file.text("DESCRIPTION", &[updates(maintenance), vec![total]].concat().join("\n"));
             });
@@ -75,7 +75,7 @@ pub(super) fn add_events(file: &mut IcsFile, calendar: &MaintenanceCalendar, fro
 fn add_problem(file: &mut IcsFile, problem: &MaintenanceProblem, from: Time) {
     let (shoot, at) = (short_name(&problem.shoot), problem.at.unwrap_or(from));
     file.event(&format!("{}/{shoot}/{}/{}", wire_word(&problem.kind), problem.field, at.unix()), at, |file| {
-        file.text("SUMMARY", &format!("Check the maintenance of {shoot}: {}", problem_heading(problem)));
+        file.summary(&format!("Check the maintenance of {shoot}: {}", problem_heading(problem)));
         file.text("DESCRIPTION", &problem_cause(problem));
         file.line("TRANSP:TRANSPARENT");
     });

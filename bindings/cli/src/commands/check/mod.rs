@@ -2,13 +2,19 @@
 
 mod report;
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::slice;
 
-use reckon_core::admission::{self, CheckRequest, Settings};
+use reckon_core::admission::{self, CheckRequest, CheckedObject, Settings};
+use reckon_core::api::ClusterAnswer;
 use reckon_core::kube::Time;
+use reckon_input::FleetFolder;
 
 use crate::error::{Error, Result, Status};
-use crate::input::{self, Files, Manifests, Namespace};
+use crate::fleet::{self, Clusters, Question};
+use crate::input::{self, Manifests, Namespace};
 use crate::output::{self, Format};
 use report::Report;
 
@@ -20,12 +26,13 @@ Each object is reviewed as a creation, or as an update if --old has one of its n
 Examples:
   reckon check -f manifests/
   git show main:shoot.yaml | reckon check -f shoot.yaml --old -
+  reckon check --fleet rendered/ --old dumps/
 
 Exit status: 0 allowed, perhaps with warnings; 1 denied; 2 bad input.")]
 pub(crate) struct Check {
     #[command(flatten)]
-    files: Files,
-    /// The objects as they are now: files, folders, or - for standard input
+    clusters: Clusters,
+    /// The objects as they are now: files, folders, or - for standard input. With --fleet, a folder like it
     #[arg(long, value_name = "PATH", num_args = 1..)]
     old: Vec<PathBuf>,
     /// Review the objects that only --old has as deletions
@@ -47,25 +54,70 @@ impl Check {
     pub(crate) fn run(self) -> Result<Status> {
         let settings: Settings = input::settings(self.settings.as_deref())?;
         settings.check().map_err(|error| Error::at("--settings", error))?;
-        let new = self.files.load()?;
-        let old = if self.old.is_empty() { Manifests::default() } else { input::load(&self.old)? };
-        let mut request = CheckRequest::new(new.objects.clone());
-        request.old.clone_from(&old.objects);
+        let mut request = CheckRequest::new(Vec::new());
         (request.prune, request.namespace) = (self.prune, self.namespace.given());
         (request.now, request.settings) = (Some(input::or_now(self.now)), settings);
-        let check = admission::check_with_progress(&request, output::progress::counter("checking"))?;
+        let old_fleet = self.clusters.fleet().map(|folder| self.old_fleet(folder)).transpose()?.unwrap_or_default();
+        Ok(self.clusters.answer(&Checking { request, old: &self.old, old_fleet }, self.output)?.into())
+    }
 
-        let mut status = Status::of(&new).max(Status::of(&old)).max(Status::no_if(!check.allowed));
-        let mut report = Report::new(&check, new.faults.len() + old.faults.len());
-        for result in &check.results {
-            let (source, position) = (if result.deleted { &old } else { &new }, result.position as usize);
-            report.add(result, |field| source.place(position, field));
-            if let Some(error) = &result.error {
-                output::report(&Error::at(source.place(position, ""), error));
-                status = Status::BadInput;
-            }
+    /// Where each cluster's old objects are.
+    fn old_fleet(&self, new: &Path) -> Result<BTreeMap<String, PathBuf>> {
+        let old: BTreeMap<_, _> = match self.old.as_slice() {
+            [] => return Ok(BTreeMap::new()),
+            [folder] => FleetFolder::read(folder)?.clusters.into_iter().collect(),
+            _ => return Err(Error::at("--old", "must be one folder with --fleet")),
+        };
+        let new: BTreeMap<_, _> = FleetFolder::read(new)?.clusters.into_iter().collect();
+        if !old.keys().any(|name| new.contains_key(name)) {
+            return Err(Error::at("--old", "has no cluster of the same name as one of --fleet"));
         }
-        self.output.print(&report, |out| report.write(out))?;
-        Ok(status)
+        for name in new.keys().filter(|name| !old.contains_key(*name)) {
+            fleet::warn(Some(name), &"--old does not have it, so its objects are reviewed as creations");
+        }
+        for name in old.keys().filter(|name| self.prune && !new.contains_key(*name)) {
+            fleet::warn(Some(name), &"only --old has it, and the removal of a whole cluster is not reviewed");
+        }
+        Ok(old)
+    }
+}
+
+struct Checking<'a> {
+    /// Without its objects.
+    request: CheckRequest,
+    old: &'a [PathBuf],
+    old_fleet: BTreeMap<String, PathBuf>,
+}
+
+impl Question for Checking<'_> {
+    type Answer = Report;
+
+    fn ask(&self, new: &Manifests, cluster: Option<&str>) -> Result<Report> {
+        let paths = cluster.map_or(self.old, |name| self.old_fleet.get(name).map_or(&[], slice::from_ref));
+        let old = if paths.is_empty() { Manifests::default() } else { input::load(paths)? };
+        let mut request = self.request.clone();
+        (request.objects, request.old) = (new.objects.clone(), old.objects.clone());
+        let check = admission::check_with_progress(&request, fleet::counter(cluster, "checking"))?;
+
+        let place = |result: &CheckedObject, field: &str| {
+            if result.deleted { &old } else { new }.place(result.position as usize, field)
+        };
+        for (result, error) in check.results.iter().filter_map(|result| Some((result, result.error.as_ref()?))) {
+            output::report(&Error::at(place(result, ""), error));
+        }
+        Ok(Report::new(check, new.faults.len() + old.faults.len(), place))
+    }
+
+    fn enter(&self, report: &Report, entry: &mut ClusterAnswer) {
+        entry.incomplete |= report.errors > 0;
+        entry.check = Some(report.check.clone());
+    }
+
+    fn write(&self, out: &mut dyn Write, report: &Report, _: &Manifests) -> io::Result<()> {
+        report.write(out)
+    }
+
+    fn is_calm(&self, report: &Report) -> bool {
+        report.errors == 0 && report.check.results.iter().all(|result| result.findings.is_empty())
     }
 }

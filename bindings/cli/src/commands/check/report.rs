@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::output::{BOLD, DIM, RED, YELLOW, counted, plain, styled};
 
 #[derive(Serialize)]
-pub(super) struct Report<'a> {
+pub(super) struct Report {
     allowed: bool,
     /// How many were read, with or without rules for their kind.
     objects: u32,
@@ -18,38 +18,39 @@ pub(super) struct Report<'a> {
     reviewed: u32,
     updated: u32,
     /// What could not be read or reviewed.
-    errors: usize,
-    findings: Vec<Placed<'a>>,
+    pub(super) errors: usize,
+    findings: Vec<Placed>,
+    #[serde(skip)]
+    pub(super) check: Check,
 }
 
 #[derive(Serialize)]
-struct Placed<'a> {
+struct Placed {
     /// `file:line`.
     place: String,
-    object: &'a Reference,
+    object: Reference,
     #[serde(flatten)]
-    finding: &'a Finding,
+    finding: Finding,
 }
 
-impl<'a> Report<'a> {
+impl Report {
     /// `faults` are those of reading the files. What was left out may be what would be denied.
-    pub(super) fn new(check: &Check, faults: usize) -> Self {
+    pub(super) fn new(check: Check, faults: usize, place_of: impl Fn(&CheckedObject, &str) -> String) -> Self {
         let errors = faults + check.results.iter().filter(|result| result.error.is_some()).count();
+        let findings = check.results.iter().flat_map(|result| result.findings.iter().map(move |it| (result, it)));
+        let placed = |(result, finding): (&CheckedObject, &Finding)| Placed {
+            place: place_of(result, &finding.path),
+            object: result.object.clone(),
+            finding: finding.clone(),
+        };
         Self {
             allowed: check.allowed && errors == 0,
             errors,
             objects: check.objects,
             reviewed: check.reviewed,
             updated: check.updated,
-            findings: Vec::new(),
-        }
-    }
-
-    pub(super) fn add(&mut self, result: &'a CheckedObject, place_of: impl Fn(&str) -> String) {
-        for finding in &result.findings {
-            let annotation = finding.path.strip_prefix("metadata.annotations[").and_then(|key| key.strip_suffix(']'));
-            let field = annotation.map_or_else(|| finding.path.clone(), |key| format!("metadata.annotations.{key}"));
-            self.findings.push(Placed { place: place_of(&field), object: &result.object, finding });
+            findings: findings.map(placed).collect(),
+            check,
         }
     }
 

@@ -3,15 +3,17 @@
 mod fields;
 mod text;
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use reckon_core::api::{self, PlanRequest};
+use reckon_core::api::{self, ClusterAnswer, FleetVerdict, PlanRequest};
 use reckon_core::kube::Time;
-use reckon_core::plan::PlanVerdict;
+use reckon_core::plan::{PlanVerdict, WholePlan};
 
 use crate::error::{Result, Status};
-use crate::input::{self, Files, Namespace, Scheme};
-use crate::output::{self, Format};
+use crate::fleet::{self, Clusters, Question};
+use crate::input::{self, Manifests, Namespace, Scheme};
+use crate::output::Format;
 
 /// Show what the controllers would do with some objects
 #[derive(clap::Args)]
@@ -19,12 +21,13 @@ use crate::output::{self, Format};
 Examples:
   reckon plan -f dump.yaml
   reckon plan -f manifests/ --now 2027-01-05T21:00:00Z --exit-code
+  reckon plan --fleet dumps/
   kubectl get workers,clusters,machinedeployments,machinesets,machineclasses -A -o json | reckon plan -f -
 
 Exit status: 0 done; 1 a controller fails, or something changes under --exit-code; 2 bad input.")]
 pub(crate) struct Plan {
     #[command(flatten)]
-    files: Files,
+    clusters: Clusters,
     /// The time to plan for, such as 2027-01-05T21:00:00Z [default: the clock]
     #[arg(long, value_name = "TIME", value_parser = input::time)]
     now: Option<Time>,
@@ -48,24 +51,47 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub(crate) fn run(self) -> Result<Status> {
-        let settings = input::settings(self.settings.as_deref())?;
-        let manifests = self.files.load()?;
-        let mut request = PlanRequest::new(manifests.objects.clone(), input::or_now(self.now));
-        (request.settings, request.namespace) = (settings, self.namespace.given());
+        let mut request = PlanRequest::new(Vec::new(), input::or_now(self.now));
+        (request.settings, request.namespace) = (input::settings(self.settings.as_deref())?, self.namespace.given());
         request.settings.worker.scheme = self.scheme.map(Into::into).or(request.settings.worker.scheme);
+        Ok(match self.clusters.answer(&Planning { request, is_verbose: self.verbose }, self.output)? {
+            FleetVerdict::Changes => Status::no_if(self.exit_code),
+            verdict => verdict.into(),
+        })
+    }
+}
 
-        let plan = api::plan_with_progress(&request, output::progress::counter("planning"));
+struct Planning {
+    /// Without its objects.
+    request: PlanRequest,
+    is_verbose: bool,
+}
+
+impl Question for Planning {
+    type Answer = WholePlan;
+
+    fn ask(&self, manifests: &Manifests, cluster: Option<&str>) -> Result<WholePlan> {
+        let mut request = self.request.clone();
+        request.objects.clone_from(&manifests.objects);
+        let plan = api::plan_with_progress(&request, fleet::counter(cluster, "planning"));
         let mut plan = plan.map_err(|error| manifests.explain(error))?;
         // The core never saw what could not be read.
         if !manifests.faults.is_empty() {
             plan.summary.verdict = PlanVerdict::Invalid;
         }
-        self.output.print(&plan, |out| text::write(out, &plan, &manifests, self.verbose))?;
-        Ok(match plan.summary.verdict {
-            PlanVerdict::Unchanged => Status::Done,
-            PlanVerdict::Changes => Status::no_if(self.exit_code),
-            PlanVerdict::Invalid => Status::BadInput,
-            _ => Status::No,
-        })
+        Ok(plan)
+    }
+
+    fn enter(&self, plan: &WholePlan, entry: &mut ClusterAnswer) {
+        entry.plan = Some(plan.summary);
+    }
+
+    fn write(&self, out: &mut dyn Write, plan: &WholePlan, manifests: &Manifests) -> io::Result<()> {
+        text::write(out, plan, manifests, self.is_verbose)
+    }
+
+    /// Its row does not say how many objects a controller ran on, which may be none.
+    fn is_calm(&self, plan: &WholePlan) -> bool {
+        plan.steps.is_empty() && plan.reconciled > 0 && plan.summary.verdict == PlanVerdict::Unchanged
     }
 }

@@ -2,6 +2,7 @@ use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::{appuio, config, freeze, output, transcript};
+use crate::test_dir::TestDir;
 
 #[test]
 fn the_example() {
@@ -76,4 +77,24 @@ fn the_operation_fills_in_the_namespace_as_the_command_does() {
 fn manifests_without_a_schedule_get_a_warning() {
     let objects = [freeze("winter", "2027-01-01T00:00:00Z", "2027-03-01T00:00:00Z")];
     assert!(transcript("calendar -f -", &objects).contains("warning: there is no UpgradeConfig"));
+}
+
+#[test]
+fn past_runs_of_the_span_are_listed() {
+    let dir = TestDir::with("upgrade");
+    let recorded = "creationTimestamp: \"2027-01-02T09:00:00Z\"\n  labels:\n    stage: production\n";
+    let status = format!("{recorded}status:\n  lastScheduledUpgrade: \"2027-02-02T21:00:00Z\"\n");
+    dir.edit("schedule.yaml", "schedule.yaml", &[(recorded, &status)]);
+    assert_snapshot!(dir.transcript(&[
+        "calendar -f schedule.yaml --from 2026-12-01 --now 2027-02-20 --until 2027-03-10",
+        "calendar -f schedule.yaml --from 2027-02-02 --until 2027-02-04",
+        "calendar -f schedule.yaml --now 2027-02-10 --from 2027-03-01 --until 2027-03-10",
+    ]));
+}
+
+#[test]
+fn a_span_without_a_window_is_still_a_valid_ics_file() {
+    let ics = TestDir::with("upgrade").output("calendar -f schedule.yaml --now 2027-01-06 --until 2027-01-09 -o ics");
+    let calendar = ical::IcalParser::new(ics.as_bytes()).next().unwrap().unwrap();
+    assert_eq!((calendar.events.len(), calendar.timezones.len()), (0, 1));
 }

@@ -11,21 +11,28 @@ use super::wording::{outcome, outcome_word, qualified};
 use crate::output::clock::{brief, utc};
 use crate::output::{BOLD, YELLOW, counted, plain, styled, write_table};
 
+/// In a fleet, each calendar comes with the name of its cluster.
 pub(in crate::commands::calendar) fn write(
     out: &mut dyn Write,
-    calendar: &Calendar,
+    calendars: &[(Option<&str>, &Calendar)],
     from: Time,
     until: Time,
 ) -> Result<()> {
-    if !calendar.windows.is_empty() {
-        let columns = ["config", "local time", "zone", "UTC", "outcome"];
-        write_table(out, "", &columns, calendar.windows.iter().map(row))?;
+    let mut windows: Vec<_> =
+        calendars.iter().flat_map(|(cluster, it)| it.windows.iter().map(|window| (*cluster, window))).collect();
+    windows.sort_by_key(|(_, window)| window.start_after);
+    if let Some((first, _)) = windows.first() {
+        let columns: Vec<_> =
+            first.map(|_| "cluster").into_iter().chain(["config", "local time", "zone", "UTC", "outcome"]).collect();
+        let rows = windows.iter().map(|(cluster, window)| cluster.map(String::from).into_iter().chain(row(window)));
+        write_table(out, "", &columns, rows)?;
         writeln!(out)?;
     }
-    for notice in &calendar.notices {
-        write_notice(out, notice)?;
+    for (cluster, calendar) in calendars {
+        calendar.notices.iter().try_for_each(|notice| write_notice(out, *cluster, notice))?;
     }
-    writeln!(out, "{}", styled(BOLD, summary(&calendar.windows, from, until)))
+    let windows: Vec<_> = windows.into_iter().map(|(_, window)| window).collect();
+    writeln!(out, "{}", styled(BOLD, summary(&windows, from, until)))
 }
 
 fn row(window: &UpgradeWindow) -> [String; 5] {
@@ -40,12 +47,13 @@ fn row(window: &UpgradeWindow) -> [String; 5] {
     ]
 }
 
-fn write_notice(out: &mut dyn Write, notice: &CalendarNotice) -> Result<()> {
-    let heading = format!("! {}, {} UTC", qualified(&notice.namespace, &notice.config), utc(notice.at));
+fn write_notice(out: &mut dyn Write, cluster: Option<&str>, notice: &CalendarNotice) -> Result<()> {
+    let cluster = cluster.map(|name| format!("{name}: ")).unwrap_or_default();
+    let heading = format!("! {cluster}{}, {} UTC", qualified(&notice.namespace, &notice.config), utc(notice.at));
     writeln!(out, "{}\n  {}\n", styled(YELLOW, heading), plain(&notice.message))
 }
 
-fn summary(windows: &[UpgradeWindow], from: Time, until: Time) -> String {
+fn summary(windows: &[&UpgradeWindow], from: Time, until: Time) -> String {
     let mut tally = BTreeMap::<_, usize>::new();
     for window in windows {
         *tally.entry(window.outcome).or_default() += 1;

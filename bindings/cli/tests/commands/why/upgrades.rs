@@ -1,0 +1,221 @@
+use insta::assert_snapshot;
+use reckon_tests::world::patched;
+use serde_json::{Value, json};
+
+use super::dump::{Dump, condition, conditions, scenes};
+
+const PIN: &str = "2027-01-05T17:00:00Z";
+const START: &str = "2027-01-05T21:00:00Z";
+const MORNING: &str = "2027-01-06T10:00:00Z";
+const LOCK: &str = "managedupgrade.appuio.io/upgrade-job";
+
+fn afternoon() -> Dump {
+    let dump = Dump::of(&["upgrade/cluster.yaml", "upgrade/schedule.yaml"]).without(&["UpgradeJobHook"]);
+    dump.patch("UpgradeConfig", "", json!({"metadata": {"uid": "config"}})).run("2027-01-05T12:00:00Z")
+}
+
+fn openshift(dump: Dump, status: Value) -> Dump {
+    dump.patch("ClusterVersion", "version", status)
+}
+
+fn updated(dump: Dump, pool: &str, machines: u32) -> Dump {
+    dump.patch("MachineConfigPool", pool, json!({"status": {"updatedMachineCount": machines}}))
+}
+
+/// The job has asked for its release, and holds the workers back.
+fn upgrading() -> Dump {
+    updated(afternoon().run(PIN).run(START), "worker", 0)
+}
+
+fn reached(dump: Dump) -> Dump {
+    let release =
+        json!({"state": "Completed", "version": "4.18.12", "image": "registry.example.com/openshift/release:4.18.12"});
+    openshift(dump, json!({"status": {"history": [release]}}))
+}
+
+fn upgraded() -> Dump {
+    updated(reached(upgrading()).run("2027-01-06T00:00:00Z"), "worker", 6).run("2027-01-06T01:00:00Z")
+}
+
+fn degraded(dump: Dump, r#type: &str) -> Dump {
+    let operator = |name: &str, message, since| {
+        let head =
+            json!({"apiVersion": "config.openshift.io/v1", "kind": "ClusterOperator", "metadata": {"name": name}});
+        patched(head, conditions([condition("Degraded", "True", "Degraded", message, since)]))
+    };
+    let cluster = condition(
+        r#type,
+        "True",
+        "ClusterOperatorsDegraded",
+        "Some cluster operators are degraded",
+        "2027-01-05T20:40:00Z",
+    );
+    openshift(dump, conditions([cluster]))
+        .with(operator("console", "the route is not admitted", "2027-01-05T20:35:00Z"))
+        .with(operator("ingress", "1/2 of replicas are available", "2027-01-05T20:30:00Z"))
+}
+
+fn hook(name: &str, event: &str, policy: &str) -> Value {
+    json!({
+        "apiVersion": "managedupgrade.appuio.io/v1beta1", "kind": "UpgradeJobHook",
+        "metadata": {"namespace": "cluster-upgrades", "name": name, "creationTimestamp": "2027-01-01T00:00:00Z"},
+        "spec": {"events": [event], "failurePolicy": policy, "template": {"spec": {"template": {"spec": {}}}}},
+    })
+}
+
+fn hook_fails(dump: Dump) -> Dump {
+    let failed =
+        condition("Failed", "True", "BackoffLimitExceeded", "Job has reached the specified backoff limit", START);
+    dump.patch("Job", "", conditions([failed]))
+}
+
+#[test]
+fn a_settled_cluster_gives_one_calm_line() {
+    assert_snapshot!(scenes([
+        ("before the first run", afternoon().why("2027-01-05T12:00:00Z")),
+        ("with a job that is pinned", afternoon().run(PIN).why("2027-01-05T20:00:00Z")),
+        ("after an upgrade", upgraded().why(MORNING)),
+        ("by name", upgraded().why_of("upgradeconfig/production", MORNING)),
+    ]));
+}
+
+#[test]
+fn six_nights_read_differently() {
+    let unhealthy = degraded(afternoon(), "Degraded").run(PIN).run(START).run("2027-01-05T22:00:01Z");
+    let freeze = json!({"spec": {"start": "2027-01-05T00:00:00Z"}});
+    let frozen = afternoon().patch("UpgradeSuspensionWindow", "", freeze).run(PIN).run(START);
+    let offline = condition(
+        "RetrievedUpdates",
+        "False",
+        "RemoteFailed",
+        "Unable to retrieve available updates: i/o timeout",
+        "2027-01-04T08:00:00Z",
+    );
+    let offline = openshift(afternoon(), json!({"status": {"availableUpdates": null, "conditions": [offline]}}));
+    let short = json!({"spec": {"jobTemplate": {"spec": {"config": {"upgradeTimeout": "2h"}}}}});
+    let slow = updated(afternoon().patch("UpgradeConfig", "", short).run(PIN).run(START), "worker", 0);
+    assert_snapshot!(scenes([
+        ("a failed health check", unhealthy.why(MORNING)),
+        ("an expired job", afternoon().run(PIN).run("2027-01-05T23:30:00Z").why(MORNING)),
+        ("a freeze", frozen.why(MORNING)),
+        ("a controller that is down", afternoon().why(MORNING)),
+        ("updates that cannot be retrieved", offline.run(PIN).run(START).why(MORNING)),
+        ("a timeout that leaves the workers paused", slow.run("2027-01-05T23:00:01Z").why(MORNING)),
+    ]));
+}
+
+#[test]
+fn other_ends_of_a_window() {
+    let late_freeze = json!({"spec": {"start": "2027-01-05T20:00:00Z"}});
+    let skipped = afternoon().run(PIN).patch("UpgradeSuspensionWindow", "", late_freeze).run(START);
+    let suspended = afternoon().patch("UpgradeConfig", "", json!({"spec": {"schedule": {"suspend": true}}})).run(PIN);
+    let up_to_date = openshift(afternoon(), json!({"status": {"availableUpdates": null}})).run(PIN).run(START);
+    let mended = conditions([condition("RetrievedUpdates", "True", "", "", "2027-01-06T08:00:00Z")]);
+    let recovered = degraded(afternoon(), "Degraded").run(PIN).run(START).run("2027-01-05T22:00:01Z");
+    let recovered = openshift(recovered.without(&["ClusterOperator"]), conditions([]));
+    assert_snapshot!(scenes([
+        ("the controller is back", afternoon().run("2027-01-06T09:00:00Z").why(MORNING)),
+        ("the controller went down after the pin", afternoon().run(PIN).why(MORNING)),
+        ("a freeze began after the pin", skipped.why(MORNING)),
+        ("a suspended schedule", suspended.why(MORNING)),
+        ("nothing was on offer", up_to_date.why_of("upgradeconfigs", MORNING)),
+        ("updates are retrieved again", openshift(up_to_date, mended).why(MORNING)),
+        ("the cluster has recovered", recovered.why(MORNING)),
+        ("a manifest", afternoon().patch("UpgradeConfig", "", json!({"status": null})).why(MORNING)),
+        ("the jobs are not in the dump", upgraded().without(&["UpgradeJob"]).why(MORNING)),
+    ]));
+}
+
+#[test]
+fn a_job_that_is_stuck() {
+    let now = "2027-01-05T21:45:00Z";
+    let refusal = "Retrieving payload failed version=\"4.18.12\" failure=Unable to download and prepare the update";
+    let refused =
+        openshift(upgrading(), conditions([condition("ReleaseAccepted", "False", "RetrievePayload", refusal, START)]));
+    let working = conditions([condition("Progressing", "True", "", "Working towards 4.18.12: 110 of 890 done", START)]);
+    assert_snapshot!(scenes([
+        ("not stuck", openshift(upgrading(), working).why(now)),
+        ("a degraded operator before the upgrade", degraded(afternoon(), "Degraded").run(PIN).run(START).why(now)),
+        ("a degraded operator during it", degraded(upgrading(), "Failing").why(now)),
+        ("without the operators", degraded(upgrading(), "Failing").without(&["ClusterOperator"]).why(now)),
+        ("a release that is not accepted", refused.why(now)),
+        ("past its timeout", refused.why_of("upgradejob", MORNING)),
+        ("without the ClusterVersion", upgrading().without(&["ClusterVersion"]).why_of("upgradejob", now)),
+    ]));
+}
+
+#[test]
+fn a_node_that_will_not_drain() {
+    let node = json!({
+        "apiVersion": "v1", "kind": "Node",
+        "metadata": {"name": "app-7f2c", "annotations": {
+            "machineconfiguration.openshift.io/desiredDrain": "drain-rendered-worker-42",
+            "machineconfiguration.openshift.io/lastAppliedDrain": "uncordon-rendered-worker-41",
+        }},
+        "spec": {"taints": [{"key": "node.kubernetes.io/unschedulable", "timeAdded": "2027-01-06T00:20:00Z"}]},
+    });
+    let metadata = |name: &str| json!({"namespace": "shop", "name": name, "labels": {"app": "ledger"}});
+    let pod =
+        json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata("ledger-0"), "spec": {"nodeName": "app-7f2c"}});
+    let budget = json!({
+        "apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": metadata("ledger"),
+        "spec": {"minAvailable": 1, "selector": {"matchLabels": {"app": "ledger"}}},
+        "status": {"disruptionsAllowed": 0, "currentHealthy": 1, "desiredHealthy": 1, "expectedPods": 1},
+    });
+    let rolling = updated(reached(upgrading()).run("2027-01-06T00:00:00Z"), "worker", 2);
+    let complaint = "Node app-7f2c is reporting: \"failed to drain node: app-7f2c after 1 hour\"";
+    let complaint = conditions([condition(
+        "NodeDegraded",
+        "True",
+        "1 nodes are reporting degraded status on sync",
+        complaint,
+        START,
+    )]);
+    let draining = rolling.clone().with(node);
+    assert_snapshot!(scenes([
+        ("it has just begun", draining.why("2027-01-06T00:25:00Z")),
+        ("after two hours", draining.why("2027-01-06T02:20:00Z")),
+        ("with its pods and their budgets", draining.with(pod).with(budget).why("2027-01-06T00:25:00Z")),
+        ("with only the pool", rolling.patch("MachineConfigPool", "worker", complaint).why("2027-01-06T02:20:00Z")),
+    ]));
+}
+
+#[test]
+fn hooks() {
+    let started = |policy| afternoon().with(hook("backup", "Start", policy)).run(PIN).run(START);
+    let unheard = hook_fails(upgraded().with(hook("announce", "Finish", "Ignore")).run("2027-01-06T01:00:00Z"));
+    let deleted = json!({"metadata": {"deletionTimestamp": "2027-01-05T21:05:00Z"}});
+    assert_snapshot!(scenes([
+        ("one that runs", started("Abort").why("2027-01-05T21:02:00Z")),
+        ("one that never ends", started("Abort").why(MORNING)),
+        ("one that was deleted", started("Abort").patch("Job", "", deleted).why("2027-01-05T21:30:00Z")),
+        ("one that has failed", hook_fails(started("Abort")).run("2027-01-05T21:10:00Z").why(MORNING)),
+        ("one that has failed after a success", unheard.run("2027-01-06T01:10:00Z").why(MORNING)),
+    ]));
+}
+
+#[test]
+fn locks_and_pools_that_are_left_behind() {
+    let locked = |dump| openshift(dump, json!({"metadata": {"annotations": {LOCK: "cluster-upgrades/deleted"}}}));
+    let by_hand =
+        updated(afternoon(), "worker", 4).patch("MachineConfigPool", "worker", json!({"spec": {"paused": true}}));
+    let no_delay = json!({"spec": {"jobTemplate": {"spec": {"config": {"machineConfigPools": null}}}}});
+    let awaited = reached(by_hand.clone().patch("UpgradeConfig", "", no_delay).run(PIN).run(START));
+    assert_snapshot!(scenes([
+        ("a stale lock", locked(upgraded()).why(MORNING)),
+        ("a job behind it", locked(afternoon()).run(PIN).run(START).why("2027-01-05T21:30:00Z")),
+        ("a lock, and no jobs in the dump", locked(afternoon()).why("2027-01-05T12:00:00Z")),
+        ("a pool that a person has paused", by_hand.why("2027-01-05T12:00:00Z")),
+        ("a job that waits for it", awaited.run("2027-01-05T23:00:00Z").why("2027-01-05T23:00:00Z")),
+    ]));
+}
+
+#[test]
+fn a_plan_mentions_a_last_job_that_failed() {
+    let plan = |dump: Dump| dump.saved().output(&format!("plan -f dump.json --now {MORNING}"));
+    let expired = afternoon().run(PIN).run("2027-01-05T23:30:00Z");
+    let note = "failed at 2027-01-05T23:30:00Z (Expired)";
+    assert_eq!(plan(expired.clone()).matches(note).count(), 1);
+    assert_eq!(plan(expired.without(&["UpgradeConfig"])).matches(note).count(), 1);
+    assert!(!plan(upgraded()).contains("failed"));
+}
