@@ -57,7 +57,7 @@ impl Scaled {
             Some(selector) => world.selected(Kind::POD, Some(namespace), selector.checked()?, |_| true)?,
             None => Vec::new(),
         };
-        Ok(Self { status: Status::of(object)?, autoscaler, workload, pods })
+        Ok(Self { status: Status::of(autoscaler.object())?, autoscaler, workload, pods })
     }
 
     fn namespace(&self) -> &str {
