@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use crate::test_dir::EXAMPLES;
 
-const PAGES: [&str; 4] = ["admission", "audit", "impact", "maintenance"];
+const PAGES: [&str; 5] = ["admission", "audit", "fleets", "impact", "maintenance"];
 
 /// A command goes on while its lines end in a backslash or a pipe.
 fn rerun(block: &str, folder: &Path) -> String {

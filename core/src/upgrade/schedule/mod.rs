@@ -73,7 +73,7 @@ impl Schedule {
     /// The last of [`Self::runs_after`] that is before `end`. It looks back ever further, so old runs cost nothing.
     pub(crate) fn last_between(&self, anchor: Time, end: Time) -> Option<Time> {
         self.runs_after(anchor).next().filter(|first| *first < end)?;
-        let mut starts = (0..34).map(|doublings| Time::from_unix(end.unix() - (MINUTE << doublings)));
+        let mut starts = (0..40).map(|doublings| Time::from_unix(end.unix() - (1 << doublings)));
         starts.find_map(|start| self.runs_from(anchor, start).take_while(|run| *run < end).last())
     }
 
