@@ -7,6 +7,8 @@ import "context"
 // The names of the operations.
 const (
 	OpPlan                             = "plan"
+	OpExplain                          = "explain"
+	OpExplainReads                     = "explainReads"
 	OpReads                            = "reads"
 	OpWatches                          = "watches"
 	OpTriggerReads                     = "triggerReads"
@@ -15,6 +17,8 @@ const (
 	OpRBAC                             = "rbac"
 	OpReportChanges                    = "report.changes"
 	OpReportGolden                     = "report.golden"
+	OpFleetSummarize                   = "fleet.summarize"
+	OpFleetDetect                      = "fleet.detect"
 	OpWorkerDistribute                 = "worker.distribute"
 	OpWorkerDiskSize                   = "worker.diskSize"
 	OpWorkerPoolHash                   = "worker.poolHash"
@@ -40,6 +44,7 @@ const (
 	OpLatencyReconcile                 = "latency.reconcile"
 	OpUpgradeNextRuns                  = "upgrade.nextRuns"
 	OpUpgradeCalendar                  = "upgrade.calendar"
+	OpUpgradeCheckOrder                = "upgrade.checkOrder"
 	OpUpgradeReconcileConfig           = "upgrade.reconcileConfig"
 	OpUpgradeReconcileJob              = "upgrade.reconcileJob"
 	OpUpgradeReconcileClusterVersion   = "upgrade.reconcileClusterVersion"
@@ -71,6 +76,17 @@ const (
 // ComputePlan is the operation plan: what all controllers would do now, until nothing more changes.
 func ComputePlan(ctx context.Context, request PlanRequest) (WholePlan, error) {
 	return Invoke[WholePlan](ctx, OpPlan, request)
+}
+
+// Explain is the operation explain: why objects are failed, stuck or waiting, what happens next, and what a person
+// can do.
+func Explain(ctx context.Context, request ExplainRequest) (Explanations, error) {
+	return Invoke[Explanations](ctx, OpExplain, request)
+}
+
+// ExplainReads is the operation explainReads: the objects that a host must load for those explanations.
+func ExplainReads(ctx context.Context, request ExplainRequest) (Reads, error) {
+	return Invoke[Reads](ctx, OpExplainReads, request)
 }
 
 // ComputeReads is the operation reads: the objects that a host must load for one pass of a reconciler.
@@ -112,6 +128,17 @@ func ReportChanges(ctx context.Context, request ChangesRequest) (PlanReport, err
 // ReportGolden is the operation report.golden: a whole plan as the text of a golden file.
 func ReportGolden(ctx context.Context, request GoldenRequest) (Golden, error) {
 	return Invoke[Golden](ctx, OpReportGolden, request)
+}
+
+// FleetSummarize is the operation fleet.summarize: the answers of many clusters, worst first, with their totals and
+// the verdict.
+func FleetSummarize(ctx context.Context, request FleetRequest) (FleetSummary, error) {
+	return Invoke[FleetSummary](ctx, OpFleetSummarize, request)
+}
+
+// FleetDetect is the operation fleet.detect: whether files that are read as one cluster seem to be of several.
+func FleetDetect(ctx context.Context, request DetectFleetRequest) (FleetSigns, error) {
+	return Invoke[FleetSigns](ctx, OpFleetDetect, request)
 }
 
 // WorkerDistribute is the operation worker.distribute: a count or percentage spread over a pool's zones.
@@ -255,6 +282,12 @@ func UpgradeNextRuns(ctx context.Context, request NextRunsRequest) (NextRuns, er
 // schedules.
 func UpgradeCalendar(ctx context.Context, request CalendarRequest) (Calendar, error) {
 	return Invoke[Calendar](ctx, OpUpgradeCalendar, request)
+}
+
+// UpgradeCheckOrder is the operation upgrade.checkOrder: the upgrades of a fleet that could take a version before
+// an earlier stage has run it.
+func UpgradeCheckOrder(ctx context.Context, request StageOrderRequest) (StageOrder, error) {
+	return Invoke[StageOrder](ctx, OpUpgradeCheckOrder, request)
 }
 
 // UpgradeReconcileConfig is the operation upgrade.reconcileConfig: one pass over an UpgradeConfig: the job of a run

@@ -112,17 +112,17 @@ type AdviseRequest struct {
 
 // Audit says how far a seed's running classes can be reproduced.
 type Audit struct {
-	// True if there are pools, and all are reproduced.
+	// True if there are pools, and all are reproduced. Required.
 	Passed bool `json:"passed"`
-	// Pools that run exactly the classes that their Shoot and Worker lead to.
+	// Pools that run exactly the classes that their Shoot and Worker lead to. Required.
 	Reproduced uint32 `json:"reproduced"`
-	// Pools whose machines will be replaced, updated or removed.
+	// Pools whose machines will be replaced, updated or removed. Required.
 	Rolling uint32 `json:"rolling"`
-	// The machines of those.
+	// The machines of those. Required.
 	Machines int64 `json:"machines"`
-	// Pools about which the objects do not tell.
+	// Pools about which the objects do not tell. Required.
 	Unverified uint32 `json:"unverified"`
-	// Those that will roll, then those that cannot be verified.
+	// Those that will roll, then those that cannot be verified. Required.
 	Pools []AuditedPool `json:"pools"`
 }
 
@@ -150,15 +150,15 @@ const (
 
 // AuditedPool is a pool that is not reproduced.
 type AuditedPool struct {
-	// The shoot's namespace in the seed.
+	// The shoot's namespace in the seed. Required.
 	Namespace string `json:"namespace"`
-	// The pool's name. Empty if not even the pools can be read.
+	// The pool's name. Empty if not even the pools can be read. Required.
 	Name string `json:"name"`
-	// Whether it will roll.
+	// Whether it will roll. Required.
 	Verdict AuditVerdict `json:"verdict"`
-	// Its running machines, as far as they are known.
+	// Its running machines, as far as they are known. Required.
 	Machines int64 `json:"machines"`
-	// For people.
+	// For people. Required.
 	Causes []string `json:"causes"`
 }
 
@@ -218,9 +218,9 @@ const (
 
 // Calendar says when upgrades run, and what to watch out for.
 type Calendar struct {
-	// Sorted by "startAfter", namespace, config and job.
+	// Sorted by "startAfter", namespace, config and job. Required.
 	Windows []UpgradeWindow `json:"windows"`
-	// Sorted by time, namespace, config and kind.
+	// Sorted by time, namespace, config and kind. Required.
 	Notices []CalendarNotice `json:"notices"`
 	// True if a schedule is invalid or never fires.
 	Broken bool `json:"broken,omitzero"`
@@ -230,15 +230,15 @@ type Calendar struct {
 
 // CalendarNotice: Something about a schedule that its author may not expect.
 type CalendarNotice struct {
-	// What it is about, for programs.
+	// What it is about, for programs. Required.
 	Kind NoticeKind `json:"kind"`
-	// The config's namespace.
+	// The config's namespace. Required.
 	Namespace string `json:"namespace"`
-	// The UpgradeConfig.
+	// The UpgradeConfig. Required.
 	Config string `json:"config"`
-	// When it happens.
-	At time.Time `json:"at"`
-	// What it is about, for people.
+	// When it happens. Required.
+	At time.Time `json:"at,omitzero"`
+	// What it is about, for people. Required.
 	Message string `json:"message"`
 	// The suspension window, for "freezeMissed".
 	By *string `json:"by,omitzero"`
@@ -246,12 +246,15 @@ type CalendarNotice struct {
 
 // CalendarRequest: Schedules, and the span of time to look at.
 type CalendarRequest struct {
-	// The start of the span, and the time at which the objects are as given. Required.
+	// The start of the span. Without Now, also the time at which the objects are as given. Required.
 	From time.Time `json:"from,omitzero"`
 	// The end of the span, which is not part of it. At most 3660 days after From. Required.
 	Until time.Time `json:"until,omitzero"`
 	// The namespace of objects that name none. Without it: "default".
 	Namespace *string `json:"namespace,omitzero"`
+	// The time at which the objects are as given. With it, the runs of the span that are past or already decided are
+	// listed too.
+	Now *time.Time `json:"now,omitzero"`
 	// UpgradeConfigs, UpgradeJobs and UpgradeSuspensionWindows, in any order. Other kinds are passed over.
 	Objects []Object `json:"objects,omitzero"`
 }
@@ -266,16 +269,16 @@ type ChangesRequest struct {
 
 // Check is the verdict on a set of manifests.
 type Check struct {
-	// True if every object could be reviewed, and no rule denies one.
+	// True if every object could be reviewed, and no rule denies one. Required.
 	Allowed bool `json:"allowed"`
-	// How many objects are created, updated or deleted.
+	// How many objects are created, updated or deleted. Required.
 	Objects uint32 `json:"objects"`
-	// How many of those are of a kind that has rules.
+	// How many of those are of a kind that has rules. Required.
 	Reviewed uint32 `json:"reviewed"`
+	// The objects about which there is something to say, in the order of the request. Required.
+	Results []CheckedObject `json:"results"`
 	// How many of the reviewed ones replace an object of "old". The rules on updates run only on those.
 	Updated uint32 `json:"updated"`
-	// The objects about which there is something to say, in the order of the request.
-	Results []CheckedObject `json:"results"`
 }
 
 // CheckRequest: Manifests, and the objects that they replace.
@@ -296,16 +299,48 @@ type CheckRequest struct {
 
 // CheckedObject is what there is to say about one object.
 type CheckedObject struct {
-	// Which one.
-	Object Reference `json:"object"`
-	// Its position in "objects", or in "old" if it is deleted.
+	// Which one. Required.
+	Object Reference `json:"object,omitzero"`
+	// Its position in "objects", or in "old" if it is deleted. Required.
 	Position uint32 `json:"position"`
-	// Sorted by rule, then path.
+	// Sorted by rule, then path. Required.
 	Findings []Finding `json:"findings"`
 	// True if it is pruned.
 	Deleted bool `json:"deleted,omitzero"`
 	// Why it could not be reviewed.
 	Error *string `json:"error,omitzero"`
+}
+
+// ClusterAnswer is one cluster's answers. With none, the cluster could not be read.
+type ClusterAnswer struct {
+	// The cluster. Required.
+	Name string `json:"name"`
+	// The result of "worker.audit".
+	Audit *Audit `json:"audit,omitzero"`
+	// How many of the Breaches of "upgrade.checkOrder" are this cluster's.
+	Breaches *uint32 `json:"breaches,omitzero"`
+	// The result of "upgrade.calendar".
+	Calendar *Calendar `json:"calendar,omitzero"`
+	// The result of "admission.check".
+	Check *Check `json:"check,omitzero"`
+	// The "summary" of Explain.
+	Explain *ExplainSummary `json:"explain,omitzero"`
+	// True if some of its objects could not be read, and so were left out.
+	Incomplete bool `json:"incomplete,omitzero"`
+	// The result of "worker.calendar".
+	Maintenance *MaintenanceCalendar `json:"maintenance,omitzero"`
+	// The "summary" of Plan.
+	Plan *PlanSummary `json:"plan,omitzero"`
+}
+
+// ClusterSummary is what one cluster comes to.
+type ClusterSummary struct {
+	// The cluster.
+	Name string `json:"name"`
+	// Its answer in one word.
+	Verdict FleetVerdict `json:"verdict"`
+	// By the names in "columns". Empty if it could not be read.
+	Counts map[string]uint32 `json:"counts"`
 }
 
 // CompleteDeploymentRequest is a wish for workers, and what it is filled in from.
@@ -454,6 +489,12 @@ type DeploymentValidity struct {
 	Message *string `json:"message,omitzero"`
 	// If not: the first fault.
 	Reason DeploymentFault `json:"reason,omitzero"`
+}
+
+// DetectFleetRequest: Objects by the file that holds them.
+type DetectFleetRequest struct {
+	// In any order. Required.
+	Files []InputFile `json:"files"`
 }
 
 // Diff is the impact of each edit.
@@ -633,12 +674,106 @@ const (
 	EventTypeWarning EventType = "Warning"
 )
 
+// Evidence is the field that shows a cause.
+type Evidence struct {
+	// The object that has it.
+	Object Reference `json:"object"`
+	// Its place, such as "status.conditions[2]". Empty for the object as a whole.
+	Path string `json:"path"`
+	// What it says, on one line and cut short if it is long.
+	Message *string `json:"message,omitzero"`
+}
+
 // Exclusion is a stretch of time whose usage says nothing about ordinary days, such as a sale or a load test.
 type Exclusion struct {
 	// A sample at this very time still counts. Required.
 	Start time.Time `json:"start,omitzero"`
 	// So does one at this time. Required.
 	End time.Time `json:"end,omitzero"`
+}
+
+// ExplainRequest is the objects of one cluster, and what to explain.
+type ExplainRequest struct {
+	// When the objects were read from the cluster. Required.
+	Now time.Time `json:"now,omitzero"`
+	// The namespace of objects that name none. A Subject that is in several namespaces is taken from this one.
+	Namespace *string `json:"namespace,omitzero"`
+	// Kubernetes objects with their status, and items of the metrics APIs, in any order.
+	Objects []Object `json:"objects,omitzero"`
+	// Settings keyed by area.
+	Settings Settings `json:"settings,omitzero"`
+	// "KIND", "KIND/NAME" or "KIND/NAMESPACE/NAME", with the kind in any form that kubectl takes. Absent for all that
+	// is not well.
+	Subject *string `json:"subject,omitzero"`
+}
+
+// ExplainSummary is the verdict, and how many objects are in each state.
+type ExplainSummary struct {
+	// The answer in one word. Required.
+	Verdict ExplainVerdict `json:"verdict"`
+	// Those that have failed. Required.
+	Failed uint32 `json:"failed"`
+	// Those that are stuck. Required.
+	Stuck uint32 `json:"stuck"`
+	// Those of which the objects do not tell. Required.
+	Unknown uint32 `json:"unknown"`
+	// Those that work, though something is wrong. Required.
+	Impaired uint32 `json:"impaired"`
+	// Those that are stopped on purpose. Required.
+	Held uint32 `json:"held"`
+	// Those whose work is under way. Required.
+	Progressing uint32 `json:"progressing"`
+	// Those that are well. Required.
+	Well uint32 `json:"well"`
+}
+
+// ExplainVerdict is the answer of "explain". Where several hold, the latest in this list counts.
+type ExplainVerdict string
+
+// The values of [ExplainVerdict]. A later release may add more.
+const (
+	// Nothing is failed or stuck.
+	ExplainVerdictSound ExplainVerdict = "sound"
+	// Of some object that cannot be told, or no object is of a kind that is explained.
+	ExplainVerdictUnknown ExplainVerdict = "unknown"
+	// Something is failed or stuck.
+	ExplainVerdictTroubled ExplainVerdict = "troubled"
+	// An object cannot be read.
+	ExplainVerdictInvalid ExplainVerdict = "invalid"
+)
+
+// Explanation is one object, and why it is as it is.
+type Explanation struct {
+	// The object that is explained.
+	Object Reference `json:"object"`
+	// How it is.
+	State ObjectState `json:"state"`
+	// The cause, as one CamelCase word.
+	Reason string `json:"reason"`
+	// The cause, in a sentence.
+	Cause string `json:"cause"`
+	// What a person can do.
+	Advice *string `json:"advice,omitzero"`
+	// Further facts, and any arithmetic, a line each.
+	Details []string `json:"details,omitzero"`
+	// Where the cause shows.
+	Evidence *Evidence `json:"evidence,omitzero"`
+	// The objects that would tell more.
+	Missing []MissingObjects `json:"missing,omitzero"`
+	// What happens if nobody steps in.
+	Next []Outlook `json:"next,omitzero"`
+}
+
+// Explanations says why the objects are as they are.
+type Explanations struct {
+	// Worst first. Without a "subject", those that are well are left out, and each cause is told once.
+	Explanations []Explanation `json:"explanations"`
+	// How many objects of each kind are well.
+	Well []KindCount `json:"well"`
+	// What it all comes to.
+	Summary ExplainSummary `json:"summary"`
+	// Without a "subject": what those that are well had to be judged without.
+	Unseen []MissingObjects `json:"unseen,omitzero"`
 }
 
 // ExportedSeries is one series of an export.
@@ -736,17 +871,60 @@ type FindUsageRequest struct {
 
 // Finding is what one rule has against one field. "Display" gives it as one line.
 type Finding struct {
-	// The rule's id, such as "worker.zones-reordered".
+	// The rule's id, such as "worker.zones-reordered". Required.
 	Rule string `json:"rule"`
-	// Whether it blocks the change.
+	// Whether it blocks the change. Required.
 	Severity Severity `json:"severity"`
-	// The field, such as "spec.provider.workers[1].zones"; empty for the whole object.
+	// The field, such as "spec.provider.workers[1].zones"; empty for the whole object. Required.
 	Path string `json:"path"`
-	// What will happen, for people.
+	// What will happen, for people. Required.
 	Message string `json:"message"`
-	// The smallest edit that avoids it, for people.
+	// The smallest edit that avoids it, for people. Required.
 	Fix string `json:"fix"`
 }
+
+// FleetRequest is what each cluster of a fleet has answered.
+type FleetRequest struct {
+	// At least one, in any order, each with a name of its own. Required.
+	Clusters []ClusterAnswer `json:"clusters"`
+}
+
+// FleetSigns: Signs that the objects are of more than one cluster.
+type FleetSigns struct {
+	// The strongest sign, or none. Clusters whose objects have nothing to do with each other give none.
+	Warnings []InputWarning `json:"warnings"`
+}
+
+// FleetSummary is what a fleet comes to.
+type FleetSummary struct {
+	// That of the worst cluster.
+	Verdict FleetVerdict `json:"verdict"`
+	// Worst first: by verdict, then by their counts, then by name.
+	Clusters []ClusterSummary `json:"clusters"`
+	// The names of the counts, from the gravest to the most harmless.
+	Columns []string `json:"columns"`
+	// Each count over all clusters.
+	Totals map[string]uint32 `json:"totals"`
+}
+
+// FleetVerdict is the answer for a cluster or a fleet. Where several hold, the latest in this list counts.
+type FleetVerdict string
+
+// The values of [FleetVerdict]. A later release may add more.
+const (
+	// Nothing is wrong, and nothing changes.
+	FleetVerdictSound FleetVerdict = "sound"
+	// The controllers would change something.
+	FleetVerdictChanges FleetVerdict = "changes"
+	// The objects do not tell.
+	FleetVerdictUnknown FleetVerdict = "unknown"
+	// Something is failed, stuck, denied or broken.
+	FleetVerdictTroubled FleetVerdict = "troubled"
+	// Some of the objects could not be read.
+	FleetVerdictIncomplete FleetVerdict = "incomplete"
+	// There is no answer at all.
+	FleetVerdictUnreadable FleetVerdict = "unreadable"
+)
 
 // FoundUsage says where the usage of each workload is.
 type FoundUsage struct {
@@ -829,6 +1007,8 @@ type HPASettings struct {
 	Autoscaler AutoscalerAPI `json:"autoscaler,omitzero"`
 	// How often breaches are checked for, and how far each check looks back. Nil means "5m0s".
 	BreachInterval *time.Duration `json:"breachInterval,omitzero"`
+	// The flags of Kubernetes' own autoscaler controller, which "explain" goes by.
+	ControllerManager DecisionSettings `json:"controllerManager,omitzero"`
 	// Whether enforcement stops short of writing an autoscaler. It still withdraws its own.
 	DryRun bool `json:"dryRun,omitzero"`
 	// The namespaces in which recommendations are not enforced, while EnforcerIncludedNamespaces is empty.
@@ -904,14 +1084,30 @@ type ImpactSettings struct {
 	SchemeBefore HashScheme `json:"schemeBefore,omitzero"`
 }
 
+// InputFile is one file.
+type InputFile struct {
+	// Its path, with its folders. Required.
+	Path string `json:"path"`
+	// All that it holds, also copies of objects that other files hold. Required.
+	Objects []Object `json:"objects"`
+}
+
 // InputWarning is a doubt about the objects that were given. The answer holds only if it is unfounded.
 type InputWarning struct {
-	// One CamelCase word.
+	// One CamelCase word. Required.
 	Reason string `json:"reason"`
-	// The doubt, for people.
+	// The doubt, for people. Required.
 	Message string `json:"message"`
 	// The object that gives rise to it.
 	Object *Reference `json:"object,omitzero"`
+}
+
+// KindCount: So many objects of one kind.
+type KindCount struct {
+	// The kind, such as "Worker".
+	Kind string `json:"kind"`
+	// How many.
+	Count uint32 `json:"count"`
 }
 
 // KindInfo is one kind of object.
@@ -1069,15 +1265,16 @@ type MaintainRequest struct {
 
 // MaintenanceCalendar is what maintenance will do to a fleet.
 type MaintenanceCalendar struct {
-	// How many Shoots were looked at.
+	// How many Shoots were looked at. Required.
 	Shoots uint32 `json:"shoots"`
-	// The machines that are replaced or updated, over all nights.
+	// The machines that are replaced or updated, over all nights. Required.
 	Machines int64 `json:"machines"`
-	// True if Machines is an upper bound, since the present size of some pool is not known.
+	// True if Machines is an upper bound, since the present size of some pool is not known. Required.
 	Estimated bool `json:"estimated"`
 	// The Shoots that will be refused, will have no valid target, or cannot be forecast. By kind, then by time.
+	// Required.
 	Problems []MaintenanceProblem `json:"problems"`
-	// Those on which something changes, in order.
+	// Those on which something changes, in order. Required.
 	Nights []MaintenanceNight `json:"nights"`
 	// Doubts about the objects.
 	Warnings []InputWarning `json:"warnings,omitzero"`
@@ -1116,25 +1313,25 @@ type MaintenanceForecast struct {
 
 // MaintenanceNight is the maintenances whose windows open on one day.
 type MaintenanceNight struct {
-	// The day in UTC, such as "2027-01-05".
+	// The day in UTC, such as "2027-01-05". Required.
 	Date string `json:"date"`
-	// The machines that are replaced or updated.
+	// The machines that are replaced or updated. Required.
 	Machines int64 `json:"machines"`
-	// True if that is an upper bound.
+	// True if that is an upper bound. Required.
 	Estimated bool `json:"estimated"`
-	// By time, then by Shoot.
+	// By time, then by Shoot. Required.
 	Maintenances []ShootMaintenance `json:"maintenances"`
 }
 
 // MaintenanceProblem is what keeps a Shoot from being maintained, or reckon from telling.
 type MaintenanceProblem struct {
-	// The Shoot.
-	Shoot Reference `json:"shoot"`
-	// What sort of problem it is.
+	// The Shoot. Required.
+	Shoot Reference `json:"shoot,omitzero"`
+	// What sort of problem it is. Required.
 	Kind MaintenanceProblemKind `json:"kind"`
-	// The field that it is about.
+	// The field that it is about. Required.
 	Field string `json:"field"`
-	// The cause, for people.
+	// The cause, for people. Required.
 	Message string `json:"message"`
 	// The first maintenance that meets it. It stays until its cause is gone.
 	At *time.Time `json:"at,omitzero"`
@@ -1235,6 +1432,16 @@ type MetricsRequest struct {
 	Settings UpgradeSettings `json:"settings,omitzero"`
 }
 
+// MissingObjects: Objects that were not given. Either they were left out, or there are none.
+type MissingObjects struct {
+	// What to load.
+	Query Query `json:"query"`
+	// What they would tell: a phrase such as "which operator is degraded".
+	Tells string `json:"tells"`
+	// The kubectl command that prints them.
+	Command string `json:"command"`
+}
+
 // NextRuns says when a schedule runs.
 type NextRuns struct {
 	// In order. There are fewer than were asked for if 50 years pass without one.
@@ -1312,6 +1519,27 @@ type ObjectChange struct {
 	Cluster *string `json:"cluster,omitzero"`
 }
 
+// ObjectState says how an object is, from the worst to the best.
+type ObjectState string
+
+// The values of [ObjectState]. A later release may add more.
+const (
+	// Its work has ended badly, or is refused.
+	ObjectStateFailed ObjectState = "failed"
+	// Its work does not move, and is unlikely to until someone steps in.
+	ObjectStateStuck ObjectState = "stuck"
+	// The objects do not tell.
+	ObjectStateUnknown ObjectState = "unknown"
+	// Its work goes on, but something is wrong.
+	ObjectStateImpaired ObjectState = "impaired"
+	// Someone has stopped its work on purpose.
+	ObjectStateHeld ObjectState = "held"
+	// Its work is under way.
+	ObjectStateProgressing ObjectState = "progressing"
+	// It has nothing to do, or has done it.
+	ObjectStateWell ObjectState = "well"
+)
+
 // Observation is the profile's share of an operator's "spec.observedConfig".
 type Observation struct {
 	// The arguments as they should be now. The host merges them with what its other observers give.
@@ -1328,6 +1556,28 @@ type ObserveRequest struct {
 	Objects []Object `json:"objects,omitzero"`
 	// The operator's table.
 	Settings LatencySettings `json:"settings,omitzero"`
+}
+
+// OrderBreach is an upgrade that could take a version too early.
+type OrderBreach struct {
+	// The cluster that is upgraded.
+	Cluster string `json:"cluster"`
+	// The upgrade.
+	Window UpgradeWindow `json:"window"`
+	// The stage that should have come first.
+	EarlierStage string `json:"earlierStage"`
+	// The dates and the cause, for people.
+	Message string `json:"message"`
+	// When that stage starts on the version, if it does within the span.
+	EarlierStart *time.Time `json:"earlierStart,omitzero"`
+}
+
+// Outlook: Something that is going to happen.
+type Outlook struct {
+	// What.
+	Message string `json:"message"`
+	// When, if that is known.
+	At *time.Time `json:"at,omitzero"`
 }
 
 // PackedState is the state in its stored form.
@@ -1381,17 +1631,17 @@ type PlanRequest struct {
 
 // PlanSummary is what a whole plan comes to. An object that is written several times counts once.
 type PlanSummary struct {
-	// The answer in one word.
+	// The answer in one word. Required.
 	Verdict PlanVerdict `json:"verdict"`
-	// Objects that are created.
+	// Objects that are created. Required.
 	Created uint32 `json:"created"`
-	// Objects that change by more than bookkeeping.
+	// Objects that change by more than bookkeeping. Required.
 	Updated uint32 `json:"updated"`
-	// Objects that are deleted.
+	// Objects that are deleted. Required.
 	Deleted uint32 `json:"deleted"`
-	// Reconciled objects with a failure in any step.
+	// Reconciled objects with a failure in any step. Required.
 	Failed uint32 `json:"failed"`
-	// Writes of only a status or finalizers. Those of only timestamps are not counted.
+	// Writes of only a status or finalizers. Those of only timestamps are not counted. Required.
 	Bookkeeping uint32 `json:"bookkeeping"`
 	// Reconciled objects that others contradict, so that a change is coming which the plan does not show.
 	Contradicted uint32 `json:"contradicted,omitzero"`
@@ -1688,11 +1938,11 @@ type ReconcileRequest[S any] struct {
 
 // Reference: Names one Kubernetes object.
 type Reference struct {
-	// The group and version, such as "apps/v1".
+	// The group and version, such as "apps/v1". Required.
 	APIVersion string `json:"apiVersion"`
-	// The kind, such as "Deployment".
+	// The kind, such as "Deployment". Required.
 	Kind string `json:"kind"`
-	// The object's name.
+	// The object's name. Required.
 	Name string `json:"name"`
 	// Empty for an object that has no namespace.
 	Namespace string `json:"namespace,omitzero"`
@@ -2013,21 +2263,21 @@ const (
 
 // ShootMaintenance is one maintenance that changes a Shoot.
 type ShootMaintenance struct {
-	// The Shoot.
-	Shoot Reference `json:"shoot"`
-	// Its earliest start.
-	At time.Time `json:"at"`
-	// Its latest start. The roll may take longer.
-	StartBy time.Time `json:"startBy"`
-	// The versions that change.
+	// The Shoot. Required.
+	Shoot Reference `json:"shoot,omitzero"`
+	// Its earliest start. Required.
+	At time.Time `json:"at,omitzero"`
+	// Its latest start. The roll may take longer. Required.
+	StartBy time.Time `json:"startBy,omitzero"`
+	// The versions that change. Required.
 	Moves []VersionMove `json:"moves"`
-	// The pools whose machines are affected.
+	// The pools whose machines are affected. Required.
 	Pools []string `json:"pools"`
-	// The machines that are replaced or updated.
+	// The machines that are replaced or updated. Required.
 	Machines int64 `json:"machines"`
-	// Those of them that are updated in place.
+	// Those of them that are updated in place. Required.
 	InPlace int64 `json:"inPlace"`
-	// True if Machines is an upper bound.
+	// True if Machines is an upper bound. Required.
 	Estimated bool `json:"estimated"`
 	// The items of the maintenance annotation that reach the nodes.
 	Operations []string `json:"operations,omitzero"`
@@ -2063,6 +2313,45 @@ type Simulation struct {
 	SavingsPercent float64 `json:"savingsPercent"`
 	// The fewest pods that any sample calls for, whatever "min" and "max" are.
 	LowestReplicas int64 `json:"lowestReplicas"`
+}
+
+// StageOrder says whether every version goes through the stages in their order.
+type StageOrder struct {
+	// True if there is no breach.
+	Ordered bool `json:"ordered"`
+	// How many upgrades of later stages were checked.
+	Checked uint32 `json:"checked"`
+	// Sorted by start, then by cluster.
+	Breaches []OrderBreach `json:"breaches"`
+	// What the check cannot vouch for.
+	Warnings []InputWarning `json:"warnings,omitzero"`
+}
+
+// StageOrderRequest is the clusters of a fleet, and the order in which a version must reach them.
+type StageOrderRequest struct {
+	// In any order. Required.
+	Clusters []StagedCluster `json:"clusters"`
+	// At least two, the earliest first. A cluster is of the stage that is its name, or some of the words of its name,
+	// as "staging" is of "eu-staging-2". Required.
+	Stages []string `json:"stages"`
+	// The start of the span in which upgrades are checked. Required.
+	From time.Time `json:"from,omitzero"`
+	// Its end, which is not part of it. Required.
+	Until time.Time `json:"until,omitzero"`
+	// How long before a stage the one before it must have started on a version.
+	Gap time.Duration `json:"gap,omitzero"`
+	// The namespace of objects that name none. Without it: "default".
+	Namespace *string `json:"namespace,omitzero"`
+	// The time at which the objects are as given. Without it: From.
+	Now *time.Time `json:"now,omitzero"`
+}
+
+// StagedCluster is one cluster.
+type StagedCluster struct {
+	// Its name, which gives its stage. Required.
+	Name string `json:"name"`
+	// What "upgrade.calendar" reads, and OpenShift's ClusterVersion. Required.
+	Objects []Object `json:"objects"`
 }
 
 // Step is one pass of one controller over one object.
@@ -2272,15 +2561,15 @@ type UpgradeSettings struct {
 	WatchNamespace string `json:"watchNamespace,omitzero"`
 }
 
-// UpgradeWindow is one run of a schedule, or one job that exists and has not ended.
+// UpgradeWindow is one run of a schedule, or one job. One that has ended is listed only for a request with "now".
 type UpgradeWindow struct {
-	// The namespace of the config or job.
+	// The namespace of the config or job. Required.
 	Namespace string `json:"namespace"`
-	// When the upgrade may start.
-	StartAfter time.Time `json:"startAfter"`
-	// When it must have started.
-	StartBefore time.Time `json:"startBefore"`
-	// What becomes of it.
+	// When the upgrade may start. Required.
+	StartAfter time.Time `json:"startAfter,omitzero"`
+	// When it must have started. Required.
+	StartBefore time.Time `json:"startBefore,omitzero"`
+	// What becomes of it. Required.
 	Outcome WindowOutcome `json:"outcome"`
 	// The suspension window, for "skipped" and "frozen".
 	By *string `json:"by,omitzero"`
@@ -2369,15 +2658,15 @@ const (
 
 // VersionMove is one version that a maintenance changes.
 type VersionMove struct {
-	// The earliest time of that maintenance.
-	At time.Time `json:"at"`
-	// The Shoot's field, such as "spec.provider.workers[web].machine.image.version".
+	// The earliest time of that maintenance. Required.
+	At time.Time `json:"at,omitzero"`
+	// The Shoot's field, such as "spec.provider.workers[web].machine.image.version". Required.
 	Field string `json:"field"`
-	// The version before.
+	// The version before. Required.
 	From string `json:"from"`
-	// The version after.
+	// The version after. Required.
 	To string `json:"to"`
-	// Any but "automatic" is a forced update.
+	// Any but "automatic" is a forced update. Required.
 	Reason UpdateReason `json:"reason"`
 	// The image's name. Absent for a version of Kubernetes.
 	Image *string `json:"image,omitzero"`
@@ -2474,6 +2763,12 @@ const (
 	WindowOutcomeFrozen WindowOutcome = "frozen"
 	// It has no job, because it was not taken up in time: mostly, the previous job was still waiting.
 	WindowOutcomeMissed WindowOutcome = "missed"
+	// It is past, and its job has succeeded.
+	WindowOutcomeSucceeded WindowOutcome = "succeeded"
+	// It is past, and its job has failed.
+	WindowOutcomeFailed WindowOutcome = "failed"
+	// It is past or already decided, and the objects do not show how. Old jobs are deleted.
+	WindowOutcomeUnknown WindowOutcome = "unknown"
 )
 
 // WorkerReconcileRequest is one pass over one Worker.

@@ -195,6 +195,24 @@ func (v *DiffSummary) wire() any {
 }
 
 // MarshalJSON implements [json.Marshaler].
+func (v ExplainRequest) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *ExplainRequest) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *ExplainRequest) wire() any {
+	type plain ExplainRequest
+	return &struct {
+		*plain
+		Objects wireObjects `json:"objects,omitzero"`
+	}{(*plain)(v), wireObjects{&v.Objects}}
+}
+
+// MarshalJSON implements [json.Marshaler].
 func (v FindUsageRequest) MarshalJSON() ([]byte, error) {
 	return json.Marshal(v.wire())
 }
@@ -288,6 +306,24 @@ func (v *ImpactSettings) wire() any {
 		DrainTime wireOptionalDuration `json:"drainTime,omitzero"`
 		JoinTime  wireOptionalDuration `json:"joinTime,omitzero"`
 	}{(*plain)(v), wireOptionalDuration{&v.DrainTime}, wireOptionalDuration{&v.JoinTime}}
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (v InputFile) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *InputFile) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *InputFile) wire() any {
+	type plain InputFile
+	return &struct {
+		*plain
+		Objects wireObjects `json:"objects"`
+	}{(*plain)(v), wireObjects{&v.Objects}}
 }
 
 // MarshalJSON implements [json.Marshaler].
@@ -717,6 +753,42 @@ func (v *SimulateRequest) wire() any {
 		*plain
 		Lag wireDuration `json:"lag"`
 	}{(*plain)(v), wireDuration{&v.Lag}}
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (v StageOrderRequest) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *StageOrderRequest) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *StageOrderRequest) wire() any {
+	type plain StageOrderRequest
+	return &struct {
+		*plain
+		Gap wireDuration `json:"gap,omitzero"`
+	}{(*plain)(v), wireDuration{&v.Gap}}
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (v StagedCluster) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *StagedCluster) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *StagedCluster) wire() any {
+	type plain StagedCluster
+	return &struct {
+		*plain
+		Objects wireObjects `json:"objects"`
+	}{(*plain)(v), wireObjects{&v.Objects}}
 }
 
 // MarshalJSON implements [json.Marshaler].

@@ -6,6 +6,8 @@ import "reckon"
 
 var typedCalls = map[string]typedCall{
 	"plan":                              typed(reckon.ComputePlan),
+	"explain":                           typed(reckon.Explain),
+	"explainReads":                      typed(reckon.ExplainReads),
 	"reads":                             typed(reckon.ComputeReads),
 	"watches":                           typed(reckon.Watches),
 	"triggerReads":                      typed(reckon.TriggerReads),
@@ -14,6 +16,8 @@ var typedCalls = map[string]typedCall{
 	"rbac":                              typed(reckon.ComputeRBAC),
 	"report.changes":                    typed(reckon.ReportChanges),
 	"report.golden":                     typed(reckon.ReportGolden),
+	"fleet.summarize":                   typed(reckon.FleetSummarize),
+	"fleet.detect":                      typed(reckon.FleetDetect),
 	"worker.distribute":                 typed(reckon.WorkerDistribute),
 	"worker.diskSize":                   typed(reckon.WorkerDiskSize),
 	"worker.poolHash":                   typed(reckon.ComputeWorkerPoolHash),
@@ -39,6 +43,7 @@ var typedCalls = map[string]typedCall{
 	"latency.reconcile":                 typed(reckon.LatencyReconcile),
 	"upgrade.nextRuns":                  typed(reckon.UpgradeNextRuns),
 	"upgrade.calendar":                  typed(reckon.UpgradeCalendar),
+	"upgrade.checkOrder":                typed(reckon.UpgradeCheckOrder),
 	"upgrade.reconcileConfig":           typed(reckon.UpgradeReconcileConfig),
 	"upgrade.reconcileJob":              typed(reckon.UpgradeReconcileJob),
 	"upgrade.reconcileClusterVersion":   typed(reckon.UpgradeReconcileClusterVersion),

@@ -8,6 +8,16 @@ export function plan(request: types.PlanRequest): types.WholePlan {
   return call("plan", request);
 }
 
+/** Why objects are failed, stuck or waiting, what happens next, and what a person can do. */
+export function explain(request: types.ExplainRequest): types.Explanations {
+  return call("explain", request);
+}
+
+/** The objects that a host must load for those explanations. */
+export function explainReads(request: types.ExplainRequest): types.Reads {
+  return call("explainReads", request);
+}
+
 /** The objects that a host must load for one pass of a reconciler. */
 export function reads(request: types.ReadsRequest): types.Reads {
   return call("reads", request);
@@ -46,6 +56,16 @@ export function reportChanges(request: types.ChangesRequest): types.PlanReport {
 /** A whole plan as the text of a golden file. */
 export function reportGolden(request: types.GoldenRequest): types.Golden {
   return call("report.golden", request);
+}
+
+/** The answers of many clusters, worst first, with their totals and the verdict. */
+export function fleetSummarize(request: types.FleetRequest): types.FleetSummary {
+  return call("fleet.summarize", request);
+}
+
+/** Whether files that are read as one cluster seem to be of several. */
+export function fleetDetect(request: types.DetectFleetRequest): types.FleetSigns {
+  return call("fleet.detect", request);
 }
 
 /** A count or percentage spread over a pool's zones. */
@@ -171,6 +191,11 @@ export function upgradeNextRuns(request: types.NextRunsRequest): types.NextRuns 
 /** The upgrade windows of a span of time, and the traps in their schedules. */
 export function upgradeCalendar(request: types.CalendarRequest): types.Calendar {
   return call("upgrade.calendar", request);
+}
+
+/** The upgrades of a fleet that could take a version before an earlier stage has run it. */
+export function upgradeCheckOrder(request: types.StageOrderRequest): types.StageOrder {
+  return call("upgrade.checkOrder", request);
 }
 
 /** One pass over an UpgradeConfig: the job of a run that is due. */

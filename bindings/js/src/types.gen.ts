@@ -15,6 +15,8 @@ export type Json = null | boolean | number | string | Json[] | { [key: string]: 
 /** The request and the result of each operation, by its name. */
 export interface Operations {
   "plan": { request: PlanRequest; result: WholePlan };
+  "explain": { request: ExplainRequest; result: Explanations };
+  "explainReads": { request: ExplainRequest; result: Reads };
   "reads": { request: ReadsRequest; result: Reads };
   "watches": { request: WatchesRequest; result: Reads };
   "triggerReads": { request: TriggersRequest; result: Reads };
@@ -23,6 +25,8 @@ export interface Operations {
   "rbac": { request: RbacRequest; result: Rbac };
   "report.changes": { request: ChangesRequest; result: PlanReport };
   "report.golden": { request: GoldenRequest; result: Golden };
+  "fleet.summarize": { request: FleetRequest; result: FleetSummary };
+  "fleet.detect": { request: DetectFleetRequest; result: FleetSigns };
   "worker.distribute": { request: DistributeRequest; result: Distribution };
   "worker.diskSize": { request: DiskSizeRequest; result: DiskSize };
   "worker.poolHash": { request: PoolHashRequest; result: PoolHash };
@@ -48,6 +52,7 @@ export interface Operations {
   "latency.reconcile": { request: ReconcileRequest<LatencySettings>; result: Plan };
   "upgrade.nextRuns": { request: NextRunsRequest; result: NextRuns };
   "upgrade.calendar": { request: CalendarRequest; result: Calendar };
+  "upgrade.checkOrder": { request: StageOrderRequest; result: StageOrder };
   "upgrade.reconcileConfig": { request: ReconcileRequest<UpgradeSettings>; result: Plan };
   "upgrade.reconcileJob": { request: ReconcileRequest<UpgradeSettings>; result: Plan };
   "upgrade.reconcileClusterVersion": { request: ReconcileRequest<UpgradeSettings>; result: Plan };
@@ -320,12 +325,17 @@ export interface CalendarNotice {
 
 /** Schedules, and the span of time to look at. */
 export interface CalendarRequest {
-  /** The start of the span, and the time at which the objects are as given. */
+  /** The start of the span. Without `now`, also the time at which the objects are as given. */
   from: Time | Date;
   /** The end of the span, which is not part of it. At most 3660 days after `from`. */
   until: Time | Date;
   /** The namespace of objects that name none. Without it: `default`. */
   namespace?: string | null;
+  /**
+   * The time at which the objects are as given. With it, the runs of the span that are past or already decided are
+   * listed too.
+   */
+  now?: Time | Date | null;
   /** UpgradeConfigs, UpgradeJobs and UpgradeSuspensionWindows, in any order. Other kinds are passed over. */
   objects?: (object | Json)[];
 }
@@ -346,10 +356,10 @@ export interface Check {
   objects: number;
   /** How many of those are of a kind that has rules. */
   reviewed: number;
-  /** How many of the reviewed ones replace an object of `old`. The rules on updates run only on those. */
-  updated: number;
   /** The objects about which there is something to say, in the order of the request. */
   results: CheckedObject[];
+  /** How many of the reviewed ones replace an object of `old`. The rules on updates run only on those. */
+  updated?: number;
 }
 
 /** Manifests, and the objects that they replace. */
@@ -380,6 +390,38 @@ export interface CheckedObject {
   deleted?: boolean;
   /** Why it could not be reviewed. */
   error?: string;
+}
+
+/** One cluster's answers. With none, the cluster could not be read. */
+export interface ClusterAnswer {
+  /** The cluster. */
+  name: string;
+  /** The result of `worker.audit`. */
+  audit?: Audit | null;
+  /** How many of the `breaches` of `upgrade.checkOrder` are this cluster's. */
+  breaches?: number | null;
+  /** The result of `upgrade.calendar`. */
+  calendar?: Calendar | null;
+  /** The result of `admission.check`. */
+  check?: Check | null;
+  /** The `summary` of `explain`. */
+  explain?: ExplainSummary | null;
+  /** True if some of its objects could not be read, and so were left out. */
+  incomplete?: boolean;
+  /** The result of `worker.calendar`. */
+  maintenance?: MaintenanceCalendar | null;
+  /** The `summary` of `plan`. */
+  plan?: PlanSummary | null;
+}
+
+/** What one cluster comes to. */
+export interface ClusterSummary {
+  /** The cluster. */
+  name: string;
+  /** Its answer in one word. */
+  verdict: FleetVerdict;
+  /** By the names in `columns`. Empty if it could not be read. */
+  counts: Record<string, number>;
 }
 
 /** A wish for workers, and what it is filled in from. */
@@ -543,6 +585,12 @@ export interface DeploymentValidity {
   message?: string;
   /** If not: the first fault. */
   reason?: DeploymentFault;
+}
+
+/** Objects by the file that holds them. */
+export interface DetectFleetRequest {
+  /** In any order. */
+  files: InputFile[];
 }
 
 /** The impact of each edit. */
@@ -724,12 +772,104 @@ export type EventType =
   /** Someone should look. */
   | "Warning";
 
+/** The field that shows a cause. */
+export interface Evidence {
+  /** The object that has it. */
+  object: Reference;
+  /** Its place, such as `status.conditions[2]`. Empty for the object as a whole. */
+  path: string;
+  /** What it says, on one line and cut short if it is long. */
+  message?: string;
+}
+
 /** A stretch of time whose usage says nothing about ordinary days, such as a sale or a load test. */
 export interface Exclusion {
   /** A sample at this very time still counts. */
   start: Time | Date;
   /** So does one at this time. */
   end: Time | Date;
+}
+
+/** The objects of one cluster, and what to explain. */
+export interface ExplainRequest {
+  /** When the objects were read from the cluster. */
+  now: Time | Date;
+  /** The namespace of objects that name none. A `subject` that is in several namespaces is taken from this one. */
+  namespace?: string | null;
+  /** Kubernetes objects with their status, and items of the metrics APIs, in any order. */
+  objects?: (object | Json)[];
+  /** Settings keyed by area. */
+  settings?: Settings;
+  /**
+   * `KIND`, `KIND/NAME` or `KIND/NAMESPACE/NAME`, with the kind in any form that kubectl takes. Absent for all that
+   * is not well.
+   */
+  subject?: string | null;
+}
+
+/** The verdict, and how many objects are in each state. */
+export interface ExplainSummary {
+  /** The answer in one word. */
+  verdict: ExplainVerdict;
+  /** Those that have failed. */
+  failed: number;
+  /** Those that are stuck. */
+  stuck: number;
+  /** Those of which the objects do not tell. */
+  unknown: number;
+  /** Those that work, though something is wrong. */
+  impaired: number;
+  /** Those that are stopped on purpose. */
+  held: number;
+  /** Those whose work is under way. */
+  progressing: number;
+  /** Those that are well. */
+  well: number;
+}
+
+/** The answer of `explain`. Where several hold, the latest in this list counts. */
+export type ExplainVerdict =
+  /** Nothing is failed or stuck. */
+  | "sound"
+  /** Of some object that cannot be told, or no object is of a kind that is explained. */
+  | "unknown"
+  /** Something is failed or stuck. */
+  | "troubled"
+  /** An object cannot be read. */
+  | "invalid";
+
+/** One object, and why it is as it is. */
+export interface Explanation {
+  /** The object that is explained. */
+  object: Reference;
+  /** How it is. */
+  state: ObjectState;
+  /** The cause, as one CamelCase word. */
+  reason: string;
+  /** The cause, in a sentence. */
+  cause: string;
+  /** What a person can do. */
+  advice?: string;
+  /** Further facts, and any arithmetic, a line each. */
+  details?: string[];
+  /** Where the cause shows. */
+  evidence?: Evidence;
+  /** The objects that would tell more. */
+  missing?: MissingObjects[];
+  /** What happens if nobody steps in. */
+  next?: Outlook[];
+}
+
+/** Why the objects are as they are. */
+export interface Explanations {
+  /** Worst first. Without a `subject`, those that are well are left out, and each cause is told once. */
+  explanations: Explanation[];
+  /** How many objects of each kind are well. */
+  well: KindCount[];
+  /** What it all comes to. */
+  summary: ExplainSummary;
+  /** Without a `subject`: what those that are well had to be judged without. */
+  unseen?: MissingObjects[];
 }
 
 /** One series of an export. */
@@ -835,6 +975,45 @@ export interface Finding {
   fix: string;
 }
 
+/** What each cluster of a fleet has answered. */
+export interface FleetRequest {
+  /** At least one, in any order, each with a name of its own. */
+  clusters: ClusterAnswer[];
+}
+
+/** Signs that the objects are of more than one cluster. */
+export interface FleetSigns {
+  /** The strongest sign, or none. Clusters whose objects have nothing to do with each other give none. */
+  warnings: InputWarning[];
+}
+
+/** What a fleet comes to. */
+export interface FleetSummary {
+  /** That of the worst cluster. */
+  verdict: FleetVerdict;
+  /** Worst first: by verdict, then by their counts, then by name. */
+  clusters: ClusterSummary[];
+  /** The names of the counts, from the gravest to the most harmless. */
+  columns: string[];
+  /** Each count over all clusters. */
+  totals: Record<string, number>;
+}
+
+/** The answer for a cluster or a fleet. Where several hold, the latest in this list counts. */
+export type FleetVerdict =
+  /** Nothing is wrong, and nothing changes. */
+  | "sound"
+  /** The controllers would change something. */
+  | "changes"
+  /** The objects do not tell. */
+  | "unknown"
+  /** Something is failed, stuck, denied or broken. */
+  | "troubled"
+  /** Some of the objects could not be read. */
+  | "incomplete"
+  /** There is no answer at all. */
+  | "unreadable";
+
 /** Where the usage of each workload is. */
 export interface FoundUsage {
   /** The PromQL that gives the cores used by each workload, for a range query. Without any, by each pod there is. */
@@ -920,6 +1099,8 @@ export interface HpaSettings {
    * @defaultValue `"5m0s"`
    */
   breachInterval?: Duration;
+  /** The flags of Kubernetes' own autoscaler controller, which `explain` goes by. */
+  controllerManager?: DecisionSettings;
   /** Whether enforcement stops short of writing an autoscaler. It still withdraws its own. */
   dryRun?: boolean;
   /** The namespaces in which recommendations are not enforced, while `enforcerIncludedNamespaces` is empty. */
@@ -1043,6 +1224,14 @@ export interface ImpactSettings {
   schemeBefore?: HashScheme | null;
 }
 
+/** One file. */
+export interface InputFile {
+  /** Its path, with its folders. */
+  path: string;
+  /** All that it holds, also copies of objects that other files hold. */
+  objects: (object | Json)[];
+}
+
 /** A doubt about the objects that were given. The answer holds only if it is unfounded. */
 export interface InputWarning {
   /** One CamelCase word. */
@@ -1051,6 +1240,14 @@ export interface InputWarning {
   message: string;
   /** The object that gives rise to it. */
   object?: Reference;
+}
+
+/** So many objects of one kind. */
+export interface KindCount {
+  /** The kind, such as `Worker`. */
+  kind: string;
+  /** How many. */
+  count: number;
 }
 
 /** One kind of object. */
@@ -1369,6 +1566,16 @@ export interface MetricsRequest {
   settings?: UpgradeSettings;
 }
 
+/** Objects that were not given. Either they were left out, or there are none. */
+export interface MissingObjects {
+  /** What to load. */
+  query: Query;
+  /** What they would tell: a phrase such as "which operator is degraded". */
+  tells: string;
+  /** The kubectl command that prints them. */
+  command: string;
+}
+
 /** When a schedule runs. */
 export interface NextRuns {
   /** In order. There are fewer than were asked for if 50 years pass without one. */
@@ -1446,6 +1653,23 @@ export interface ObjectChange {
   cluster?: string;
 }
 
+/** How an object is, from the worst to the best. */
+export type ObjectState =
+  /** Its work has ended badly, or is refused. */
+  | "failed"
+  /** Its work does not move, and is unlikely to until someone steps in. */
+  | "stuck"
+  /** The objects do not tell. */
+  | "unknown"
+  /** Its work goes on, but something is wrong. */
+  | "impaired"
+  /** Someone has stopped its work on purpose. */
+  | "held"
+  /** Its work is under way. */
+  | "progressing"
+  /** It has nothing to do, or has done it. */
+  | "well";
+
 /** The profile's share of an operator's `spec.observedConfig`. */
 export interface Observation {
   /** The arguments as they should be now. The host merges them with what its other observers give. */
@@ -1462,6 +1686,28 @@ export interface ObserveRequest {
   objects?: (object | Json)[];
   /** The operator's table. */
   settings?: LatencySettings;
+}
+
+/** An upgrade that could take a version too early. */
+export interface OrderBreach {
+  /** The cluster that is upgraded. */
+  cluster: string;
+  /** The upgrade. */
+  window: UpgradeWindow;
+  /** The stage that should have come first. */
+  earlierStage: string;
+  /** The dates and the cause, for people. */
+  message: string;
+  /** When that stage starts on the version, if it does within the span. */
+  earlierStart?: Time;
+}
+
+/** Something that is going to happen. */
+export interface Outlook {
+  /** What. */
+  message: string;
+  /** When, if that is known. */
+  at?: Time;
 }
 
 /** The state in its stored form. */
@@ -2181,6 +2427,47 @@ export interface Simulation {
   lowestReplicas: number;
 }
 
+/** Whether every version goes through the stages in their order. */
+export interface StageOrder {
+  /** True if there is no breach. */
+  ordered: boolean;
+  /** How many upgrades of later stages were checked. */
+  checked: number;
+  /** Sorted by start, then by cluster. */
+  breaches: OrderBreach[];
+  /** What the check cannot vouch for. */
+  warnings?: InputWarning[];
+}
+
+/** The clusters of a fleet, and the order in which a version must reach them. */
+export interface StageOrderRequest {
+  /** In any order. */
+  clusters: StagedCluster[];
+  /**
+   * At least two, the earliest first. A cluster is of the stage that is its name, or some of the words of its name,
+   * as `staging` is of `eu-staging-2`.
+   */
+  stages: string[];
+  /** The start of the span in which upgrades are checked. */
+  from: Time | Date;
+  /** Its end, which is not part of it. */
+  until: Time | Date;
+  /** How long before a stage the one before it must have started on a version. */
+  gap?: Duration;
+  /** The namespace of objects that name none. Without it: `default`. */
+  namespace?: string | null;
+  /** The time at which the objects are as given. Without it: `from`. */
+  now?: Time | Date | null;
+}
+
+/** One cluster. */
+export interface StagedCluster {
+  /** Its name, which gives its stage. */
+  name: string;
+  /** What `upgrade.calendar` reads, and OpenShift's ClusterVersion. */
+  objects: (object | Json)[];
+}
+
 /** One pass of one controller over one object. */
 export interface Step {
   /** The reconciler. */
@@ -2392,7 +2679,7 @@ export interface UpgradeSettings {
   watchNamespace?: string;
 }
 
-/** One run of a schedule, or one job that exists and has not ended. */
+/** One run of a schedule, or one job. One that has ended is listed only for a request with `now`. */
 export interface UpgradeWindow {
   /** The namespace of the config or job. */
   namespace: string;
@@ -2586,7 +2873,13 @@ export type WindowOutcome =
   /** It has no job, because of a suspension window's `configSelector`. */
   | "frozen"
   /** It has no job, because it was not taken up in time: mostly, the previous job was still waiting. */
-  | "missed";
+  | "missed"
+  /** It is past, and its job has succeeded. */
+  | "succeeded"
+  /** It is past, and its job has failed. */
+  | "failed"
+  /** It is past or already decided, and the objects do not show how. Old jobs are deleted. */
+  | "unknown";
 
 /** One pass over one Worker. */
 export interface WorkerReconcileRequest {
