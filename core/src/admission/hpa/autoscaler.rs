@@ -11,6 +11,7 @@ use crate::admission::views::{Masked, SPEC, view};
 use crate::kube::error::At;
 use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::objects::hpa::{Metric, Policy, ScalingRules, Source, SourceType, Spec};
+use crate::kube::objects::hpa_versions::in_v2;
 use crate::kube::objects::{CPU, Container, Hpa, PodSpec, Workload};
 use crate::kube::{Json, listed, quoted};
 use crate::{Result, limits};
@@ -22,13 +23,13 @@ impl Masked for Hpa {
             &[Whole("name annotations deletionTimestamp"), Within("ownerReferences", &[Whole("kind name")])],
         ),
         SPEC,
-        Whole("apiVersion"),
     ];
 }
 
 impl Reviewed for Hpa {
     fn read(json: &Json) -> Result<Self> {
-        let hpa: Self = view(json)?;
+        // What cannot be converted an API server drops, and does not refuse.
+        let hpa: Self = view(in_v2(json).as_ref().unwrap_or(json))?;
         hpa.metadata.read().at("metadata")?;
         hpa.spec.metrics.read().at("spec.metrics")?;
         hpa.spec.behavior.read().at("spec.behavior")?;
@@ -38,7 +39,7 @@ impl Reviewed for Hpa {
     fn check(&self, context: &Context<'_>, faults: &mut Faults) {
         let spec = &self.spec;
         faults.within("spec", |faults| {
-            check_spec(self, faults);
+            check_spec(spec, faults);
             check_way_from_zero(spec, faults);
             check_requests(spec, context, faults);
         });

@@ -37,16 +37,9 @@ impl Scaler {
     }
 
     pub(super) fn of_keda(ScaledObject { metadata, spec }: &ScaledObject) -> Self {
-        let or = |written: &str, default: &str| if written.is_empty() { default } else { written }.to_owned();
-        let ObjectRef { api_version, kind, name } = &spec.scale_target_ref;
-        let target = ObjectRef {
-            api_version: or(api_version, Kind::DEPLOYMENT.api_version),
-            kind: or(kind, Kind::DEPLOYMENT.name),
-            name: name.clone(),
-        };
         let transfers = metadata.annotation("scaledobject.keda.sh/transfer-hpa-ownership") == Some("true");
         let adopts = transfers.then(|| spec.advanced.horizontal_pod_autoscaler_config.name.clone());
-        Self::new(metadata, target, Role::Keda { adopts })
+        Self::new(metadata, spec.target(), Role::Keda { adopts })
     }
 
     fn new(metadata: &ObjectMeta, target: ObjectRef, role: Role) -> Self {

@@ -3,22 +3,19 @@
 use crate::admission::catalogue::Rule;
 use crate::admission::fault::Faults;
 use crate::hpa::kubernetes::autoscaler::{LONGEST_PERIOD, LONGEST_WINDOW, between, positive};
+use crate::kube::objects::ObjectRef;
 use crate::kube::objects::hpa::{Metric, MetricTarget, ScalingRules, Source, SourceType, Spec};
-use crate::kube::objects::{Hpa, ObjectRef};
 use crate::kube::{Quantity, in_words, is_dns_label, is_label_key, quoted};
 
 /// Paths count from `spec`.
-pub(super) fn check_spec(Hpa { api_version, spec, .. }: &Hpa, faults: &mut Faults) {
+pub(super) fn check_spec(spec: &Spec, faults: &mut Faults) {
     check_bounds(spec, faults);
     faults.within("scaleTargetRef", |faults| check_scale_target(&spec.scale_target_ref, faults));
-    if let Some(percent) = spec.cpu_utilization.filter(|_| spec.written_metrics().is_empty()) {
+    if let Some(percent) = spec.cpu_utilization {
         check_range("targetCPUUtilizationPercentage", percent, 1, i32::MAX, faults);
     }
-    // That version has metrics of another shape.
-    if api_version != "autoscaling/v2beta1" {
-        for (index, metric) in spec.written_metrics().iter().enumerate() {
-            faults.within(format_args!("metrics[{index}]"), |faults| check_metric(metric, faults));
-        }
+    for (index, metric) in spec.written_metrics().iter().enumerate() {
+        faults.within(format_args!("metrics[{index}]"), |faults| check_metric(metric, faults));
     }
     for (field, rules) in spec.directions() {
         faults.within(field, |faults| check_direction(rules, faults));

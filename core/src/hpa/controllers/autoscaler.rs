@@ -1,20 +1,19 @@
-//! HorizontalPodAutoscalers and ScaledObjects: what is read of them, and the specs that enforcement writes.
+//! What the controllers read of HorizontalPodAutoscalers and ScaledObjects.
 
 use serde::{Deserialize, Serialize};
 
-use super::recommendation::Config;
 use crate::Result;
 use crate::engine::{Object, Store};
-use crate::hpa::{AutoscalerApi, Settings};
-use crate::kube::objects::{Hpa, ObjectRef};
+use crate::hpa::AutoscalerApi;
+use crate::kube::objects::{Hpa, ObjectRef, hpa_versions};
 use crate::kube::{Json, Kind, ObjectMeta};
 
-const HPA_V1: Kind<'static> = Kind::namespaced("autoscaling/v1", "HorizontalPodAutoscaler");
+const HPA_V1: Kind<'static> = Kind::namespaced(hpa_versions::V1, "HorizontalPodAutoscaler");
 pub(crate) const SCALED_OBJECT: Kind<'static> = Kind::namespaced("keda.sh/v1alpha1", "ScaledObject");
 
 /// The label, and its value, by which Ottoscalr knows its own autoscalers.
-pub(super) const CREATED_BY: &str = "created-by";
-pub(super) const OTTOSCALR: &str = "ottoscalr";
+pub(in crate::hpa) const CREATED_BY: &str = "created-by";
+pub(in crate::hpa) const OTTOSCALR: &str = "ottoscalr";
 
 impl AutoscalerApi {
     pub(super) fn kind(self) -> Kind<'static> {
@@ -51,6 +50,19 @@ pub(crate) struct ScaledObjectSpec {
     pub(crate) scale_target_ref: ObjectRef,
     max_replica_count: i32,
     pub(crate) advanced: Advanced,
+}
+
+impl ScaledObjectSpec {
+    /// With KEDA's defaults.
+    pub(crate) fn target(&self) -> ObjectRef {
+        let or = |written: &str, default: &str| if written.is_empty() { default } else { written }.to_owned();
+        let ObjectRef { api_version, kind, name } = &self.scale_target_ref;
+        ObjectRef {
+            api_version: or(api_version, Kind::DEPLOYMENT.api_version),
+            kind: or(kind, Kind::DEPLOYMENT.name),
+            name: name.clone(),
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -107,69 +119,4 @@ impl Autoscaler {
 pub(super) struct Manifest {
     pub(super) metadata: ObjectMeta,
     pub(super) spec: Option<Json>,
-}
-
-/// The spec that makes the configured kind of autoscaler scale the workload by this config.
-pub(super) fn spec_for(scale_target_ref: ObjectRef, config: Config, settings: &Settings) -> Json {
-    let Config { min, max, target_metric_value: target } = config;
-    let hpa = |scale_target_ref, goal| HpaSpec { scale_target_ref, min_replicas: min, max_replicas: max, goal };
-    match settings.autoscaler {
-        AutoscalerApi::HpaV1 => Json::of(&hpa(scale_target_ref, Goal::V1(target))),
-        AutoscalerApi::HpaV2 => {
-            let metric = Metric::Resource { name: "cpu", target: Utilization { average_utilization: target } };
-            Json::of(&hpa(scale_target_ref, Goal::V2([metric])))
-        }
-        AutoscalerApi::Keda => {
-            let cpu = Trigger::Cpu { r#type: "Utilization", value: target.to_string() };
-            let event = settings.event_autoscaler.then_some(Trigger::ScheduledEvent { scaling_strategy: "scaleToMax" });
-            let triggers = [cpu].into_iter().chain(event).collect();
-            Json::of(&KedaSpec { scale_target_ref, min_replica_count: min, max_replica_count: max, triggers })
-        }
-    }
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct HpaSpec {
-    scale_target_ref: ObjectRef,
-    min_replicas: i64,
-    max_replicas: i64,
-    #[serde(flatten)]
-    goal: Goal,
-}
-
-#[derive(Serialize)]
-enum Goal {
-    #[serde(rename = "targetCPUUtilizationPercentage")]
-    V1(i64),
-    #[serde(rename = "metrics")]
-    V2([Metric; 1]),
-}
-
-#[derive(Serialize)]
-#[serde(tag = "type", content = "resource")]
-enum Metric {
-    Resource { name: &'static str, target: Utilization },
-}
-
-#[derive(Serialize)]
-#[serde(tag = "type", rename_all = "camelCase")]
-struct Utilization {
-    average_utilization: i64,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct KedaSpec {
-    scale_target_ref: ObjectRef,
-    min_replica_count: i64,
-    max_replica_count: i64,
-    triggers: Vec<Trigger>,
-}
-
-#[derive(Serialize)]
-#[serde(tag = "type", content = "metadata", rename_all = "kebab-case", rename_all_fields = "camelCase")]
-enum Trigger {
-    Cpu { r#type: &'static str, value: String },
-    ScheduledEvent { scaling_strategy: &'static str },
 }

@@ -1,12 +1,13 @@
 //! `hpa.reconcileEnforcement`: the current config becomes an autoscaler.
 
-use super::autoscaler::{Autoscaler, CREATED_BY, Manifest, OTTOSCALR, spec_for};
+use super::autoscaler::{Autoscaler, CREATED_BY, Manifest, OTTOSCALR};
 use super::recommendation::{Config, ENFORCED, GENERATED, INITIALIZED, PROGRESS, PolicyRecommendation};
 use super::workload::{OPT_IN, OPT_OUT};
+use super::written::Enforced;
 use crate::Result;
 use crate::engine::{self, Deletion, Draft, Flow, Stop, View, why};
 use crate::hpa::{AutoscalerApi, Settings};
-use crate::kube::objects::Workload;
+use crate::kube::objects::{Workload, hpa_versions};
 use crate::kube::{Condition, ObjectMeta, is_true};
 use crate::plan::{EventType, Plan, Propagation, ReconcileRequest, Target};
 
@@ -94,16 +95,27 @@ impl<'a, 'd> Enforcement<'a, 'd> {
     fn apply(&mut self) -> Flow {
         let (kind, noun) = (self.api.kind(), self.api.noun());
         let (namespace, name) = (self.workload.namespace(), self.workload.name());
-        let spec = Some(spec_for(self.workload.to_ref(), self.config, self.settings));
+        let enforced = Enforced { workload: self.workload.to_ref(), config: self.config, settings: self.settings };
         let message = format!("{} under policy {}", self.config, self.recommendation.spec.policy);
         if let Some(mut existing) = self.draft.get_as::<Manifest>(kind, namespace, name)? {
-            self.draft.edit(&mut existing, why("ConfigEnforced", &message), |existing| existing.spec = spec)?;
+            let spec = enforced.spec(&existing.object().reference().api_version);
+            self.draft.edit(&mut existing, why("ConfigEnforced", &message), |existing| {
+                if !existing.spec.as_ref().is_some_and(|spec| enforced.is_as_ottoscalr_writes(spec)) {
+                    existing.spec = Some(spec);
+                }
+                // An older version keeps here a part of the spec that is replaced.
+                if self.api == AutoscalerApi::HpaV2 {
+                    existing.metadata.annotations.remove(hpa_versions::METRICS);
+                    existing.metadata.annotations.remove(hpa_versions::BEHAVIOR);
+                }
+            })?;
         } else {
             let mut metadata = ObjectMeta::named(namespace, name);
             metadata.labels.insert(CREATED_BY.into(), OTTOSCALR.into());
             metadata
                 .owner_references
                 .extend((self.api == AutoscalerApi::Keda).then(|| self.workload.as_owner()).transpose()?);
+            let spec = Some(enforced.spec(kind.api_version));
             self.draft.create_as(kind, &Manifest { metadata, spec }, why("ConfigEnforced", &message))?;
         }
         self.draft.event(EventType::Normal, self.recommendation.object(), why(format!("{noun}Created"), message));

@@ -16,6 +16,7 @@ mod run;
 mod triggers;
 mod watchers;
 pub(crate) mod workload;
+mod written;
 
 pub use breach::{BreachRequest, Tick, check_breach};
 pub use enforcement::reconcile_enforcement;

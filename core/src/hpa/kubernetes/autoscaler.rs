@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use super::ratio::Goal;
-use crate::engine::{Resource, Store, View};
+use crate::engine::{Object, Resource, Store, View};
 use crate::kube::error::At;
 use crate::kube::objects::hpa::{Metric, MetricTarget, ScalingRules, Source, SourceType, Spec};
+use crate::kube::objects::hpa_versions::in_v2;
 use crate::kube::objects::{CPU, Hpa};
 use crate::kube::{Kind, Quantity, quoted};
 use crate::plan::Target;
@@ -28,12 +29,18 @@ impl Hpa {
     /// The autoscaler that a request is about, with all that a decision reads of it checked.
     pub(in crate::hpa) fn find(world: &Store, target: &Target) -> Result<View<Self>> {
         let Target { namespace, name } = target;
-        let autoscaler = world.get::<Self>(namespace, name)?.ok_or_else(|| {
+        let object = world.object(Self::KIND, namespace, name).ok_or_else(|| {
             Error::invalid(format!("no HorizontalPodAutoscaler {namespace}/{name} is among the objects")).at("target")
         })?;
+        let autoscaler = Self::converted(object)?;
         let checked = autoscaler.spec.check().at("spec").and(autoscaler.status.read().at("status"));
         checked.map_err(|error| autoscaler.object().locate_error(error))?;
         Ok(autoscaler)
+    }
+
+    /// An autoscaler of any version, as one of `autoscaling/v2`.
+    pub(in crate::hpa) fn converted(object: &Object) -> Result<View<Self>> {
+        object.with_json(in_v2(object.json()).map_err(|error| object.locate_error(error))?).view()
     }
 }
 
@@ -42,8 +49,7 @@ impl Spec {
         if !self.written_metrics().is_empty() {
             return Cow::Borrowed(self.written_metrics());
         }
-        let average_utilization = self.cpu_utilization.or(Some(DEFAULT_CPU_UTILIZATION));
-        let target = MetricTarget { average_utilization, ..MetricTarget::default() };
+        let target = MetricTarget { average_utilization: Some(DEFAULT_CPU_UTILIZATION), ..MetricTarget::default() };
         let resource = Source { name: CPU.into(), target, ..Source::default() };
         Cow::Owned(vec![Metric::of_resource(resource)])
     }
@@ -55,7 +61,10 @@ impl Spec {
         if self.written_metrics().len() > limits::AUTOSCALER_RULES {
             return Err(Error::over_limit(limits::AUTOSCALER_RULES, "metrics").at("metrics"));
         }
-        positive(self.cpu_utilization.map(i64::from)).at("targetCPUUtilizationPercentage")?;
+        if let Some(percent) = self.cpu_utilization {
+            let misplaced = Err(Error::invalid("is a field of autoscaling/v1 only; use metrics"));
+            positive(Some(percent.into())).and(misplaced).at("targetCPUUtilizationPercentage")?;
+        }
         for (index, metric) in self.written_metrics().iter().enumerate() {
             if let Some((r#type, source)) = metric.source() {
                 source.target.check().at(format_args!("metrics[{index}].{}.target", r#type.field()))?;
@@ -73,6 +82,9 @@ impl Spec {
         for (field, rules) in self.directions() {
             between(rules.stabilization_window_seconds.unwrap_or(0), 0, LONGEST_WINDOW)
                 .at(format_args!("{field}.stabilizationWindowSeconds"))?;
+            if rules.tolerance.valid().is_some_and(|tolerance| tolerance.milli() < 0) {
+                return Err(Error::invalid("must not be negative").at(format_args!("{field}.tolerance")));
+            }
             for (index, policy) in rules.policies.iter().flatten().enumerate() {
                 let checked = between(policy.value, 1, i32::MAX).at("value");
                 checked

@@ -34,7 +34,7 @@ impl Default for DecisionSettings {
     }
 }
 
-/// Kubernetes' feature gates, with their defaults in 1.34.
+/// Kubernetes' feature gates, with their defaults in 1.35.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -52,6 +52,6 @@ pub struct DecisionGates {
 
 impl Default for DecisionGates {
     fn default() -> Self {
-        Self { configurable_tolerance: false, pod_level_resources: true, scale_to_zero: false }
+        Self { configurable_tolerance: true, pod_level_resources: true, scale_to_zero: false }
     }
 }

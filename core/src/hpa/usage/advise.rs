@@ -115,7 +115,8 @@ pub fn advise(request: &AdviseRequest) -> Result<Advice> {
     model.settings = search.settings;
     let savings_percent = if recommendation.fallback.is_some() { 0.0 } else { simulate(&model)?.savings_percent };
 
-    let existing = existing.map(View::object);
+    let existing = existing.map(|it| Hpa::converted(it.object())).transpose()?;
+    let existing = existing.as_ref().map(View::object);
     let locate = |error: Error| existing.unwrap_or(workload).locate_error(error.at("spec"));
     let red_line = settings.red_line;
     let tried = |target: i32, timeline: bool| {

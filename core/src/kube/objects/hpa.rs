@@ -1,4 +1,4 @@
-//! The HorizontalPodAutoscaler as it is written. Words and amounts are kept even if they are wrong, so that a review
+//! The HorizontalPodAutoscaler of `autoscaling/v2`. Words and amounts are kept even if they are wrong, so that a review
 //! can name each one.
 
 use serde::Deserialize;
@@ -10,7 +10,6 @@ use crate::kube::{Amount, Conditions, LabelSelector, ObjectMeta, Quantity};
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Hpa {
-    pub(crate) api_version: String,
     pub(crate) metadata: Deferred<ObjectMeta>,
     pub(crate) spec: Spec,
     pub(crate) status: Deferred<Status>,
@@ -24,7 +23,7 @@ pub(crate) struct Spec {
     pub(crate) max_replicas: i32,
     pub(crate) metrics: Deferred<Vec<Metric>>,
     pub(crate) behavior: Deferred<Behavior>,
-    /// What `autoscaling/v1` has in place of `metrics`.
+    /// Of `autoscaling/v1`. It is left only where it could not be converted, and is then a fault.
     #[serde(rename = "targetCPUUtilizationPercentage")]
     pub(crate) cpu_utilization: Option<i32>,
 }

@@ -4,6 +4,7 @@
 //! Node nothing but the [`Metadata`](super::Metadata) is read.
 
 pub(crate) mod hpa;
+pub(crate) mod hpa_versions;
 mod pod;
 mod workload;
 
