@@ -3,6 +3,7 @@
 mod amount;
 mod condition;
 mod constraint;
+pub(crate) mod cron;
 mod digest;
 mod duration;
 pub(crate) mod error;

@@ -4,27 +4,20 @@
 //! The search works on Unix seconds, one period of constant offset at a time. So a wall time that a
 //! clock change skips has no hit and one that it repeats has two, with no special case for either.
 
-mod cron;
-mod fields;
 mod next_runs;
 mod traps;
 mod week;
-mod zone;
 
 pub use next_runs::{NextRuns, NextRunsRequest, next_runs};
 
-pub(crate) use cron::{Cron, Rhythm};
+pub(crate) use crate::kube::cron::{Cron, Rhythm, Zone};
 pub(crate) use traps::Trap;
 pub(crate) use week::Weeks;
-pub(crate) use zone::Zone;
 
 use crate::kube::Time;
+use crate::kube::cron::{DAY, reading};
 use crate::kube::error::At;
 use crate::{Error, Result};
-
-const MINUTE: i64 = 60;
-const HOUR: i64 = 60 * MINUTE;
-const DAY: i64 = 24 * HOUR;
 
 /// A search gives up after 50 years without a run.
 const PATIENCE: i64 = 18_263 * DAY;
@@ -93,28 +86,18 @@ impl Schedule {
     }
 
     /// The first hit in `from..end`.
-    fn first_hit(&self, origin: i64, mut from: i64, end: i64) -> Option<i64> {
-        let fields = match &self.rhythm {
-            Rhythm::Fields(fields) => fields,
-            Rhythm::Every(interval) => {
-                return Some(from + (origin - from).rem_euclid(*interval)).filter(|hit| *hit < end);
-            }
-        };
-        while from < end {
-            let period = self.zone.period_at(from)?;
-            if let Some(wall) = fields.first_in(from + period.offset, period.end.min(end) + period.offset) {
-                return Some(wall - period.offset);
-            }
-            from = period.end;
+    fn first_hit(&self, origin: i64, from: i64, end: i64) -> Option<i64> {
+        match &self.rhythm {
+            Rhythm::Fields(fields) => fields.first_hit(&self.zone, from, end),
+            Rhythm::Every(interval) => Some(from + (origin - from).rem_euclid(*interval)).filter(|hit| *hit < end),
         }
-        None
     }
 
     /// The ISO week of an instant, and the first later instant that may be in another one.
     fn week_at(&self, instant: i64) -> Option<(i8, i64)> {
         let period = self.location.period_at(instant)?;
         let wall = instant + period.offset;
-        let date = zone::reading(wall)?.date().iso_week_date();
+        let date = reading(wall)?.date().iso_week_date();
         let into_week = i64::from(date.weekday().to_monday_zero_offset()) * DAY + wall.rem_euclid(DAY);
         Some((date.week(), period.end.min(instant - into_week + 7 * DAY)))
     }

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::kube::cron::Field;
 
 fn time(text: &str) -> Time {
     text.parse().unwrap()
@@ -52,7 +53,7 @@ fn by_definition(schedule: &Schedule, after: Timestamp, quarters: i64) -> Vec<Ti
         [&schedule.zone, &schedule.location].map(|zone| TimeZoneDatabase::bundled().get(zone.name()).unwrap());
     let is_run = |instant: &Timestamp| {
         let clock = zone.to_datetime(*instant);
-        let has = |field: fields::Field, value: i8| field.values & (1 << value) != 0;
+        let has = |field: Field, value: i8| field.values & (1 << value) != 0;
         let (day, weekday) =
             (has(fields.day, clock.day()), has(fields.weekday, clock.weekday().to_sunday_zero_offset()));
         has(fields.minute, clock.minute())

@@ -5,10 +5,9 @@ use std::ops::Range;
 
 use jiff::civil::{DateTime, ISOWeekDate, Weekday};
 
-use super::fields::Fields;
-use super::zone::{Period, reading};
 use super::{DAY, Rhythm, Schedule, Weeks};
 use crate::kube::Time;
+use crate::kube::cron::{Fields, Period, reading};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Trap {

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::zone::reading;
+use super::zone::{Zone, reading};
 use super::{DAY, HOUR, MINUTE};
 
 /// One field: bit `n` is set if it holds the value `n`.
@@ -23,8 +23,20 @@ pub(crate) struct Fields {
 }
 
 impl Fields {
+    /// The first instant in `from..end` whose wall time in this zone matches.
+    pub(crate) fn first_hit(&self, zone: &Zone, mut from: i64, end: i64) -> Option<i64> {
+        while from < end {
+            let period = zone.period_at(from)?;
+            if let Some(wall) = self.first_in(from + period.offset, period.end.min(end) + period.offset) {
+                return Some(wall - period.offset);
+            }
+            from = period.end;
+        }
+        None
+    }
+
     /// The first matching wall time in `start..end`. It takes one step for each month on the way.
-    pub(super) fn first_in(&self, start: i64, end: i64) -> Option<i64> {
+    pub(crate) fn first_in(&self, start: i64, end: i64) -> Option<i64> {
         let earliest = self.first_of_day(0)?;
         let mut wall = start;
         while wall < end {

@@ -19,10 +19,10 @@ pub(crate) struct Zone {
 
 /// A stretch of time, `start..end`, in which the clocks are not changed.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Period {
+pub(crate) struct Period {
     start: i64,
-    pub(super) end: i64,
-    pub(super) offset: i64,
+    pub(crate) end: i64,
+    pub(crate) offset: i64,
 }
 
 impl Zone {
@@ -50,12 +50,12 @@ impl Zone {
         instant.display_with_offset(self.rules.to_offset(instant)).to_string()
     }
 
-    pub(super) fn instant_of(&self, clock: DateTime) -> Option<Time> {
+    pub(crate) fn instant_of(&self, clock: DateTime) -> Option<Time> {
         self.rules.to_timestamp(clock).ok().map(Time::from)
     }
 
     /// What is left of the period that holds `instant`. `None` past the year 9999.
-    pub(super) fn period_at(&self, instant: i64) -> Option<Period> {
+    pub(crate) fn period_at(&self, instant: i64) -> Option<Period> {
         let known = self.last_period.get();
         if (known.start..known.end).contains(&instant) {
             return Some(known);
@@ -73,6 +73,6 @@ impl Zone {
 }
 
 /// The date and clock that a wall time stands for.
-pub(super) fn reading(wall: i64) -> Option<DateTime> {
+pub(crate) fn reading(wall: i64) -> Option<DateTime> {
     Timestamp::from_second(wall).ok().map(|timestamp| Offset::UTC.to_datetime(timestamp))
 }
