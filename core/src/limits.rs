@@ -84,11 +84,14 @@ pub const SAMPLES: usize = 2_500_000;
 /// Replicas of one workload.
 pub const REPLICAS: usize = 100_000;
 
-/// Metrics of one HorizontalPodAutoscaler, and policies in each direction of its `behavior`.
+/// Metrics or triggers of one autoscaler, series for them, and policies in each direction of its `behavior`.
 pub const AUTOSCALER_RULES: usize = 100;
 
 /// Passes in one replay, at one every 15 seconds: more than a year.
 pub const REPLAY_PASSES: usize = 2_500_000;
+
+/// Readings in one replay: its passes times the autoscaler's metrics.
+pub const REPLAY_READINGS: usize = 20_000_000;
 
 /// Steps of Ottoscalr's model in one call: some seconds of work, or about ten in Go without cgo.
 /// A search over 28 days takes about a million.

@@ -4,19 +4,26 @@
 //! - `flipkart-incubator/ottoscalr` at `2dbac4b4aaa8`:
 //!   `pkg/{controller,reco,policy,trigger,transformer,autoscaler,registry,metrics}`.
 //! - `kubernetes/kubernetes` at `df11db1c0f08` (v1.34.3): `pkg/controller/podautoscaler`, and the defaults in
-//!   `pkg/apis/autoscaling/v2`.
+//!   `pkg/apis/autoscaling/v2` and the conversions beside them.
+//! - `kedacore/keda` at `8b4f083ca8c8`: `controllers/keda/hpa.go`, and the cpu, memory and cron scalers.
 
+mod advice;
 pub(crate) mod controllers;
+mod coverage;
 pub(crate) mod kubernetes;
 mod model;
 mod recommend;
+mod replay;
 mod search;
 mod series;
 mod settings;
 mod simulate;
 mod usage;
+mod warning;
 mod why;
+mod workload;
 
+pub use advice::{Advice, AdviseRequest, Baseline, Holdout, advise};
 pub use controllers::{
     BreachRequest, RecommendationRunRequest, Tick, check_breach, reconcile_enforcement, reconcile_policy,
     reconcile_recommendation, reconcile_registration, reconcile_workload,
@@ -26,11 +33,12 @@ pub use kubernetes::{
     PodCensus, ScaleHistory, ScaleLimit, ScaleRecord, ScalingWorking, decide,
 };
 pub use recommend::{Fallback, FallbackReason, RecommendRequest, Recommendation, recommend};
+pub use replay::{MetricSeries, Replay, ReplayRequest, ReplayTimeline, replay};
 pub use series::{Exclusion, Series};
 pub use settings::{AutoscalerApi, Search, Settings};
 pub use simulate::{SimulateRequest, Simulation, simulate};
 pub use usage::{
-    Advice, AdviseRequest, ExportedSeries, FindUsageRequest, FoundUsage, ReadPrometheusRequest, Replay, ReplayRequest,
-    ReplayTimeline, SeriesIdentity, SumUsageRequest, UsageExport, UsagePart, UsagePiece, UsagePoint, UsageSum,
-    UsageWarning, WorkloadUsage, advise, find_usage, read_prometheus, replay, sum_usage,
+    ExportedSeries, FindUsageRequest, FoundUsage, ReadPrometheusRequest, SeriesIdentity, SumUsageRequest, UsageExport,
+    UsagePart, UsagePiece, UsagePoint, UsageSum, WorkloadUsage, find_usage, read_prometheus, sum_usage,
 };
+pub use warning::UsageWarning;

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use super::coverage::Coverage;
 use super::model::{Model, check_factor, check_lag};
 use super::search::{self, Choice};
 use super::{Exclusion, Series, Settings};
@@ -146,14 +147,10 @@ impl History<'_> {
         if samples.values.is_empty() {
             return Err(Error::invalid(format!("has no sample in the window from {from} to {now}")).at("usage"));
         }
-        let expected = (settings.window.whole_secs() / usage.step.whole_secs()) as f64;
-        let [coverage, real] = [samples.values.len() as f64, samples.real.into()].map(|count| count / expected * 100.0);
-        let outcome = if coverage.trunc() < settings.min_coverage_percent.into() {
-            let (window, least) = (settings.window, settings.min_coverage_percent);
-            let message = format!("the samples span {}% of the window of {window}, under {least}%", coverage.trunc());
-            fall_back(FallbackReason::LowCoverage, message)
-        } else {
-            self.choose(&samples.without(self.excluded, from, now), max, pod()?)?
+        let coverage = Coverage::new(samples.values.len(), samples.real as usize, usage.step, settings.window);
+        let outcome = match coverage.shortfall(settings) {
+            Some(fallback) => Err(fallback),
+            None => self.choose(&samples.without(self.excluded, from, now), max, pod()?)?,
         };
         let Choice { min, target } = outcome.clone().unwrap_or(Choice { min: max, target: settings.min_target.into() });
         Ok(Recommendation {
@@ -161,21 +158,15 @@ impl History<'_> {
             max,
             target,
             fallback: outcome.err(),
-            // A window holds one sample more than it has steps.
-            coverage_percent: coverage.min(100.0),
-            real_samples_percent: real.min(100.0),
+            coverage_percent: coverage.spanned,
+            real_samples_percent: coverage.real,
         })
     }
 
     fn check(&self) -> Result<()> {
         self.usage.check().at("usage")?;
         check_factor(self.settings.red_line).at("settings.redLine")?;
-        let (window, step) = (self.settings.window, self.usage.step);
-        if window < step {
-            let cause = format!("must be at least the usage's step of {step}, got {window}");
-            return Err(Error::invalid(cause).at("settings.window"));
-        }
-        Ok(())
+        Coverage::check(self.usage.step, self.settings.window)
     }
 
     fn choose(&self, usage: &[f64], max: i64, pod: Pod) -> Result<Result<Choice, Fallback>> {

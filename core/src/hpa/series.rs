@@ -72,6 +72,28 @@ impl Series {
         steps.clamp(1, limits::SAMPLES as u64) as usize
     }
 
+    /// The sample that holds at this Unix time.
+    pub(super) fn at(&self, time: i64) -> Option<f64> {
+        *self.values.get(usize::try_from((time - self.start.unix()).div_euclid(self.step.whole_secs())).ok()?)?
+    }
+
+    /// With a straight line through the [`merged`] exclusions, and how many steps they cover. At either end of the
+    /// series they become a gap.
+    pub(super) fn bridged(&self, excluded: &[Exclusion]) -> (Self, usize) {
+        let inside = |it: &Exclusion| self.count_before(nanos(it.start) + 1)..self.count_before(nanos(it.end));
+        let (covered, mut values): (Vec<_>, _) = (excluded.iter().flat_map(inside).collect(), self.values.clone());
+        if !covered.is_empty() {
+            covered.iter().for_each(|position| values.get_mut(*position).into_iter().for_each(|value| *value = None));
+            let outside = Self::new(self.start, self.step, values.clone());
+            let Prepared { offset, values: line, .. } = outside.prepared(0..values.len());
+            for position in &covered {
+                let drawn = position.checked_sub(offset).and_then(|position| line.get(position));
+                values.get_mut(*position).into_iter().for_each(|value| *value = drawn.map(|it| it.max(0.0)));
+            }
+        }
+        (Self::new(self.start, self.step, values), covered.len())
+    }
+
     /// Whether there is a sample from `from` to `to`, both included.
     pub(super) fn has_sample(&self, from: Time, to: Time) -> bool {
         self.values.get(self.between(from, to)).is_some_and(|values| values.iter().any(Option::is_some))
@@ -147,7 +169,8 @@ impl Prepared<'_> {
     }
 }
 
-fn merged(mut exclusions: Vec<Exclusion>) -> Vec<Exclusion> {
+/// In order, and apart from one another.
+pub(super) fn merged(mut exclusions: Vec<Exclusion>) -> Vec<Exclusion> {
     exclusions.sort_by_key(|exclusion| exclusion.start);
     exclusions.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;

@@ -90,11 +90,15 @@ pub enum AutoscalerApi {
 impl Settings {
     /// A recommendation's minimum, raised to `minRequiredReplicas` unless that is above its maximum.
     pub(super) fn raised_minimum(&self, &Recommendation { min, max, .. }: &Recommendation) -> i64 {
-        let required = match self.min_required_replicas {
+        let required = self.required_replicas().into();
+        if required <= max { min.max(required) } else { min }
+    }
+
+    pub(super) fn required_replicas(&self) -> i32 {
+        match self.min_required_replicas {
             0 => Self::default().min_required_replicas,
             required => required,
-        };
-        if i64::from(required) <= max { min.max(required.into()) } else { min }
+        }
     }
 
     pub(super) fn registers_in(&self, namespace: &str) -> bool {

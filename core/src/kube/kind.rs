@@ -47,7 +47,10 @@ impl Kind<'static> {
     pub(crate) const CONFIG_MAP: Self = Self::namespaced("v1", "ConfigMap");
     pub(crate) const DAEMON_SET: Self = Self::namespaced("apps/v1", "DaemonSet");
     pub(crate) const DEPLOYMENT: Self = Self::namespaced("apps/v1", "Deployment");
+    pub(crate) const DEPLOYMENT_CONFIG: Self = Self::namespaced("apps.openshift.io/v1", "DeploymentConfig");
+    pub(crate) const DISRUPTION_BUDGET: Self = Self::namespaced("policy/v1", "PodDisruptionBudget");
     pub(crate) const HPA: Self = Self::namespaced("autoscaling/v2", "HorizontalPodAutoscaler");
+    pub(crate) const LIMIT_RANGE: Self = Self::namespaced("v1", "LimitRange");
     pub(crate) const NAMESPACE: Self = Self::cluster_wide("v1", "Namespace");
     pub(crate) const NODE: Self = Self::cluster_wide("v1", "Node");
     pub(crate) const POD: Self = Self::namespaced("v1", "Pod");

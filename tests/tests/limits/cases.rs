@@ -109,6 +109,11 @@ pub const CASES: &[Case] = cases! {
         replay(json!({"behavior": {"scaleUp": {"policies": vec![json!({"type": "Pods"}); policies]}}}), 15)
     };
     REPLAY_PASSES, "hpa.replay", Error, |passes| replay(json!({}), passes * 15);
+    REPLAY_READINGS, "hpa.replay", Error, |readings| {
+        let mut request = replay(json!({"metrics": vec![json!({}); 100]}), readings.div_ceil(100) * 15);
+        request["objects"][1]["spec"] = json!({"template": {"spec": {"containers": [{"resources": {"limits": {"cpu": 1}}}]}}});
+        request
+    };
 };
 
 pub fn list(item: &str, length: usize) -> String {

@@ -16,7 +16,11 @@ type Parsed<T> = Result<T, String>;
 
 /// Reads Prometheus' JSON or a table, whichever the text is. The error is for people, and does not name the file.
 pub fn parse(text: &str, locale: &Locale) -> Result<UsageExport, String> {
-    let prometheus = || read_prometheus(&ReadPrometheusRequest::new(text)).map_err(|error| error.cause().into());
+    let prometheus = || {
+        let mut request = ReadPrometheusRequest::new(text);
+        request.any_unit = locale.any_unit;
+        read_prometheus(&request).map_err(|error| error.cause().into())
+    };
     let start = text.trim_start();
     let is_list = start.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[', ']']));
     let is_object = start.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(['"', '}']));

@@ -1,4 +1,4 @@
-//! Amounts of CPU as Grafana and spreadsheets write them.
+//! Amounts of CPU, and of other metrics, as Grafana and spreadsheets write them.
 
 use super::{Parsed, shown};
 
@@ -28,7 +28,7 @@ impl Decimal {
     }
 }
 
-/// How many of a unit make a core.
+/// How many of a unit make a core, or one of whatever else is counted.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Unit(f64);
 
@@ -36,7 +36,26 @@ impl Unit {
     pub(crate) const CORES: Self = Self(1.0);
 
     /// `None` for a word that is no unit at all.
-    fn named(word: &str) -> Option<Parsed<Self>> {
+    fn named(word: &str, any_unit: bool) -> Option<Parsed<Self>> {
+        if any_unit { Self::of_other_metric(word).map(Ok) } else { Self::of_cpu(word) }
+    }
+
+    fn of_other_metric(word: &str) -> Option<Self> {
+        let size = match word.to_lowercase().as_str() {
+            _ if word == "m" => return Some(Self(1e3)),
+            "b" | "bytes" | "%" => 1.0,
+            "k" | "kb" => 1e3,
+            "m" | "mb" => 1e6,
+            "g" | "gb" => 1e9,
+            "ki" | "kib" => 1024.0,
+            "mi" | "mib" => 1024.0 * 1024.0,
+            "gi" | "gib" => 1024.0 * 1024.0 * 1024.0,
+            _ => return None,
+        };
+        Some(Self(1.0 / size))
+    }
+
+    fn of_cpu(word: &str) -> Option<Parsed<Self>> {
         let per_core = match word.to_lowercase().as_str() {
             _ if word == "M" => return None,
             "core" | "cores" | "cpu" | "cpus" | "vcpu" | "vcpus" | "s" => 1.0,
@@ -54,11 +73,15 @@ impl Unit {
     }
 
     /// The unit that a heading names, as in `CPU (m)` or `cpu_millicores`. A short one counts only in brackets or alone.
-    pub(crate) fn of_heading(heading: &str) -> Parsed<Self> {
+    pub(crate) fn of_heading(heading: &str, any_unit: bool) -> Parsed<Self> {
         let bracketed = heading.rsplit(['(', '[']).next().unwrap_or_default().trim_end_matches([')', ']']).trim();
         let words = heading.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 3);
         let words = words.chain(heading.matches('%')).chain(heading.ends_with("_m").then_some("m"));
-        let unit = [bracketed].into_iter().chain(words).filter_map(Self::named).find(|unit| *unit != Ok(Self::CORES));
+        let unit = [bracketed]
+            .into_iter()
+            .chain(words)
+            .filter_map(|word| Self::named(word, any_unit))
+            .find(|unit| *unit != Ok(Self::CORES));
         unit.unwrap_or(Ok(Self::CORES)).map_err(|cause| format!("the heading {} says that it {cause}", shown(heading)))
     }
 }
@@ -71,7 +94,8 @@ pub(crate) fn is_empty(cell: &str) -> bool {
 pub(crate) fn is_numeric(cell: &str) -> bool {
     let (digits, _, unit) = split(cell);
     cell.parse::<f64>().is_ok()
-        || (digits.contains(|c: char| c.is_ascii_digit()) && (unit.is_empty() || Unit::named(unit).is_some()))
+        || (digits.contains(|c: char| c.is_ascii_digit())
+            && (unit.is_empty() || Unit::of_cpu(unit).is_some() || Unit::of_other_metric(unit).is_some()))
 }
 
 /// The digits with their sign and marks, the exponent, and the unit.
@@ -120,20 +144,22 @@ pub(crate) fn decimal_of(cells: &[&str], unit: Unit, delimiter: u8) -> Result<De
 }
 
 /// Reads a cell. `unit` is that of its column, for a cell that names none.
-pub(crate) fn value(cell: &str, decimal: Decimal, unit: Unit) -> Parsed<Option<f64>> {
+pub(crate) fn value(cell: &str, decimal: Decimal, unit: Unit, any_unit: bool) -> Parsed<Option<f64>> {
     if is_empty(cell) {
         return Ok(None);
     }
     if let Some(special) = cell.parse::<f64>().ok().filter(|number| !number.is_finite()) {
         return Ok(Some(special));
     }
-    let unreadable = || format!("{} is not a number of cores", shown(cell));
+    let unreadable = || format!("{} is not a number{}", shown(cell), if any_unit { "" } else { " of cores" });
     let (digits, exponent, suffix) = split(cell);
     let unit = match suffix {
         "" => unit,
         // Grafana's abbreviation of a thousand multiplies the column's unit.
         "k" | "K" => Unit(unit.0 / 1e3),
-        _ => Unit::named(suffix).ok_or_else(unreadable)?.map_err(|cause| format!("{} {cause}", shown(cell)))?,
+        _ => {
+            Unit::named(suffix, any_unit).ok_or_else(unreadable)?.map_err(|cause| format!("{} {cause}", shown(cell)))?
+        }
     };
     let (mark, thousands) = decimal.marks();
     let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));

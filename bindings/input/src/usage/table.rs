@@ -29,11 +29,13 @@ pub struct Locale {
     pub decimal: Option<Decimal>,
     /// For times that have no offset.
     pub zone: TimeZone,
+    /// True if it is about another metric than CPU, such as memory.
+    pub any_unit: bool,
 }
 
 impl Default for Locale {
     fn default() -> Self {
-        Self { date_order: None, decimal: None, zone: TimeZone::UTC }
+        Self { date_order: None, decimal: None, zone: TimeZone::UTC, any_unit: false }
     }
 }
 
@@ -66,7 +68,8 @@ pub(crate) fn parse(text: &str, locale: &Locale) -> Parsed<Vec<ExportedSeries>> 
                     identity.labels.insert(key, (*name).into());
                 }
             }
-            series.push(ExportedSeries::new(identity, format.clone().and_then(|format| format.read(rows))));
+            let points = format.clone().and_then(|format| format.read(rows));
+            series.push(ExportedSeries::of_any_unit(identity, points, locale.any_unit));
         }
     }
     Ok(series)
@@ -122,6 +125,7 @@ struct Format {
     column: usize,
     decimal: Decimal,
     unit: Unit,
+    any_unit: bool,
 }
 
 impl Format {
@@ -129,8 +133,9 @@ impl Format {
         // Labels and the names of pods are no units, whatever words they hold.
         let heading =
             Some(sheet.heading(column)).filter(|text| !text.contains(['{', '-']) || text.ends_with([')', ']']));
-        let unit = match Unit::of_heading(heading.unwrap_or_default())? {
-            Unit::CORES => Unit::of_heading(sheet.units.as_ref().map_or("", |units| units.cell(column)))?,
+        let any_unit = locale.any_unit;
+        let unit = match Unit::of_heading(heading.unwrap_or_default(), any_unit)? {
+            Unit::CORES => Unit::of_heading(sheet.units.as_ref().map_or("", |units| units.cell(column)), any_unit)?,
             unit => unit,
         };
         let cells: Vec<_> = sheet.rows.iter().map(|row| row.cell(column)).collect();
@@ -141,13 +146,13 @@ impl Format {
                 "line {line}: {cell} is ambiguous: it may have decimals or thousands; pass --decimal point or comma"
             )
         })?;
-        Ok(Self { column, decimal, unit })
+        Ok(Self { column, decimal, unit, any_unit })
     }
 
     fn read(&self, rows: &[(&Row, i64)]) -> Parsed<Vec<UsagePoint>> {
         let point = |(row, time): &(&Row, i64)| {
             let (cell, time) = (row.cell(self.column), Time::from_unix(*time));
-            let point = number::value(cell, self.decimal, self.unit).and_then(|cores| match cores {
+            let point = number::value(cell, self.decimal, self.unit, self.any_unit).and_then(|cores| match cores {
                 Some(cores) => UsagePoint::new(time, cores).map_err(|error| format!("{} {error}", shown(cell))),
                 None => Ok(UsagePoint::absent(time)),
             });

@@ -135,7 +135,6 @@ fn refusals_name_the_place_and_the_cause() {
         r#"{"status":"error","errorType":"bad_data","error":"exceeded maximum resolution of 11,000 points"}"#.into(),
         r#"{"kind":"Deployment"}"#.into(),
         r#"{"data":{"result":[{"values":[[1799834400,"1"]"#.into(),
-        answer(""),
         answer(r#"{"value":[1799834400,"1"]}"#),
         answer(r#"{"metric":{"__name__":"container_cpu_usage_seconds_total"},"values":[]}"#),
         answer(r#"{"values":[[1799834400,"1"],[1799834430,"-1"]]}"#),

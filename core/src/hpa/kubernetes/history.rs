@@ -48,14 +48,12 @@ impl ScaleHistory {
 
 /// The counts of the entries that are younger than `length`.
 pub(in crate::hpa) fn inside(records: &[ScaleRecord], now: Time, length: Duration) -> impl Iterator<Item = i32> {
-    let edge = now - length;
-    records.iter().filter(move |record| record.time > edge).map(|record| record.replicas)
+    records.iter().filter(move |record| now - record.time < length).map(|record| record.replicas)
 }
 
 /// Which entry is overwritten matters: a longer policy of the other direction would still have counted it.
 pub(in crate::hpa) fn store(records: &mut Vec<ScaleRecord>, new: ScaleRecord, lifetime: Duration) {
-    let edge = new.time - lifetime;
-    match records.iter_mut().rfind(|record| record.time <= edge) {
+    match records.iter_mut().rfind(|record| new.time - record.time >= lifetime) {
         Some(expired) => *expired = new,
         None => records.push(new),
     }

@@ -145,27 +145,17 @@ impl Observed<'_> {
 
     /// One value against a target for the whole workload.
     fn total(&self, value: i128, target: &Quantity) -> Attempt<(Goal, Proposal)> {
-        let ratio = value as f64 / target.milli() as f64;
-        let held = Proposal { level: value, ratio, adjusted: None, basis: Basis::InDeadBand, replicas: self.current };
-        let proposal = match self.current {
-            0 => Proposal { basis: Basis::Quotient, ..held.times(1) },
-            _ if self.dead_band.holds(ratio) => held,
-            _ if self.pods.is_empty() => return Err(NO_PODS.into()),
-            _ => held.times(self.pods.iter().map(|pod| u32::from(pod.body.is_running_and_ready())).sum()),
-        };
+        let ready = self.pods.iter().map(|pod| u32::from(pod.body.is_running_and_ready())).sum();
+        let proposal = Proposal::of_total(value, target.milli(), self.current, ready, self.dead_band);
+        if self.pods.is_empty() && matches!(proposal.basis, Basis::Times(_)) {
+            return Err(NO_PODS.into());
+        }
         Ok((Goal::Average(target.milli()), proposal))
     }
 
     /// One value against a target for each pod.
     fn shared(&self, value: i128, target: &Quantity) -> (Goal, Proposal) {
-        let each = target.milli() as f64;
-        let ratio = value as f64 / (each * f64::from(self.existing));
-        let (basis, replicas) = if self.existing != 0 && self.dead_band.holds(ratio) {
-            (Basis::InDeadBand, self.existing)
-        } else {
-            (Basis::Quotient, (value as f64 / each).ceil() as i32)
-        };
-        (Goal::Average(target.milli()), Proposal { level: value, ratio, adjusted: None, basis, replicas })
+        (Goal::Average(target.milli()), Proposal::of_shared(value, target.milli(), self.existing, self.dead_band))
     }
 }
 

@@ -121,17 +121,20 @@ impl Requests<'_> {
     /// The request that utilization is a share of. The error says who lacks one.
     pub(in crate::hpa) fn total(self, container: Option<&str>, settings: &DecisionSettings) -> Result<i128, String> {
         let resource = self.resource;
-        let is_pod_level = |name: &str| name == "cpu" || name == "memory" || name.starts_with("hugepages-");
-        if container.is_none()
-            && settings.feature_gates.pod_level_resources
-            && self.pod.resources().is_some_and(|own| own.requested().any(is_pod_level))
-        {
+        if container.is_none() && self.is_at_pod_level(settings) {
             return self.at_pod_level().ok_or_else(|| format!("nothing requests {resource}"));
         }
         let own = |container: &Container| {
             self.of(container).ok_or_else(|| format!("container {} has no {resource} request", container.name()))
         };
         self.pod.running(container).map(own).sum()
+    }
+
+    /// Whether the pod's own requests count, in place of the sum of its containers'.
+    pub(in crate::hpa) fn is_at_pod_level(self, settings: &DecisionSettings) -> bool {
+        let counts = |name: &str| name == "cpu" || name == "memory" || name.starts_with("hugepages-");
+        settings.feature_gates.pod_level_resources
+            && self.pod.resources().is_some_and(|own| own.requested().any(counts))
     }
 
     fn of(self, Container { resources, .. }: &Container) -> Option<i128> {

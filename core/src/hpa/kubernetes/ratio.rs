@@ -154,6 +154,28 @@ impl Tally {
 }
 
 impl Proposal {
+    /// One value against a target for the whole workload.
+    pub(in crate::hpa) fn of_total(value: i128, target: i64, current: i32, ready: u32, dead_band: DeadBand) -> Self {
+        let ratio = value as f64 / target as f64;
+        let held = Self { level: value, ratio, adjusted: None, basis: Basis::InDeadBand, replicas: current };
+        match current {
+            0 => Self { basis: Basis::Quotient, ..held.times(1) },
+            _ if dead_band.holds(ratio) => held,
+            _ => held.times(ready),
+        }
+    }
+
+    /// One value against a target for each of the pods that exist.
+    pub(in crate::hpa) fn of_shared(value: i128, each: i64, existing: i32, dead_band: DeadBand) -> Self {
+        let ratio = value as f64 / (each as f64 * f64::from(existing));
+        let (basis, replicas) = if existing != 0 && dead_band.holds(ratio) {
+            (Basis::InDeadBand, existing)
+        } else {
+            (Basis::Quotient, (value as f64 / each as f64).ceil() as i32)
+        };
+        Self { level: value, ratio, adjusted: None, basis, replicas }
+    }
+
     /// Scales `pods` by the ratio. The cast saturates, where Kubernetes' wraps.
     pub(in crate::hpa) fn times(self, pods: u32) -> Self {
         let replicas = (self.adjusted.unwrap_or(self.ratio) * f64::from(pods)).ceil() as i32;

@@ -13,6 +13,7 @@ const DEFAULT_UP: &[Pace] = &[Pace { is_percent: false, value: 4, ..DOUBLING }, 
 const DEFAULT_DOWN: &[Pace] = &[DOUBLING];
 
 /// An autoscaler's spec with every default filled in.
+#[derive(Clone)]
 pub(in crate::hpa) struct Rules<'a> {
     pub(in crate::hpa) min: i32,
     pub(in crate::hpa) max: i32,
@@ -23,11 +24,13 @@ pub(in crate::hpa) struct Rules<'a> {
     rates: Option<Rates<'a>>,
 }
 
+#[derive(Clone)]
 struct Rates<'a> {
     up: Rate<'a>,
     down: Rate<'a>,
 }
 
+#[derive(Clone)]
 struct Rate<'a> {
     select: &'a str,
     policies: Vec<Pace>,
@@ -87,6 +90,19 @@ impl<'a> Rules<'a> {
 
     pub(in crate::hpa) fn has_behavior(&self) -> bool {
         self.rates.is_some()
+    }
+
+    /// How many there are, up and down.
+    pub(in crate::hpa) fn policies(&self) -> usize {
+        self.rates.as_ref().map_or(0, |rates| rates.up.policies.len() + rates.down.policies.len())
+    }
+
+    pub(in crate::hpa) fn may_rise_from(&self, current: i32) -> bool {
+        current < self.max && self.rates.as_ref().is_none_or(|rates| rates.up.select != "Disabled")
+    }
+
+    pub(in crate::hpa) fn may_fall_from(&self, current: i32) -> bool {
+        current > self.min && self.rates.as_ref().is_none_or(|rates| rates.down.select != "Disabled")
     }
 
     pub(in crate::hpa) fn scale(&self, current: i32, recent: Recent, history: &ScaleHistory, now: Time) -> Scaled {

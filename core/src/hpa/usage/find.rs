@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::matching::{Owners, parts};
-use super::query;
-use super::workload::{self, ScaleTargets};
+use super::matching::parts;
+use super::owners::Owners;
+use super::query::{self, Measure};
 use crate::engine::Object;
-use crate::kube::objects::Hpa;
+use crate::hpa::workload::World;
 use crate::kube::{Json, Reference, quoted};
 use crate::{Error, Result, limits};
 
@@ -19,14 +19,18 @@ use crate::{Error, Result, limits};
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct FindUsageRequest {
-    /// Workloads and HorizontalPodAutoscalers. Other objects are passed over.
+    /// Workloads, their autoscalers, and what else bears on them. Other objects are passed over.
     pub objects: Vec<Json>,
     /// What each series is called.
     #[serde(default)]
     pub series: Vec<SeriesIdentity>,
-    /// Adds up all the series for the only workload, whatever they are called.
+    /// Adds up all the series for the only workload, whatever they are called. Of several that share a name, that is the
+    /// only one with an autoscaler.
     #[serde(default)]
     pub sum: bool,
+    /// What the series are wanted for, if not for CPU: `memory`, or the name of another metric.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub metric: Option<String>,
     /// The namespace of objects that name none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
@@ -35,7 +39,7 @@ pub struct FindUsageRequest {
 impl FindUsageRequest {
     /// A request without series, which is enough for the query.
     pub fn new(objects: Vec<Json>) -> Self {
-        Self { objects, series: Vec::new(), sum: false, namespace: None }
+        Self { objects, series: Vec::new(), sum: false, metric: None, namespace: None }
     }
 }
 
@@ -54,13 +58,17 @@ pub struct SeriesIdentity {
 
 /// Where the usage of each workload is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct FoundUsage {
-    /// The PromQL that gives the cores used by each workload, for a range query. Without any, by each pod there is.
+    /// The PromQL for the cores that each workload's containers use, for a range query. Without any, each pod's.
     pub query: String,
-    /// The Deployments, StatefulSets and Rollouts, in the order of namespace and name.
+    /// The same for the bytes of memory.
+    #[serde(default)]
+    pub memory_query: String,
+    /// The Deployments, StatefulSets, Rollouts and DeploymentConfigs, in the order of namespace and name.
     pub workloads: Vec<WorkloadUsage>,
-    /// The HorizontalPodAutoscalers that scale none of them.
+    /// The autoscalers that scale none of them.
     pub orphans: Vec<Reference>,
     /// The positions of the series that belong to none of them.
     pub unclaimed: Vec<u32>,
@@ -73,8 +81,11 @@ pub struct FoundUsage {
 pub struct WorkloadUsage {
     /// The workload.
     pub workload: Reference,
-    /// The HorizontalPodAutoscalers that scale it.
+    /// The HorizontalPodAutoscalers and ScaledObjects that scale it. A ScaledObject stands for its own HPA.
     pub autoscalers: Vec<Reference>,
+    /// The other objects that a replay or advice for it reads, such as a Pod, a LimitRange or a PodDisruptionBudget.
+    #[serde(default)]
+    pub related: Vec<Reference>,
     /// What adds up to its usage. Empty if no series is its own, or if there is an `ambiguity`.
     pub parts: Vec<UsagePart>,
     /// Present if its series cannot be added up without perhaps counting something twice.
@@ -82,11 +93,14 @@ pub struct WorkloadUsage {
 }
 
 /// A whole workload, a pod or a container.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct UsagePart {
     /// Positions in the request's `series`. They are pieces of one series, and may overlap in time.
     pub series: Vec<u32>,
+    /// The container that it is about, if it is about only one.
+    pub container: Option<String>,
 }
 
 /// Lists the workloads, and gives each the series that its name, or the names of its pods, are on.
@@ -94,31 +108,44 @@ pub fn find_usage(request: &FindUsageRequest) -> Result<FoundUsage> {
     if request.series.len() > limits::OBJECTS {
         return Err(Error::over_limit(limits::OBJECTS, "series").at("series"));
     }
-    let world = workload::store(&request.objects, request.namespace.as_deref())?;
-    let workloads = workload::all(&world);
-    if request.sum && workloads.len() > 1 {
-        return Err(Error::invalid(format!("needs exactly one workload, got {}", workloads.len())).at("sum"));
-    }
-    let mut autoscalers: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    let mut targets = ScaleTargets::new(&world);
-    for autoscaler in world.list::<Hpa>(None)? {
-        let scaled = targets.of(&autoscaler).map(Object::reference);
-        autoscalers.entry(scaled).or_default().push(autoscaler.object().reference().clone());
-    }
-    let mut matches = Owners::new(&workloads).matches(request);
+    let world = World::new(&request.objects, request.namespace.as_deref())?;
+    let workloads: Vec<_> = world.workloads().iter().collect();
+    let only = if request.sum { summed(&world)? } else { workloads.first().copied().filter(|_| workloads.len() == 1) };
+    let mut matches = Owners::new(&workloads, only).matches(request);
     let claimed: BTreeSet<_> = matches.values().flatten().map(|matched| matched.position).collect();
     let unclaimed = (0..request.series.len() as u32).filter(|position| !claimed.contains(position)).collect();
     let found = workloads.iter().map(|workload| {
-        let (workload, parts) = (workload.reference(), parts(matches.remove(workload.reference()).unwrap_or_default()));
+        let parts = parts(matches.remove(workload.reference()).unwrap_or_default(), request.metric.as_deref());
         WorkloadUsage {
-            workload: workload.clone(),
-            autoscalers: autoscalers.remove(&Some(workload)).unwrap_or_default(),
+            workload: workload.reference().clone(),
+            autoscalers: references(world.autoscalers_of(workload)),
+            related: references(world.related(workload)),
             ambiguity: parts.as_ref().err().cloned(),
             parts: parts.unwrap_or_default(),
         }
     });
-    let (query, workloads) = (query::usage(&workloads), found.collect());
-    Ok(FoundUsage { query, workloads, orphans: autoscalers.into_values().flatten().collect(), unclaimed })
+    Ok(FoundUsage {
+        workloads: found.collect(),
+        query: query::usage(&workloads, Measure::Cpu),
+        memory_query: query::usage(&workloads, Measure::Memory),
+        orphans: references(world.orphans()),
+        unclaimed,
+    })
+}
+
+/// The workload that all series are to be added up for.
+fn summed(world: &World) -> Result<Option<&Object>> {
+    let all = world.workloads();
+    let mut scaled = all.iter().filter(|workload| !world.autoscalers_of(workload).is_empty());
+    match (all, scaled.next(), scaled.next()) {
+        ([] | [_], ..) => Ok(all.first()),
+        (_, Some(only), None) if all.iter().all(|other| other.target() == only.target()) => Ok(Some(only)),
+        _ => Err(Error::invalid(format!("needs exactly one workload, got {}", all.len())).at("sum")),
+    }
+}
+
+fn references<'w>(objects: impl IntoIterator<Item = &'w Object>) -> Vec<Reference> {
+    objects.into_iter().map(|object| object.reference().clone()).collect()
 }
 
 impl SeriesIdentity {

@@ -14,17 +14,20 @@ use crate::{Error, Result};
 
 /// What Prometheus answered to a range query for CPU usage in cores.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ReadPrometheusRequest {
     /// One answer, several one after another, or the bare list of series that `promtool` prints.
     pub text: String,
+    /// True if it is about another metric than CPU, so that it may count bytes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub any_unit: bool,
 }
 
 impl ReadPrometheusRequest {
     /// The request for this text.
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into() }
+        Self { text: text.into(), any_unit: false }
     }
 }
 
@@ -32,9 +35,9 @@ impl ReadPrometheusRequest {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct UsageExport {
-    /// In the order in which they were written.
+    /// In the order in which they were written. None for a time of which the server knows nothing.
     pub series: Vec<ExportedSeries>,
-    /// What the server said of its own answer.
+    /// What the server said of its own answer, for people.
     pub warnings: Vec<String>,
 }
 
@@ -54,12 +57,17 @@ pub struct ExportedSeries {
 impl ExportedSeries {
     /// A series with these points, or with the reason why they cannot be read.
     pub fn new(identity: SeriesIdentity, points: Result<Vec<UsagePoint>, String>) -> Self {
+        Self::of_any_unit(identity, points, false)
+    }
+
+    /// As [`Self::new`]. With `any_unit` it is about another metric than CPU.
+    pub fn of_any_unit(identity: SeriesIdentity, points: Result<Vec<UsagePoint>, String>, any_unit: bool) -> Self {
         // A rate has no name. A series that still has one may be something else than cores.
         let points = match identity.labels.get("__name__") {
             Some(name) if name.ends_with("_total") => {
-                Err(format!("{name} is a counter; query its rate() to get cores"))
+                Err(format!("{name} is a counter; query its rate(){}", if any_unit { "" } else { " to get cores" }))
             }
-            Some(name) if name.ends_with("_bytes") => Err(format!("{name} counts bytes, not cores")),
+            Some(name) if name.ends_with("_bytes") && !any_unit => Err(format!("{name} counts bytes, not cores")),
             _ => points,
         };
         match points {
@@ -70,11 +78,13 @@ impl ExportedSeries {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, expecting = "an answer of query_range")]
+#[serde(default, rename_all = "camelCase", expecting = "an answer of query_range")]
 struct Answer<'a> {
     status: Option<String>,
     error: Option<String>,
     warnings: Vec<String>,
+    /// VictoriaMetrics', for an answer without some of its storage nodes. Thanos and Mimir say so in `warnings`.
+    is_partial: bool,
     #[serde(borrow)]
     data: Option<Data<'a>>,
 }
@@ -95,34 +105,35 @@ struct Stream<'a> {
     values: Option<Vec<(&'a RawValue, &'a RawValue)>>,
 }
 
-/// Reads the series of Prometheus' answer. An answer that reports an error, or holds no series, is an error.
-pub fn read_prometheus(ReadPrometheusRequest { text }: &ReadPrometheusRequest) -> Result<UsageExport> {
-    export(text).map_err(|cause| Error::invalid(cause).at("text"))
+/// Reads the series of Prometheus' answer. An answer that reports an error is an error, and a partial one a warning.
+pub fn read_prometheus(ReadPrometheusRequest { text, any_unit }: &ReadPrometheusRequest) -> Result<UsageExport> {
+    export(text, *any_unit).map_err(|cause| Error::invalid(cause).at("text"))
 }
 
-fn export(text: &str) -> Result<UsageExport, String> {
+fn export(text: &str, any_unit: bool) -> Result<UsageExport, String> {
     let unreadable = |error: serde_json::Error| format!("is not the JSON of a Prometheus range query: {error}");
     let (mut export, mut streams) = (UsageExport::default(), Vec::new());
     if text.trim_start().starts_with('[') {
         streams = serde_json::from_str(text).map_err(unreadable)?;
     } else {
         for answer in serde_json::Deserializer::from_str(text).into_iter() {
-            let Answer { status, error, warnings, data } = answer.map_err(unreadable)?;
+            let Answer { status, error, warnings, is_partial, data } = answer.map_err(unreadable)?;
             if error.is_some() || status.as_deref() == Some("error") {
                 return Err(format!("the query failed: {}", error.as_deref().unwrap_or("Prometheus gave no cause")));
             }
             streams
                 .extend(data.ok_or("has no data.result, so it is not the answer to a Prometheus range query")?.result);
-            export.warnings.extend(warnings);
+            export.warnings.extend(warnings.iter().map(|warning| format!("Prometheus warned: {warning}")));
+            export.warnings.extend(is_partial.then(|| "the answer is partial, so the usage may be too low".into()));
         }
     }
-    if streams.is_empty() {
-        return Err("the result is empty: the query matched no series".into());
+    if text.trim().is_empty() {
+        return Err("is empty".into());
     }
     for Stream { metric, values } in streams {
         let values = values.ok_or("holds the answer to an instant query; ask /api/v1/query_range for a range")?;
         let points = points(&values).map_err(|error| error.to_string());
-        export.series.push(ExportedSeries::new(SeriesIdentity::new("", "", metric), points));
+        export.series.push(ExportedSeries::of_any_unit(SeriesIdentity::new("", "", metric), points, any_unit));
     }
     Ok(export)
 }

@@ -1,4 +1,7 @@
-//! The PromQL for the usage of workloads. It needs only the kubelet's own metrics.
+//! The PromQL for the usage of workloads, by container. It needs only the kubelet's own metrics.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::engine::Object;
 use crate::kube::Kind;
@@ -7,45 +10,117 @@ use crate::kube::json::encode;
 /// An API server cuts the stem of a generated name to this many bytes, and then adds five random characters.
 pub(super) const LONGEST_STEM: usize = 58;
 const LONGEST_HASH: usize = 10;
+const RANDOM: &str = "[a-z0-9]{5}";
+
+/// A longer list of names is left out of a query, which then also returns the workloads beside these.
+const LONGEST_LIST: usize = 4000;
+
+/// The labels by which a server that holds several clusters usually tells them apart.
+pub(super) const CLUSTER_LABELS: [&str; 4] = ["cluster", "cluster_id", "cluster_name", "k8s_cluster_name"];
+/// As in the recording rules of kube-prometheus.
+pub(super) const KIND_LABEL: &str = "workload_type";
+
+#[derive(Clone, Copy)]
+pub(super) enum Measure {
+    Cpu,
+    Memory,
+}
+
+/// Workloads whose pods are named in one way.
+struct Family<'w> {
+    namespaces: BTreeSet<&'w str>,
+    names: BTreeSet<&'w str>,
+}
 
 /// One query for all. With several workloads, each series is labelled with the one that it belongs to.
-pub(super) fn usage(workloads: &[&Object]) -> String {
-    let labelled = |it: &&Object| format!(r#"label_replace({}, "workload", {}, "", "")"#, cores(it), encode(it.name()));
+pub(super) fn usage(workloads: &[&Object], measure: Measure) -> String {
     match workloads {
-        [] => sum_by("namespace, pod", ""),
-        [only] => cores(only),
-        several => several.iter().map(labelled).collect::<Vec<_>>().join("\nor "),
+        [] => return measure.of_containers(""),
+        [only] => return sum_by("", &measure.of_containers(&matchers(&[only.namespace()].into(), &pod_names(only)))),
+        _ => {}
+    }
+    // By kind; and by name, where that cannot be read off the pods'. Those come first, since `or` keeps the first.
+    let mut families = BTreeMap::new();
+    for workload in workloads {
+        let key = (workload.reference().kind.to_lowercase(), Reverse(is_cut(workload).then(|| workload.name())));
+        let empty = || (*workload, Family { namespaces: BTreeSet::new(), names: BTreeSet::new() });
+        let (_, family) = families.entry(key).or_insert_with(empty);
+        family.namespaces.insert(workload.namespace());
+        family.names.insert(workload.name());
+    }
+    let clause =
+        |((kind, Reverse(cut)), (first, family)): (&(String, Reverse<Option<&str>>), &(&Object, Family<'_>))| {
+            let (pods, name, pattern) = match cut {
+                Some(name) => (pod_names(first), *name, ".*".into()),
+                None => {
+                    (format!("({})-{}", any_of(&family.names), suffix(first)), "$1", format!("(.+)-{}", suffix(first)))
+                }
+            };
+            let containers = measure.of_containers(&matchers(&family.namespaces, &pods));
+            let named =
+                format!(r#"label_replace({containers}, "workload", {}, "pod", {})"#, encode(name), encode(&pattern));
+            format!(r#"label_replace({}, "{KIND_LABEL}", "{kind}", "", "")"#, sum_by("workload, ", &named))
+        };
+    families.iter().map(clause).collect::<Vec<_>>().join("\nor ")
+}
+
+impl Measure {
+    /// The series without a container's name, or with that of the sandbox, would count each pod twice. So would a
+    /// second scrape, as of the kubelet's `/metrics/resource` or by another replica of Prometheus: of those, one counts.
+    fn of_containers(self, matchers: &str) -> String {
+        let selector = format!(r#"{{{matchers}container!="", container!="POD"}}"#);
+        let series = match self {
+            // A container that restarts has two series for a while, each with a part of the rate.
+            Self::Cpu => format!("sum without (cpu, id, name) (rate(container_cpu_usage_seconds_total{selector}[2m]))"),
+            Self::Memory => format!("container_memory_working_set_bytes{selector}"),
+        };
+        format!("max by ({}, namespace, pod, container) ({series})", CLUSTER_LABELS.join(", "))
     }
 }
 
-fn cores(workload: &Object) -> String {
-    let pods = pod_names(workload);
-    let namespace = if workload.namespace().is_empty() {
-        String::new()
-    } else {
-        format!("namespace={}, ", encode(workload.namespace()))
+fn sum_by(labels: &str, series: &str) -> String {
+    format!("sum by ({}, namespace, {labels}container) ({series})", CLUSTER_LABELS.join(", "))
+}
+
+/// A workload that names no namespace may be in any.
+fn matchers(namespaces: &BTreeSet<&str>, pods: &str) -> String {
+    let namespace = match namespaces.first() {
+        None | Some(&"") => String::new(),
+        Some(only) if namespaces.len() == 1 => format!("namespace={}, ", encode(only)),
+        Some(_) => format!("namespace=~{}, ", encode(&any_of(namespaces))),
     };
-    sum_by("namespace", &format!("{namespace}pod=~{}, ", encode(&pods)))
+    format!("{namespace}pod=~{}, ", encode(pods))
+}
+
+fn any_of(names: &BTreeSet<&str>) -> String {
+    let list = names.iter().map(|name| escaped(name)).collect::<Vec<_>>().join("|");
+    if list.len() > LONGEST_LIST { ".+".into() } else { list }
+}
+
+/// The characters between a workload's name and the random ones. A template's hash has only a few, which keeps the
+/// pods of `web-api` out of those of `web`.
+fn middle(workload: &Object) -> &'static str {
+    if workload.is(Kind::DEPLOYMENT_CONFIG) { "[0-9]" } else { "[bcdf4-9]" }
+}
+
+/// What follows a workload's name and a hyphen in the names of its pods, unless they are cut.
+fn suffix(workload: &Object) -> String {
+    if workload.is(Kind::STATEFUL_SET) { "[0-9]+".into() } else { format!("{}+-{RANDOM}", middle(workload)) }
+}
+
+fn is_cut(workload: &Object) -> bool {
+    !workload.is(Kind::STATEFUL_SET) && workload.name().len() + 1 + LONGEST_HASH >= LONGEST_STEM
 }
 
 fn pod_names(workload: &Object) -> String {
-    // A template's hash has only these characters, which keeps the pods of `web-api` out of those of `web`.
-    const HASH: &str = "[bcdf4-9]";
-    const RANDOM: &str = "[a-z0-9]{5}";
-    let escape = |c: char| if c.is_ascii_punctuation() && c != '-' { format!("\\{c}") } else { c.into() };
-    let escaped = |text: &str| text.chars().map(escape).collect::<String>();
-    let stem = format!("{}-", workload.name());
+    let (stem, middle) = (format!("{}-", workload.name()), middle(workload));
     match LONGEST_STEM.saturating_sub(stem.len()) {
-        _ if workload.is(Kind::STATEFUL_SET) => format!("{}[0-9]+", escaped(&stem)),
+        _ if !is_cut(workload) => escaped(&stem) + &suffix(workload),
         0 => format!("{}{RANDOM}", escaped(stem.get(..LONGEST_STEM).unwrap_or(&stem))),
-        room @ 1..=LONGEST_HASH => format!("{}({HASH}+-|{HASH}{{{room}}}){RANDOM}", escaped(&stem)),
-        _ => format!("{}{HASH}+-{RANDOM}", escaped(&stem)),
+        room => format!("{}({middle}+-|{middle}{{{room}}}){RANDOM}", escaped(&stem)),
     }
 }
 
-/// The series without a container's name, or with that of the sandbox, would count each pod twice.
-fn sum_by(labels: &str, matchers: &str) -> String {
-    format!(
-        r#"sum by ({labels}) (rate(container_cpu_usage_seconds_total{{{matchers}container!="", container!="POD"}}[2m]))"#
-    )
+fn escaped(text: &str) -> String {
+    text.chars().map(|c| if c.is_ascii_punctuation() && c != '-' { format!("\\{c}") } else { c.into() }).collect()
 }

@@ -1,5 +1,7 @@
 //! Deployments, StatefulSets, and the custom resources that are shaped like them.
 
+use std::cell::OnceCell;
+
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
@@ -7,12 +9,17 @@ use super::PodSpec;
 use crate::Result;
 use crate::kube::error::At;
 use crate::kube::json::Deferred;
-use crate::kube::{Kind, LabelSelector, Labels, ObjectMeta};
+use crate::kube::{Json, Kind, LabelSelector, Labels, ObjectMeta};
 
 /// Only `spec.replicas` can be written.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Workload {
+    #[serde(skip_serializing)]
+    kind: Deferred<String>,
+    /// For the kinds whose selector is only labels.
+    #[serde(skip)]
+    by_labels: OnceCell<Option<LabelSelector>>,
     #[serde(skip_serializing)]
     metadata: Deferred<ObjectMeta>,
     pub(crate) spec: WorkloadSpec,
@@ -22,15 +29,16 @@ pub(crate) struct Workload {
 
 #[skip_serializing_none]
 #[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct WorkloadSpec {
     pub(crate) replicas: Option<i32>,
     /// Some kinds keep something other than a label selector here.
     #[serde(skip_serializing)]
     selector: Deferred<LabelSelector>,
-    /// A Rollout may borrow another workload's.
     #[serde(skip_serializing)]
     template: Deferred<PodTemplate>,
+    #[serde(skip_serializing)]
+    workload_ref: Deferred<ObjectRef>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -55,6 +63,14 @@ pub(crate) struct WorkloadStatus {
 }
 
 impl Workload {
+    /// Whether it comes from an API server, which fills in `spec.replicas`, and not from a manifest.
+    pub(crate) fn is_served(json: &Json) -> bool {
+        let metadata = json.raw().get("metadata");
+        ["uid", "resourceVersion", "creationTimestamp"]
+            .iter()
+            .any(|field| metadata.and_then(|it| it.get(field)).is_some())
+    }
+
     pub(crate) fn metadata(&self) -> Result<ObjectMeta> {
         self.metadata.or_default().at("metadata")
     }
@@ -70,7 +86,24 @@ impl Workload {
 
     /// `None` unless it is a valid selector that asks for something.
     pub(crate) fn selector(&self) -> Option<&LabelSelector> {
-        self.spec.selector.valid().filter(|selector| !selector.is_empty() && selector.checked().is_ok())
+        let selector = match self.kind.valid().map(String::as_str) {
+            Some("DeploymentConfig" | "ReplicationController") => {
+                self.by_labels.get_or_init(|| self.by_labels()).as_ref()
+            }
+            _ => self.spec.selector.valid(),
+        };
+        selector.filter(|selector| !selector.is_empty() && selector.checked().is_ok())
+    }
+
+    /// Without any, an API server takes the template's.
+    fn by_labels(&self) -> Option<LabelSelector> {
+        let written = self.spec.selector.get_as::<Labels>().ok()?.filter(|labels| !labels.is_empty());
+        Some(LabelSelector { match_labels: written.or_else(|| self.pod_labels().ok())?, ..LabelSelector::default() })
+    }
+
+    /// The workload from which a Rollout takes its template, and its selector if it has none.
+    pub(crate) fn lender(&self) -> Result<Option<ObjectRef>> {
+        self.spec.workload_ref.get().at("spec.workloadRef")
     }
 
     pub(crate) fn pod_labels(&self) -> Result<Labels> {

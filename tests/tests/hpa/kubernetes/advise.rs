@@ -3,22 +3,12 @@ use serde_json::{Value, json};
 
 use super::fixtures::*;
 
-/// Two hours that rise from 8 cores to 20 and fall again.
-fn hill() -> Vec<f64> {
-    (0..241).map(|index: i32| 20.0 - f64::from((index - 120).abs()) / 10.0).collect()
-}
-
 fn request(pod: &Value) -> Value {
-    let usage = series(30, hill());
-    json!({"target": web(), "objects": [deployment(30, pod)], "usage": usage, "lag": "1m", "settings": {"window": "2h"}})
+    advice_request(&[deployment(30, pod)])
 }
 
 fn burstable() -> Value {
     request(&pod_spec(Some("500m"), Some("2")))
-}
-
-fn reasons(advice: &Value) -> Vec<&str> {
-    advice["warnings"].as_array().unwrap().iter().map(|warning| warning["reason"].as_str().unwrap()).collect()
 }
 
 #[test]
@@ -118,4 +108,79 @@ fn without_a_limit_the_request_is_the_capacity() {
 fn a_small_minimum_is_raised_to_the_required_one() {
     let advice = result("hpa.advise", &request(&pod_spec(Some("16"), Some("16"))));
     assert_eq!((&advice["recommendation"]["min"], &advice["min"]), (&json!(1), &json!(3)));
+}
+
+#[test]
+fn the_saving_is_no_more_than_the_replay_shows_and_may_be_negative_against_today() {
+    let stuck = json!({"scaleDown": {"selectPolicy": "Disabled"}});
+    let mut request = burstable();
+    request["objects"]
+        .as_array_mut()
+        .unwrap()
+        .push(autoscaler(json!({"maxReplicas": 30, "metrics": [cpu(270)], "behavior": stuck})));
+    let advice = result("hpa.advise", &request);
+    let [proposed, today] = [&advice, &advice["today"]].map(|it| it["replay"]["podHours"].as_f64().unwrap());
+    let near = |value: &Value, share: f64| (value.as_f64().unwrap() - share * 100.0).abs() < 1e-9;
+    assert!(near(&advice["savingsPercent"], 1.0 - proposed / (30.0 * 241.0 / 120.0)), "{advice}");
+    assert!(proposed > today && near(&advice["today"]["savingsPercent"], 1.0 - proposed / today), "{advice}");
+}
+
+#[test]
+fn the_minimum_lets_a_pod_be_evicted_as_far_as_the_maximum_allows() {
+    let advice = |budget: Value, app: &str, max: i32| {
+        let mut budget = object("policy/v1", "PodDisruptionBudget", "web", budget);
+        budget["spec"]["selector"] = json!({"matchLabels": {"app": app}});
+        let mut request = advice_request(&[labelled_deployment(&[container("app", "64", "64")]), budget]);
+        request["maxReplicas"] = max.into();
+        let advice = result("hpa.advise", &request);
+        format!("{} {}", advice["autoscaler"]["spec"]["minReplicas"], reasons(&advice).join(" "))
+    };
+    assert_eq!(advice(json!({"minAvailable": 5}), "web", 30), "6 ");
+    assert_eq!(advice(json!({"minAvailable": 5}), "api", 30), "3 ");
+    assert_eq!(advice(json!({"minAvailable": "90%"}), "web", 30), "10 ");
+    assert_eq!(advice(json!({"minAvailable": "85%"}), "web", 30), "7 ");
+    assert_eq!(advice(json!({"maxUnavailable": "1%"}), "web", 30), "3 ");
+    assert_eq!(advice(json!({"maxUnavailable": 0}), "web", 30), "3 NoEviction");
+    assert_eq!(advice(json!({"minAvailable": 5}), "web", 4), "4 MaxBelowMinimum");
+    assert_eq!(advice(json!({"minAvailable": 1}), "web", 2), "2 MaxBelowMinimum");
+}
+
+#[test]
+fn an_excluded_incident_is_as_if_it_had_not_been() {
+    let (mut request, mut usage) = (burstable(), hill());
+    usage[40..44].fill(55.0);
+    request["usage"] = series(30, usage);
+    assert_eq!(result("hpa.advise", &request)["recommendation"]["fallback"]["reason"], "MaxTooLow");
+    request["excluded"] = json!([{"start": at(39 * 30), "end": at(44 * 30)}]);
+    assert_eq!(result("hpa.advise", &request)["autoscaler"], result("hpa.advise", &burstable())["autoscaler"]);
+    request["excluded"] = json!([{"start": at(-60), "end": at(-30)}]);
+    assert!(reasons(&result("hpa.advise", &request)).contains(&"NothingExcluded"));
+}
+
+/// Three weeks at an hour, whose daily peak is `peak` of the day.
+fn weeks(peak: impl Fn(i32) -> f64) -> Value {
+    let usage = (0..21 * 24).map(|hour| peak(hour / 24) * (1.0 - f64::from((hour % 24 - 12i32).abs()) / 60.0));
+    let mut request = burstable();
+    (request["usage"], request["settings"]) = (series(3600, usage), json!({}));
+    request
+}
+
+#[test]
+fn the_last_week_is_a_check_on_advice_that_has_not_seen_it() {
+    let steady = result("hpa.advise", &weeks(|_| 20.0));
+    assert_eq!([&steady["holdout"]["min"], &steady["holdout"]["target"]], [&steady["min"], &steady["target"]]);
+    assert_eq!(steady["holdout"]["replay"]["start"], json!(at(14 * 86_400)));
+    assert_eq!(reasons(&steady), ["CoarseSamples"]);
+
+    let surprised = result("hpa.advise", &weeks(|day| if day == 17 { 40.0 } else { 10.0 }));
+    assert_eq!(surprised["replay"]["minutesShort"], 0);
+    assert!(reasons(&surprised).contains(&"HoldoutFails") && !reasons(&surprised).contains(&"GrowingIntoMax"));
+}
+
+#[test]
+fn load_that_grows_into_the_maximum_is_a_warning() {
+    let mut request = weeks(|day| 20.0 + f64::from(day) / 2.0);
+    assert_snapshot!(result("hpa.advise", &request)["warnings"][1]["message"], @r#""the daily peaks grow by 12% a week, and will reach the maximum of 30 in about 2 weeks""#);
+    request["maxReplicas"] = 100.into();
+    assert_eq!(reasons(&result("hpa.advise", &request)), ["CoarseSamples"]);
 }

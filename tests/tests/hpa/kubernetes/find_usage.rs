@@ -124,3 +124,40 @@ fn a_pod_whose_name_is_cut_goes_to_the_only_workload_that_it_can_be_of() {
     let [first, second] = ["x", "y"].map(|end| "a".repeat(58) + end);
     assert_eq!(found(&[&first, &second], json!([column(&pod_of(&first, "5c7d"))])), json!([[], []]));
 }
+
+#[test]
+fn workloads_of_one_name_are_told_apart_by_their_pods_or_their_kind() {
+    let objects = [workload("Deployment", "web"), workload("StatefulSet", "web")];
+    let owners = |series: Value| {
+        let found = result("hpa.findUsage", &json!({"objects": objects, "series": [series]}));
+        let state = |usage: &Value| {
+            usage["ambiguity"].as_str().map_or(usage["parts"].as_array().unwrap().len().to_string(), Into::into)
+        };
+        [0, 1].map(|position| state(&found["workloads"][position]))
+    };
+    for series in [column("web-7d9f8b6c5-x2x4q"), column("deployment/web"), labelled(json!({"deployment": "web"}))] {
+        assert_eq!(owners(series), ["1", "0"]);
+    }
+    for series in [column("web-0"), labelled(json!({"workload": "web", "workload_type": "statefulset"}))] {
+        assert_eq!(owners(series), ["0", "1"]);
+    }
+    assert!(
+        owners(column("web")).iter().all(|it| it.contains("may be the usage of Deployment shop/web or StatefulSet"))
+    );
+}
+
+#[test]
+fn clusters_are_not_joined_though_they_come_in_different_files() {
+    let of = |cluster| json!({"source": format!("{cluster}.json"), "labels": {"cluster": cluster, "workload": "web"}});
+    assert_snapshot!(found(&["web"], json!([of("east"), of("west")]))[0], @r#""east.json: the series are of the clusters east and west, and each has an autoscaler of its own""#);
+}
+
+#[test]
+fn memory_is_picked_from_the_columns_beside_it() {
+    let series = ["CPU usage", "Memory requests", "Memory usage"].map(column);
+    let found = result(
+        "hpa.findUsage",
+        &json!({"objects": [workload("Deployment", "web")], "series": series, "metric": "memory"}),
+    );
+    assert_eq!(found["workloads"][0]["parts"], json!([{"series": [2]}]));
+}

@@ -65,3 +65,44 @@ pub fn pod_metrics(index: usize, usage: &str) -> Value {
         "timestamp": at(0), "window": "15s", "containers": containers,
     })
 }
+
+/// An object of `shop`.
+pub fn object(api_version: &str, kind: &str, name: &str, spec: Value) -> Value {
+    json!({"apiVersion": api_version, "kind": kind, "metadata": {"namespace": "shop", "name": name}, "spec": spec})
+}
+
+pub fn container(name: &str, request: &str, limit: &str) -> Value {
+    json!({"name": name, "resources": {"requests": {"cpu": request}, "limits": {"cpu": limit}}})
+}
+
+/// A Deployment whose pods have these containers, and the label that it selects.
+pub fn labelled_deployment(containers: &[Value]) -> Value {
+    let mut deployment = deployment(30, &json!({"containers": containers}));
+    deployment["spec"]["template"]["metadata"] = json!({"labels": {"app": "web"}});
+    deployment
+}
+
+/// `spec` without its `scaleTargetRef`.
+pub fn scaled_object(mut spec: Value) -> Value {
+    spec["scaleTargetRef"] = json!({"name": "web"});
+    object("keda.sh/v1alpha1", "ScaledObject", "web", spec)
+}
+
+/// Two hours at 30 seconds that rise from 8 cores to 20 and fall again.
+pub fn hill() -> Vec<f64> {
+    (0..241).map(|index: i32| 20.0 - f64::from((index - 120).abs()) / 10.0).collect()
+}
+
+/// For advice on [`hill`].
+pub fn advice_request(objects: &[Value]) -> Value {
+    json!({"target": web(), "objects": objects, "usage": series(30, hill()), "lag": "1m", "settings": {"window": "2h"}})
+}
+
+/// For a replay with a sample a minute, and its timeline.
+pub fn replay_request(objects: &[Value], usage: impl IntoIterator<Item = impl Into<Option<f64>>>) -> Value {
+    json!({"target": web(), "objects": objects, "usage": series(60, usage), "lag": "1m", "timeline": true})
+}
+
+pub fn reasons(result: &Value) -> Vec<&str> {
+    result["warnings"].as_array().unwrap().iter().map(|warning| warning["reason"].as_str().unwrap()).collect()
+}

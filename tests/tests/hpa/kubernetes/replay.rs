@@ -36,13 +36,13 @@ fn reads_the_target_of_autoscaling_v1() {
 }
 
 #[test]
-fn a_limit_stands_in_for_a_missing_request_and_sidecars_count() {
+fn a_limit_stands_in_for_a_missing_request_and_a_sidecar_s_request_counts() {
     let mut pod = pod_spec(None, Some("1500m"));
     let init = |name, policy: Option<&str>| json!({"name": name, "restartPolicy": policy, "resources": {"limits": {"cpu": "500m"}}});
     pod["initContainers"] = json!([init("migrate", None), init("proxy", Some("Always"))]);
     let mut request = request(plain(), [10.0]);
     request["objects"][1] = deployment(1, &pod);
-    assert_eq!(result("hpa.replay", &request)["timeline"]["capacity"], json!([10]));
+    assert_eq!(result("hpa.replay", &request)["timeline"]["replicas"], json!([5]));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! What a reader should know before trusting a figure.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +15,7 @@ const COARSEST_STEP: Duration = Duration::from_secs(300);
 const LEAST_REAL_PERCENT: u64 = 90;
 
 /// Something that a replay or a piece of advice assumed, changed or could not know.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct UsageWarning {
     /// In CamelCase, for programs.
@@ -42,4 +44,10 @@ impl UsageWarning {
         }
         warnings
     }
+}
+
+/// Notes or warnings, each once, in their order.
+pub(super) fn distinct<T: Clone + Ord, const N: usize>(lists: [&Vec<T>; N]) -> Vec<T> {
+    let mut seen = BTreeSet::new();
+    lists.into_iter().flatten().filter(|item| seen.insert(*item)).cloned().collect()
 }
