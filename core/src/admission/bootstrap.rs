@@ -142,6 +142,7 @@ impl Subject<'_> {
             faults.add(Rule::KubeletInvalid, self.path(field), message, format!("remove {field}"));
         }
         self.check_operating_system(faults);
+        super::node_group::check_bounds(self.deployment, self.path("spec.replicas"), faults);
     }
 
     fn check_skew(&self, kubelet: &Version, control_plane: &Version, faults: &mut Faults) {

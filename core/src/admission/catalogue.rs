@@ -123,6 +123,8 @@ catalogue! {
         "The operating system is none of ubuntu, amzn2, rhel, flatcar and rockylinux";
     FieldReplaced "bootstrap.field-replaced" Warn "Cluster" "state"
         "The request has a namespace, finalizer, selector or SSH keys that Kubermatic will replace";
+    ReplicasOutOfBounds "bootstrap.replicas-out-of-bounds" Warn "Cluster, MachineDeployment" "state"
+        "`replicas` is outside the bounds that the cluster autoscaler's two annotations give";
 
     LatencyConfigInvalid "latency.config-invalid" Deny "Node" "state"
         "The name is not `cluster`, there is no `spec`, or the profile is unknown";
@@ -178,12 +180,18 @@ catalogue! {
         "the namespace's autoscalers";
     PodsShared "hpa.pods-shared" Deny "HorizontalPodAutoscaler, ScaledObject" "state"
         "Another autoscaler's target selects the same pods" "those, and their targets";
+    ForeignPods "hpa.foreign-pods" Warn "HorizontalPodAutoscaler, ScaledObject" "state"
+        "The target's selector also takes the pods of a workload without an autoscaler. Only among manifests"
+        "the namespace's workloads";
+    ReplicasFixed "hpa.replicas-fixed" Warn "Deployment, Rollout; for other targets, their autoscaler" "state"
+        "A manifest sets `replicas` on a workload that has an autoscaler. Only among manifests" "the autoscaler";
     HpaSpecInvalid "hpa.spec-invalid" Deny "HorizontalPodAutoscaler" "state"
         "Anything in `spec` that an API server refuses; an invalid metric selector; an Object target without its type's field";
     StuckAtZero "hpa.stuck-at-zero" Warn "HorizontalPodAutoscaler" "state"
         "`minReplicas` is 0 and scaling up is held to a percentage";
     RequestMissing "hpa.request-missing" Warn "HorizontalPodAutoscaler" "state"
-        "A metric names a container that is not there, or counts one that has no request" "its target";
+        "A metric names a container that is not there, or counts one that has no request"
+        "its target; a LimitRange counts if it is given, but is not looked up";
     AlgorithmChanges "hpa.algorithm-changes" Warn "HorizontalPodAutoscaler" "update"
         "`behavior` is added or removed, which selects another algorithm";
     PolicyInvalid "hpa.policy-invalid" Deny "Policy" "state"

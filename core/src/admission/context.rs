@@ -41,6 +41,10 @@ impl<'a> Context<'a> {
         self.subject.is_manifest
     }
 
+    pub(super) fn subject(&self) -> (&Json, Kind<'_>) {
+        (self.subject.json, self.subject.kind)
+    }
+
     /// The subject's, or the request's if it names none.
     pub(super) fn namespace(&self) -> &str {
         self.namespace.get_or_init(|| self.own("namespace").unwrap_or(self.subject.request_namespace.into()))

@@ -18,6 +18,7 @@ mod fault;
 mod hpa;
 mod kinds;
 mod latency;
+mod node_group;
 mod other_objects;
 mod response;
 mod review;

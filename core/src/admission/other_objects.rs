@@ -64,6 +64,11 @@ impl<'a> OtherObjects<'a> {
         self.by_name(kind, namespace).iter().filter_map(|json| view(json).ok()).collect()
     }
 
+    /// Those that were given anyway. No host is asked, so none needs the right to read them.
+    pub(super) fn at_hand(&self, kind: Kind<'_>, namespace: &str) -> Vec<Object> {
+        self.given().objects(kind, Some(namespace)).cloned().collect()
+    }
+
     fn by_name(&self, kind: Kind<'_>, namespace: Option<&str>) -> Vec<Json> {
         let store = self.ask(Query::list(kind, namespace));
         let mut found: Vec<_> = store.objects(kind, namespace).collect();

@@ -61,6 +61,19 @@ impl MachineDeployment {
         self.0.get(KUBELET).text()
     }
 
+    pub(crate) fn replicas(&self) -> Option<i64> {
+        if let Value::Number(count) = self.0.get("spec.replicas") { (*count).try_into().ok() } else { None }
+    }
+
+    /// Empty if it has none with this key.
+    pub(crate) fn annotation(&self, key: &str) -> &str {
+        if let Value::Object(all) = self.0.get("metadata.annotations") {
+            all.get(key).map_or("", Value::text)
+        } else {
+            ""
+        }
+    }
+
     /// The Cluster that its nodes' labels name.
     pub(crate) fn cluster_name(&self) -> Option<&str> {
         Some(self.0.get("spec.template.spec.metadata.labels.system/cluster").text()).filter(|name| !name.is_empty())

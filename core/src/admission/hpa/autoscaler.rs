@@ -1,8 +1,10 @@
 //! The rules on a HorizontalPodAutoscaler by itself and with its target.
 
+use super::manifests;
 use super::rivals::check_rivals;
 use super::scaler::{Scaler, is_scalable};
 use super::spec::check_spec;
+use super::workload::lender;
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
@@ -12,8 +14,8 @@ use crate::kube::error::At;
 use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::objects::hpa::{Metric, Policy, ScalingRules, Source, SourceType, Spec};
 use crate::kube::objects::hpa_versions::in_v2;
-use crate::kube::objects::{CPU, Container, Hpa, PodSpec, Workload};
-use crate::kube::{Json, listed, quoted};
+use crate::kube::objects::{CPU, Container, ContainerDefaults, Hpa, PodSpec, Workload};
+use crate::kube::{Json, Kind, listed, quoted};
 use crate::{Result, limits};
 
 impl Masked for Hpa {
@@ -43,7 +45,9 @@ impl Reviewed for Hpa {
             check_way_from_zero(spec, faults);
             check_requests(spec, context, faults);
         });
-        check_rivals(&Scaler::of_hpa(self), context, faults);
+        let scaler = Scaler::of_hpa(self);
+        check_rivals(&scaler, context, faults);
+        manifests::check_autoscaler(&scaler, context, faults);
     }
 
     fn check_update(&self, old: &Self, _: &Context<'_>, faults: &mut Faults) {
@@ -74,16 +78,20 @@ fn check_requests(spec: &Spec, context: &Context<'_>, faults: &mut Faults) {
     if !context.runs(Rule::RequestMissing) || !is_scalable(target) {
         return;
     }
-    let Some(pod) = context.read::<Workload>(target.kind(), &target.name).and_then(|workload| workload.pod().ok()?)
-    else {
+    let workload = context.read::<Workload>(target.kind(), &target.name);
+    let Some(pod) = workload.and_then(|workload| lender(&workload, context).unwrap_or(workload).pod().ok()?) else {
         return;
+    };
+    let has_default = |resource: &str| {
+        let limit_ranges = context.other_objects.at_hand(Kind::LIMIT_RANGE, context.namespace());
+        limit_ranges.iter().any(|it| ContainerDefaults::of(it.json(), resource).is_ok_and(|it| it.request.is_some()))
     };
     let cpu = Source { name: CPU.into(), ..Source::default() };
     let implied = spec.written_metrics().is_empty().then_some(Some((SourceType::Resource, &cpu)));
     for (index, source) in
         spec.written_metrics().iter().map(Metric::source).chain(implied).enumerate().take(limits::AUTOSCALER_RULES)
     {
-        if let Some((fault, fix)) = source.and_then(|(r#type, source)| lack(&pod, r#type, source)) {
+        if let Some((fault, fix)) = source.and_then(|(r#type, source)| lack(&pod, r#type, source, &has_default)) {
             let path = if spec.written_metrics().is_empty() { "metrics".into() } else { format!("metrics[{index}]") };
             let message =
                 format!("the metric cannot be worked out: {} {} has {fault}", target.kind, quoted(&target.name));
@@ -93,7 +101,12 @@ fn check_requests(spec: &Spec, context: &Context<'_>, faults: &mut Faults) {
 }
 
 /// What a pod lacks for a metric on one of its resources, and the fix.
-fn lack(pod: &PodSpec, r#type: SourceType, source: &Source) -> Option<(String, String)> {
+fn lack(
+    pod: &PodSpec,
+    r#type: SourceType,
+    source: &Source,
+    has_default: &dyn Fn(&str) -> bool,
+) -> Option<(String, String)> {
     let only = match r#type {
         SourceType::Resource if pod.resources().is_none_or(|own| own.requested().next().is_none()) => None,
         SourceType::ContainerResource => Some(source.container.as_str()),
@@ -109,7 +122,7 @@ fn lack(pod: &PodSpec, r#type: SourceType, source: &Source) -> Option<(String, S
         !resources.limits.contains_key(&source.name) && resources.requested().all(|name| name != source.name)
     };
     let bare = listed(pod.running(only).filter(is_bare).map(names));
-    (source.target.average_value.is_absent() && !bare.is_empty()).then(|| {
+    (source.target.average_value.is_absent() && !bare.is_empty() && !has_default(&source.name)).then(|| {
         (format!("no {} request in {bare}", quoted(&source.name)), "add the request, or aim at an averageValue".into())
     })
 }

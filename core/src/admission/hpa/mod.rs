@@ -2,6 +2,7 @@
 
 mod autoscaler;
 mod ladder;
+mod manifests;
 mod neighbours;
 mod ottoscalr;
 mod rivals;

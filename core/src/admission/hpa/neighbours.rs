@@ -53,6 +53,10 @@ impl Neighbours {
         self.scalers_of(&target_key(&ours.target)).filter(|other| other.is_rival_of(ours))
     }
 
+    pub(super) fn is_scaled(&self, workload: &ObjectRef) -> bool {
+        self.scalers_of(&target_key(workload)).any(|scaler| !scaler.is_deleting)
+    }
+
     /// The rivals with another target, which shares pods with ours.
     pub(super) fn on_pods_of(&self, ours: &Scaler, context: &Context<'_>) -> Vec<&Scaler> {
         let our_target = target_key(&ours.target);
@@ -99,5 +103,5 @@ fn target_key(target: &ObjectRef) -> TargetKey {
 
 fn pods(Scaler { target, .. }: &Scaler, context: &Context<'_>) -> Option<Pods> {
     let read = || context.other_objects.read_among::<Workload>(target.kind(), context.namespace(), &target.name);
-    is_scalable(target).then(read)?.map(|workload| Pods::of(&workload))
+    is_scalable(target).then(read)?.map(|workload| Pods::of(&workload, context))
 }

@@ -1,5 +1,6 @@
 //! The rules on two autoscalers that would scale the same pods. Kubernetes then stops both.
 
+use super::manifests;
 use super::neighbours::Neighbours;
 use super::scaler::Scaler;
 use crate::Result;
@@ -27,7 +28,9 @@ impl Reviewed for ScaledObject {
     }
 
     fn check(&self, context: &Context<'_>, faults: &mut Faults) {
-        check_rivals(&Scaler::of_keda(self), context, faults);
+        let scaler = Scaler::of_keda(self);
+        check_rivals(&scaler, context, faults);
+        manifests::check_autoscaler(&scaler, context, faults);
     }
 }
 

@@ -16,7 +16,7 @@ pub(super) fn is_scalable(target: &ObjectRef) -> bool {
 pub(super) struct Scaler {
     pub(super) target: ObjectRef,
     name: String,
-    is_deleting: bool,
+    pub(super) is_deleting: bool,
     role: Role,
 }
 

@@ -1,5 +1,6 @@
 //! The rules on the annotations by which a Deployment or a Rollout speaks to Ottoscalr.
 
+use super::manifests;
 use crate::Result;
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
@@ -10,7 +11,7 @@ use crate::hpa::controllers::workload::{MAX_PODS, OPT_IN, OPT_OUT, max_pods};
 use crate::kube::error::At;
 use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::objects::{CPU, Container, PodSpec, Workload};
-use crate::kube::{Amount, Json, LabelSelector, Labels, ObjectMeta, is_true, parse_bool, quoted};
+use crate::kube::{Amount, Json, Kind, LabelSelector, Labels, ObjectMeta, is_true, parse_bool, quoted};
 
 /// The pods that a workload takes for its own, and the labels of those that it makes.
 pub(super) struct Pods {
@@ -19,14 +20,25 @@ pub(super) struct Pods {
 }
 
 impl Pods {
-    pub(super) fn of(workload: &Workload) -> Self {
-        Self { selector: workload.selector().cloned(), labels: workload.pod_labels().unwrap_or_default() }
+    pub(super) fn of(workload: &Workload, context: &Context<'_>) -> Self {
+        let lender = lender(workload, context);
+        let template = lender.as_ref().unwrap_or(workload);
+        Self {
+            selector: workload.selector().or(template.selector()).cloned(),
+            labels: template.pod_labels().unwrap_or_default(),
+        }
     }
 
     pub(super) fn overlap(&self, other: &Self) -> bool {
         let selects = |a: &Self, b: &Self| a.selector.as_ref().is_some_and(|selector| selector.matches(&b.labels));
         selects(self, other) || selects(other, self)
     }
+}
+
+/// The Deployment from which a Rollout takes its template.
+pub(super) fn lender(workload: &Workload, context: &Context<'_>) -> Option<Workload> {
+    let named = workload.lender().ok()?.filter(|it| Kind::DEPLOYMENT.is(&it.api_version, &it.kind))?;
+    context.other_objects.read_among(Kind::DEPLOYMENT, context.namespace(), &named.name)
 }
 
 fn check_opt_in(metadata: &ObjectMeta, pod: Option<PodSpec>, faults: &mut Faults) {
@@ -50,7 +62,8 @@ fn check_opt_in(metadata: &ObjectMeta, pod: Option<PodSpec>, faults: &mut Faults
 }
 
 impl Masked for Workload {
-    const FIELDS: &'static [FieldMask] = &[ANNOTATIONS, Within("spec", &[Whole("selector template")])];
+    const FIELDS: &'static [FieldMask] =
+        &[Whole("kind"), ANNOTATIONS, Within("spec", &[Whole("selector template workloadRef")])];
 }
 
 impl Reviewed for Workload {
@@ -64,7 +77,8 @@ impl Reviewed for Workload {
         Ok(workload)
     }
 
-    fn check(&self, _: &Context<'_>, faults: &mut Faults) {
+    fn check(&self, context: &Context<'_>, faults: &mut Faults) {
+        manifests::check_workload(context, faults);
         let metadata = &self.metadata().unwrap_or_default();
         if let Some(text) = metadata.annotation(MAX_PODS).filter(|_| max_pods(metadata).is_none_or(|max| max < 1)) {
             let message = format!("{} is no number of pods that Ottoscalr could scale to", quoted(text));
