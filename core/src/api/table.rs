@@ -110,8 +110,9 @@ table! {
     "hpa.reconcileEnforcement" => hpa::reconcile_enforcement, "Writes or withdraws a workload's HPA or ScaledObject";
     "hpa.checkBreach" => hpa::check_breach, "Queues a recommendation after a breach, or when it is due";
     "hpa.decide" => hpa::decide, "How many replicas Kubernetes' HorizontalPodAutoscaler asks for now, and why";
-    "hpa.replay" => hpa::replay, "What a HorizontalPodAutoscaler would have done over a history of usage";
-    "hpa.advise" => hpa::advise, "A HorizontalPodAutoscaler for a workload's manifest, checked by replay";
+    "hpa.replay" => hpa::replay, "What an HPA or a ScaledObject would have done over a history of usage";
+    "hpa.advise" => hpa::advise, "An autoscaler for a workload's manifest, checked by replay";
+    "hpa.tune" => hpa::tune, "The cheapest autoscaler, by Kubernetes' own rules, within a budget of time short of capacity";
     "hpa.findUsage" => hpa::find_usage, "The PromQL for workloads' usage, and which series belongs to which";
 
     "hpa.readPrometheus" => hpa::read_prometheus, "The series in Prometheus' answer to a range query";

@@ -18,6 +18,7 @@ mod search;
 mod series;
 mod settings;
 mod simulate;
+mod tune;
 mod usage;
 mod warning;
 mod why;
@@ -37,6 +38,7 @@ pub use replay::{MetricSeries, Replay, ReplayRequest, ReplayTimeline, replay};
 pub use series::{Exclusion, Series};
 pub use settings::{AutoscalerApi, Search, Settings};
 pub use simulate::{SimulateRequest, Simulation, simulate};
+pub use tune::{DecidingMoment, TradeOff, TuneRequest, Tuning, tune};
 pub use usage::{
     ExportedSeries, FindUsageRequest, FoundUsage, ReadPrometheusRequest, SeriesIdentity, SumUsageRequest, UsageExport,
     UsagePart, UsagePiece, UsagePoint, UsageSum, WorkloadUsage, find_usage, read_prometheus, sum_usage,
