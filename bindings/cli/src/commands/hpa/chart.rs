@@ -7,9 +7,11 @@ const WIDTH: i64 = 1000;
 const LEFT: i64 = 60;
 const PLOT_WIDTH: i64 = 910;
 const LEGEND_HEIGHT: i64 = 36;
-const PANEL_HEIGHT: i64 = 400;
-const CORES: Axis = Axis { top: 62, height: 220 };
-const REPLICAS: Axis = Axis { top: 308, height: 56 };
+const PANEL_HEIGHT: i64 = 420;
+/// The share of each column's time that is over the red line, or short.
+const BREACHES: Axis = Axis { top: 50, height: 22 };
+const CORES: Axis = Axis { top: 82, height: 220 };
+const REPLICAS: Axis = Axis { top: 328, height: 56 };
 const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
 
@@ -77,8 +79,11 @@ struct Column {
     /// At the time of the peak, so that the two cross only where they really did.
     capacity: f64,
     replicas: f64,
-    /// The greatest share of capacity in use, if anything is known.
-    load: Option<f64>,
+    /// The usage and the capacity where the pods are fullest, if anything is known.
+    fullest: Option<(f64, f64)>,
+    /// The shares of the samples that are over the red line, and short.
+    over: f64,
+    short: f64,
 }
 
 struct Plot<'a> {
@@ -95,6 +100,9 @@ impl<'a> Plot<'a> {
             let known = || range.clone().filter_map(|at| Some((timeline.usage.values[at]?, timeline.capacity[at])));
             let (peak, capacity) =
                 known().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((0.0, timeline.capacity[range.start]));
+            let above = |line: f64| {
+                known().filter(|(usage, capacity)| *usage > capacity * line).count() as f64 / range.len() as f64
+            };
             Column {
                 left: index * PLOT_WIDTH / count,
                 right: (index + 1) * PLOT_WIDTH / count,
@@ -102,7 +110,9 @@ impl<'a> Plot<'a> {
                 peak,
                 capacity,
                 replicas: timeline.replicas[range.clone()].iter().copied().max().unwrap_or(0).into(),
-                load: known().map(|(usage, capacity)| usage / capacity).reduce(f64::max),
+                fullest: known().max_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1))),
+                over: above(panel.replay.red_line),
+                short: above(1.0),
             }
         };
         Self { panel, columns: (0..count).map(column).collect() }
@@ -110,22 +120,18 @@ impl<'a> Plot<'a> {
 
     fn draw(&self, cores: Scale, replicas: Scale) -> String {
         let red_line = self.panel.replay.red_line;
-        let above = |share: f64| move |column: &Column| column.load.is_some_and(|load| load > share);
-        let breach = |class: &str, share: f64| {
-            let stripes = self.stripes(above(share), CORES.top, CORES.height, 0);
-            let faint = format!("<g opacity=\".3\">{}</g>\n", path(class, &stripes).trim_end());
-            faint + &path(class, &self.stripes(above(share), CORES.top - 8, 8, 1))
-        };
         [
             text(0, 18, " font-size=\"15\" font-weight=\"bold\" fill=\"#1f2933\"", &self.panel.title),
             text(0, 36, "", &self.panel.subtitle),
-            path("unknown", &self.stripes(|column| column.load.is_none(), CORES.top, CORES.height, 0)),
-            breach("over", red_line),
-            breach("short", 1.0),
+            path("unknown", &self.gaps()),
             path("peak", &self.area(cores, |column| column.peak)),
             path("least", &self.area(cores, |column| column.least)),
             path("red-line", &self.stairs(cores, |column| column.capacity * red_line)),
             path("capacity", &self.stairs(cores, |column| column.capacity)),
+            path("over", &(self.shares(|column| column.over) + &self.excess(cores, red_line, 0))),
+            path("short", &(self.shares(|column| column.short) + &self.excess(cores, 1.0, 1) + &self.pointers(cores))),
+            path("grid", &format!("M0 {}H{PLOT_WIDTH}M0 {}H{PLOT_WIDTH}", BREACHES.top, BREACHES.bottom())),
+            text(-6, BREACHES.bottom() - 7, " text-anchor=\"end\"", "breach"),
             path("replicas", &self.area(replicas, |column| column.replicas)),
             cores.draw("cores"),
             replicas.draw("replicas"),
@@ -151,14 +157,41 @@ impl<'a> Plot<'a> {
         format!("{}V{}H0z", self.stairs(scale, value), scale.y(0.0))
     }
 
-    /// A rectangle over each run of marked columns, `spread` pixels wider on each side.
-    fn stripes(&self, is_marked: impl Fn(&Column) -> bool, top: i64, height: i64, spread: i64) -> String {
-        let runs = self.columns.chunk_by(|a, b| is_marked(a) == is_marked(b)).filter(|run| is_marked(&run[0]));
-        let stripe = |run: &[Column]| {
-            let (left, right) = (run[0].left - spread, run[run.len() - 1].right + spread);
-            format!("M{left} {top}H{right}v{height}H{left}z")
+    fn gaps(&self) -> String {
+        let runs = self.columns.chunk_by(|a, b| a.fullest.is_none() == b.fullest.is_none());
+        let gap = |run: &[Column]| rectangle(run[0].left, run[run.len() - 1].right, CORES.top, CORES.bottom());
+        runs.filter(|run| run[0].fullest.is_none()).map(gap).collect()
+    }
+
+    /// Bars as high as the share of the time, so that a little of it in every column stays a little.
+    fn shares(&self, share: impl Fn(&Column) -> f64) -> String {
+        let height = |column: &Column| match share(column) {
+            0.0 => 0,
+            share => ((share * BREACHES.height as f64).round() as i64).max(2),
         };
-        runs.map(stripe).collect()
+        let runs = self.columns.chunk_by(|a, b| height(a) == height(b)).filter(|run| height(&run[0]) > 0);
+        let bottom = BREACHES.bottom();
+        runs.map(|run| rectangle(run[0].left, run[run.len() - 1].right, bottom - height(&run[0]), bottom)).collect()
+    }
+
+    /// The usage that is above this share of the capacity, `spread` pixels wider on each side.
+    fn excess(&self, cores: Scale, line: f64, spread: i64) -> String {
+        let bar = |column: &Column| {
+            let (usage, capacity) = column.fullest.filter(|(usage, capacity)| *usage > capacity * line)?;
+            let (top, bottom) = (cores.y(usage), cores.y(capacity * line));
+            Some(rectangle(column.left - spread, column.right + spread, top, bottom.max(top + 2)))
+        };
+        self.columns.iter().filter_map(bar).collect()
+    }
+
+    /// A triangle over each shortfall, which may be too brief and too slight to be seen itself.
+    fn pointers(&self, cores: Scale) -> String {
+        let runs = self.columns.chunk_by(|a, b| (a.short > 0.0) == (b.short > 0.0)).filter(|run| run[0].short > 0.0);
+        let pointer = |run: &[Column]| {
+            let peak = run.iter().map(|column| column.peak.max(column.capacity)).fold(0.0, f64::max);
+            format!("M{} {}l-5-8h10z", run[0].left.midpoint(run[run.len() - 1].right), cores.y(peak) - 2)
+        };
+        runs.map(pointer).collect()
     }
 }
 
@@ -177,6 +210,10 @@ struct Scale {
 }
 
 impl Axis {
+    fn bottom(self) -> i64 {
+        self.top + self.height
+    }
+
     fn reaching(self, most: f64, steps: f64) -> Scale {
         let rough = most.max(0.001) / steps;
         let power = 10f64.powf(rough.log10().floor());
@@ -219,6 +256,10 @@ fn time_axis(replay: &Replay) -> String {
     };
     let ticks: String = ((start + step - 1) / step..=end / step).map(|index| tick(index * step)).collect();
     ticks + &text(PLOT_WIDTH, 36, " text-anchor=\"end\"", &format!("from {}", replay.start))
+}
+
+fn rectangle(left: i64, right: i64, top: i64, bottom: i64) -> String {
+    format!("M{left} {top}H{right}V{bottom}H{left}z")
 }
 
 fn path(class: &str, shape: &str) -> String {

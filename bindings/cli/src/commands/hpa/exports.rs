@@ -1,48 +1,22 @@
-//! The usage files of one run, and the series that each workload gets from them.
+//! The files of one metric, and the series that each workload gets from them.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use jiff::tz::{TimeZone, TimeZoneDatabase};
 use reckon_core::hpa::{
-    ExportedSeries, FindUsageRequest, FoundUsage, Series, SeriesIdentity, SumUsageRequest, UsagePiece, UsagePoint,
-    UsageSum, WorkloadUsage, find_usage, sum_usage,
+    ExportedSeries, FindUsageRequest, FoundUsage, MetricSeries, SeriesIdentity, SumUsageRequest, UsagePart, UsagePiece,
+    UsagePoint, UsageSum, WorkloadUsage, find_usage, sum_usage,
 };
-use reckon_input::usage::{self, DateOrder, Decimal, Locale};
+use reckon_input::usage::{self, Locale};
 
+use super::figures::few;
 use crate::error::{Error, Result};
 use crate::input::{self, Source};
 use crate::output;
 
-const HEADING: &str = "Usage files";
-
-#[derive(clap::Args)]
-pub(super) struct Flags {
-    /// CPU usage in cores: the JSON of a Prometheus range query, or CSV; several files may overlap
-    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "print_query", help_heading = HEADING)]
-    usage: Vec<PathBuf>,
-    /// Read only the series whose legend is this text or, if none is, whose legend or labels hold it
-    #[arg(long, value_name = "TEXT", help_heading = HEADING)]
-    series: Option<String>,
-    /// Add up all series, whatever they are called
-    #[arg(long, help_heading = HEADING)]
-    sum: bool,
-    /// Which comes first in a date such as 01/02/2027
-    #[arg(long, value_enum, value_name = "ORDER", help_heading = HEADING)]
-    date_order: Option<DateOrder>,
-    /// The decimal mark, for a number such as 1,250
-    #[arg(long, value_enum, value_name = "MARK", help_heading = HEADING)]
-    decimal: Option<Decimal>,
-    /// The zone of times that have no offset, such as Europe/Zurich [default: UTC]
-    #[arg(long, value_name = "ZONE", value_parser = zone, help_heading = HEADING)]
-    timezone: Option<TimeZone>,
-}
-
-fn zone(name: &str) -> Result<TimeZone, &'static str> {
-    TimeZoneDatabase::bundled().get(name).map_err(|_| "must be a time zone such as Europe/Zurich")
-}
-
 pub(super) struct Exports {
     series: Vec<Export>,
+    metric: Option<String>,
     sum: bool,
 }
 
@@ -54,19 +28,16 @@ struct Export {
     has_company: bool,
 }
 
-impl Flags {
-    pub(super) fn load(&self) -> Result<Exports> {
-        let mut locale = Locale::default();
-        (locale.date_order, locale.decimal) = (self.date_order, self.decimal);
-        locale.zone = self.timezone.clone().unwrap_or(TimeZone::UTC);
-        let mut series = Vec::new();
-        for path in &self.usage {
+impl Exports {
+    /// `metric` is absent for CPU.
+    pub(super) fn load(paths: &[PathBuf], metric: Option<&str>, locale: &Locale, sum: bool) -> Result<Self> {
+        let (mut series, mut empty) = (Vec::new(), Vec::new());
+        for path in paths {
             let Source { name: file, text, .. } = input::reading(&[path], || Source::read_export(path))?;
-            let read = usage::parse(&text, &locale).map_err(|cause| Error::at(&file, cause))?;
-            for warning in &read.warnings {
-                output::warn(&format_args!("{file}: Prometheus warned: {warning}"));
-            }
+            let read = usage::parse(&text, locale).map_err(|cause| Error::at(&file, cause))?;
+            read.warnings.iter().for_each(|warning| output::warn(&format_args!("{file}: {warning}")));
             let has_company = read.series.len() > 1;
+            empty.extend(read.series.is_empty().then(|| file.clone()));
             series.extend(read.series.into_iter().map(|ExportedSeries { identity, points, fault, .. }| Export {
                 identity: SeriesIdentity::new(&file, identity.name, identity.labels),
                 fault,
@@ -74,16 +45,17 @@ impl Flags {
                 has_company,
             }));
         }
-        let mut exports = Exports { series, sum: self.sum };
-        if let Some(text) = &self.series {
-            exports.keep(text)?;
+        if series.is_empty() {
+            return Err(Error::at(few(empty.into_iter()), "the result is empty: the query matched no series"));
         }
-        Ok(exports)
+        if !empty.is_empty() {
+            output::warn(&format_args!("{}: the result is empty, so that time is a gap", few(empty.into_iter())));
+        }
+        Ok(Self { series, metric: metric.map(Into::into), sum })
     }
-}
 
-impl Exports {
-    fn keep(&mut self, text: &str) -> Result<()> {
+    /// On an error, all are kept.
+    pub(super) fn keep(&mut self, text: &str) -> Result<()> {
         let is_a_legend = self.series.iter().any(|export| export.identity.name == text);
         let is_wanted = |Export { identity, .. }: &Export| {
             if is_a_legend { identity.name == text } else { identity.title().contains(text) }
@@ -98,6 +70,7 @@ impl Exports {
     /// Asks the core which series is whose.
     pub(super) fn find(&self, mut request: FindUsageRequest) -> reckon_core::Result<FoundUsage> {
         (request.series, request.sum) = (self.series.iter().map(|export| export.identity.clone()).collect(), self.sum);
+        request.metric.clone_from(&self.metric);
         find_usage(&request)
     }
 
@@ -130,23 +103,45 @@ impl Exports {
         Ok(measured)
     }
 
-    /// The workload's usage, and what is doubtful about the way that it was put together.
-    pub(super) fn usage_of(&self, found: &WorkloadUsage) -> Result<(Series, Vec<String>)> {
+    /// The sum of all the workload's series.
+    pub(super) fn total(&self, found: &WorkloadUsage) -> Result<UsageSum> {
         if let Some(ambiguity) = &found.ambiguity {
             return Err(Error::Usage(format!("{ambiguity}; pick with --series TEXT, or add them up with --sum")));
         }
-        let numbered =
-            found.parts.iter().zip(0..).flat_map(|(part, number)| part.series.iter().map(move |at| (number, at)));
+        self.sum_of(found.parts.iter())
+    }
+
+    /// The sum for each container that has series of its own.
+    pub(super) fn by_container(&self, found: &WorkloadUsage) -> Result<Vec<MetricSeries>> {
+        let containers: BTreeSet<_> = found.parts.iter().filter_map(|part| part.container.as_ref()).collect();
+        let of_container = |name: &String| {
+            let sum = self.sum_of(found.parts.iter().filter(|part| part.container.as_ref() == Some(name)))?;
+            Ok(MetricSeries::new(self.metric(), Some(name.clone()), sum.usage))
+        };
+        containers.into_iter().map(of_container).collect()
+    }
+
+    pub(super) fn metric(&self) -> &str {
+        self.metric.as_deref().unwrap_or("cpu")
+    }
+
+    fn sum_of<'p>(&self, parts: impl Iterator<Item = &'p UsagePart>) -> Result<UsageSum> {
+        let numbered = parts.zip(0..).flat_map(|(part, number)| part.series.iter().map(move |at| (number, at)));
         let pieces = numbered.map(|(part, position)| self.series[*position as usize].piece(part));
-        let UsageSum { usage, warnings, .. } = sum_usage(&SumUsageRequest::new(pieces.collect::<Result<_>>()?))?;
-        Ok((usage, warnings))
+        Ok(sum_usage(&SumUsageRequest::new(pieces.collect::<Result<_>>()?))?)
     }
 
     /// Which series were read, where there was a choice.
     pub(super) fn note_on(&self, found: &WorkloadUsage) -> Option<String> {
-        let firsts = found.parts.iter().filter_map(|part| part.series.first());
+        // By container is how the printed query has it, so that is no choice.
+        let containers: BTreeSet<_> = found.parts.iter().filter_map(|part| part.container.as_ref()).collect();
+        let firsts =
+            found.parts.iter().filter(|_| containers.len() < found.parts.len()).filter_map(|it| it.series.first());
         match firsts.map(|position| &self.series[*position as usize]).collect::<Vec<_>>()[..] {
             [] => None,
+            [only] if only.identity.name == found.workload.name || only.identity.labels.contains_key("workload") => {
+                None
+            }
             [only] => only.has_company.then(|| format!("the usage is the series {}", only.identity.title())),
             ref several => Some(format!("the usage is the sum of {} series", several.len())),
         }
@@ -170,11 +165,4 @@ impl Export {
             Some(cause) => Err(Error::at(file, cause)),
         }
     }
-}
-
-fn few(names: impl ExactSizeIterator<Item = String>) -> String {
-    const SHOWN: usize = 3;
-    let more = names.len().saturating_sub(SHOWN);
-    let shown = names.take(SHOWN).collect::<Vec<_>>().join(", ");
-    if more == 0 { shown } else { format!("{shown} and {more} more") }
 }

@@ -1,6 +1,7 @@
 //! The figures of a replay, for people.
 
 use reckon_core::hpa::Replay;
+use reckon_core::kube::Reference;
 
 /// To one decimal, but never so that a little reads as nothing.
 pub(super) fn amount(number: f64) -> String {
@@ -25,4 +26,29 @@ pub(super) fn period(replay: &Replay) -> String {
     let units = [(86_400.0, "days"), (3600.0, "hours")];
     let (length, unit) = units.into_iter().find(|(length, _)| seconds >= 2.0 * length).unwrap_or((60.0, "min"));
     format!("{} {unit} from {}", amount(seconds / length), replay.start)
+}
+
+pub(super) fn kind(autoscaler: &Reference) -> &str {
+    if autoscaler.kind == "HorizontalPodAutoscaler" { "HPA" } else { &autoscaler.kind }
+}
+
+pub(super) fn range(fewest: i32, most: i32) -> String {
+    if fewest == most { most.to_string() } else { format!("{fewest} to {most}") }
+}
+
+pub(super) fn minutes(count: f64) -> String {
+    format!("{} min", amount(count))
+}
+
+/// A saving, which is negative for what costs more.
+pub(super) fn percent(share: f64) -> String {
+    format!("{}{}%", if share < 0.0 { "-" } else { "" }, amount(share.abs()))
+}
+
+/// The first names, and how many more there are.
+pub(super) fn few(names: impl ExactSizeIterator<Item = String>) -> String {
+    const SHOWN: usize = 3;
+    let more = names.len().saturating_sub(SHOWN);
+    let shown = names.take(SHOWN).collect::<Vec<_>>().join(", ");
+    if more == 0 { shown } else { format!("{shown} and {more} more") }
 }

@@ -1,21 +1,26 @@
 //! The commands of the `hpa` area, for people with a Prometheus and no operator.
 
+mod answer;
 mod chart;
 mod exports;
 mod figures;
 mod recommend;
 mod replay;
+mod sources;
+mod summary;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
 
-use reckon_core::hpa::{FindUsageRequest, find_usage};
+use reckon_core::hpa::{Exclusion, FindUsageRequest, find_usage};
 use reckon_core::kube::{Duration, Json, Reference};
 
 use crate::error::{Error, Result, Status};
 use crate::input::{self, Manifests, Namespace};
 use crate::output;
+
+const WORKLOADS: &str = "Deployment, StatefulSet, Rollout or DeploymentConfig";
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -26,8 +31,8 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> Result<Status> {
         match self {
-            Self::Recommend(command) if command.shared.print_query => command.shared.print_query(),
-            Self::Replay(command) if command.shared.print_query => command.shared.print_query(),
+            Self::Recommend(command) if command.shared.print_query.is_some() => command.shared.print_query(),
+            Self::Replay(command) if command.shared.print_query.is_some() => command.shared.print_query(),
             Self::Recommend(command) => command.run(),
             Self::Replay(command) => command.run(),
         }
@@ -51,11 +56,28 @@ struct Shared {
     /// Draw usage, capacity and breaches into this SVG file
     #[arg(long, value_name = "FILE.svg")]
     chart: Option<PathBuf>,
+    /// Leave an incident out: two RFC 3339 times, with a straight line between them; may be repeated
+    #[arg(long, value_name = "FROM/TO", value_parser = exclusion)]
+    exclude: Vec<Exclusion>,
     /// Print the PromQL for the workloads' usage, and nothing else
-    #[arg(long)]
-    print_query: bool,
+    #[arg(long, value_enum, value_name = "OF", num_args = 0..=1, require_equals = true, default_missing_value = "cpu")]
+    print_query: Option<Resource>,
     #[command(flatten)]
-    usage: exports::Flags,
+    usage: sources::Flags,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Resource {
+    Cpu,
+    Memory,
+}
+
+fn exclusion(text: &str) -> Result<Exclusion, &'static str> {
+    let times = text.split_once('/').and_then(|(from, to)| from.parse().ok().zip(to.parse().ok()));
+    match times.ok_or("must be two times, such as 2027-01-05T20:00:00Z/2027-01-05T21:30:00Z")? {
+        (from, to) if from < to => Ok(Exclusion::new(from, to)),
+        _ => Err("must end after it starts"),
+    }
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
@@ -66,7 +88,8 @@ impl Shared {
     fn print_query(&self) -> Result<Status> {
         let manifests = if self.paths.is_empty() { Manifests::default() } else { input::load(&self.paths)? };
         let found = find_usage(&self.find(manifests.objects.clone()));
-        let query = found.map_err(|error| manifests.explain(error))?.query;
+        let found = found.map_err(|error| manifests.explain(error))?;
+        let query = if self.print_query == Some(Resource::Memory) { found.memory_query } else { found.query };
         output::print_raw(|out| writeln!(out, "{query}"))?;
         Ok(Status::of(&manifests))
     }
@@ -98,7 +121,25 @@ fn each<J, T>(doing: &'static str, jobs: &[J], work: impl FnMut(&J) -> Result<T>
     (done, status)
 }
 
-fn warn_once(warnings: impl IntoIterator<Item = String>) {
-    let mut seen = HashSet::new();
-    warnings.into_iter().filter(|warning| seen.insert(warning.clone())).for_each(|warning| output::warn(&warning));
+/// Each text once, in the order of their first coming, with all that it is said of.
+fn grouped<'a, S: PartialEq>(remarks: impl IntoIterator<Item = (S, &'a str)>) -> Vec<(Vec<S>, &'a str)> {
+    let (mut groups, mut positions) = (Vec::<(Vec<S>, _)>::new(), HashMap::new());
+    for (subject, text) in remarks {
+        let position = *positions.entry(text).or_insert(groups.len());
+        groups.extend((position == groups.len()).then(|| (Vec::new(), text)));
+        if groups[position].0.last() != Some(&subject) {
+            groups[position].0.push(subject);
+        }
+    }
+    groups
+}
+
+/// `doubts` are about files.
+fn warn_once<'a>(doubts: &[String], warnings: impl IntoIterator<Item = (&'a Reference, &'a str)>) {
+    grouped(doubts.iter().map(|doubt| ((), doubt.as_str()))).iter().for_each(|(_, doubt)| output::warn(doubt));
+    // Each workload is named, since a warning may be all that stands between it and `kubectl apply`.
+    for (workloads, warning) in grouped(warnings) {
+        let workloads: Vec<_> = workloads.iter().map(ToString::to_string).collect();
+        output::warn(&format_args!("{}: {warning}", workloads.join(", ")));
+    }
 }

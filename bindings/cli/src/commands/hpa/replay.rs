@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::slice;
 
 use reckon_core::hpa::{self, ReplayRequest, WorkloadUsage};
@@ -10,26 +11,27 @@ use reckon_core::plan::Target;
 use serde::Serialize;
 
 use super::chart::Panel;
-use super::exports::Exports;
-use super::figures::{self, amount};
-use super::{Shared, each, object, warn_once};
+use super::figures::{self, amount, minutes};
+use super::sources::{OtherSeries, Sources};
+use super::{Shared, WORKLOADS, each, grouped, object, warn_once};
 use crate::error::{Error, Result, Status};
 use crate::input::{self, Manifests};
 use crate::output::{self, BOLD, Format, plain, styled};
 
-/// Show what a HorizontalPodAutoscaler would have done over a history of CPU usage
+/// Show what a HorizontalPodAutoscaler or a ScaledObject would have done over a history of usage
 #[derive(clap::Args)]
 #[command(
     override_usage = "reckon replay -f <PATH>... --usage <FILE>... [OPTIONS]",
     after_help = "\
 Examples:
   reckon replay -f hpa.yaml -f deployment.yaml --usage day-*.json --chart replay.svg
-  reckon replay -f hpa.yaml -f deployment.yaml --usage grafana.csv --compare new-hpa.yaml"
+  reckon replay -f hpa.yaml -f deployment.yaml --usage grafana.csv --compare new-hpa.yaml
+  reckon replay -f hpa.yaml -f deployment.yaml --usage cpu.json --metric memory=memory.json"
 )]
 pub(crate) struct Replay {
     #[command(flatten)]
     pub(super) shared: Shared,
-    /// Replay again with the HPAs and workloads of this file in place of the others; may be repeated
+    /// Replay again with the autoscalers and workloads of this file in place of the others; may be repeated
     #[arg(long, value_name = "PATH")]
     compare: Vec<PathBuf>,
     /// A YAML or JSON file of the controller's flags, such as tolerance and downscaleStabilization
@@ -49,6 +51,7 @@ struct Scenario<'a> {
 struct Job<'a> {
     scenario: Scenario<'a>,
     found: WorkloadUsage,
+    others: Rc<OtherSeries>,
     autoscaler: Reference,
 }
 
@@ -61,8 +64,6 @@ struct Outcome {
     compared: Option<String>,
     #[serde(flatten)]
     replay: hpa::Replay,
-    #[serde(skip)]
-    note: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -75,45 +76,47 @@ impl Replay {
         let settings: hpa::DecisionSettings = input::settings(self.settings.as_deref())?;
         let base = input::load(&self.shared.paths)?;
         let others = self.compare.iter().map(|path| input::load(slice::from_ref(path))).collect::<Result<Vec<_>>>()?;
-        let exports = self.shared.usage.load()?;
+        let sources = self.shared.usage.load()?;
         let mut jobs = Vec::new();
         for changes in [None].into_iter().chain(self.compare.iter().zip(&others).map(Some)) {
-            jobs.extend(Scenario { base: &base, changes }.jobs(&exports, &self.shared)?);
+            jobs.extend(Scenario { base: &base, changes }.jobs(&sources, &self.shared)?);
         }
         jobs.sort_by(|a, b| a.found.workload.cmp(&b.found.workload));
 
-        let mut warnings = Vec::new();
-        let (mut outcomes, status) =
-            each("replaying", &jobs, |job| self.replay(job, &exports, &settings, &mut warnings));
+        let mut doubts = Vec::new();
+        let (mut outcomes, status) = each("replaying", &jobs, |job| self.replay(job, &sources, &settings, &mut doubts));
         if outcomes.is_empty() {
             return Ok(status);
         }
         self.shared.draw(&outcomes.iter().map(Outcome::panel).collect::<Vec<_>>())?;
         outcomes.iter_mut().for_each(|outcome| outcome.replay.timeline = None);
         self.output.print(&Report { replays: &outcomes }, |out| write(out, &outcomes))?;
-        warn_once(warnings);
+        let replays = outcomes.iter().map(|outcome| &outcome.replay);
+        warn_once(&doubts, replays.flat_map(|it| it.warnings.iter().map(|warning| (&it.workload, &*warning.message))));
         Ok(others.iter().chain([&base]).map(Status::of).fold(status, Status::max))
     }
 
     fn replay(
         &self,
         job: &Job<'_>,
-        exports: &Exports,
+        sources: &Sources,
         settings: &hpa::DecisionSettings,
-        warnings: &mut Vec<String>,
+        doubts: &mut Vec<String>,
     ) -> Result<Outcome> {
-        let Job { scenario, found, autoscaler } = job;
-        let (usage, seams) = exports.usage_of(found)?;
-        let objects = [autoscaler, &found.workload].into_iter().filter_map(|it| object(scenario.home(it), it));
-        let mut request = ReplayRequest::new(Target::from(autoscaler), objects.collect(), usage, self.shared.lag);
+        let Job { scenario, found, others, autoscaler } = job;
+        let recorded = sources.recorded(found, others)?;
+        let named = [autoscaler, &found.workload].into_iter().chain(&found.related);
+        let objects = named.filter_map(|it| object(scenario.home(it), it)).collect();
+        let mut request = ReplayRequest::new(Target::from(autoscaler), objects, recorded.usage, self.shared.lag);
+        (request.kind, request.namespace) = (Some(autoscaler.kind.clone()), self.shared.namespace.given());
+        (request.metrics, request.excluded) = (recorded.metrics, self.shared.exclude.clone());
         (request.red_line, request.timeline, request.settings) =
             (self.shared.red_line, self.shared.chart.is_some(), settings.clone());
-        request.namespace = self.shared.namespace.given();
-        let replay = hpa::replay(&request).map_err(|error| scenario.explain(error))?;
-        warnings.extend(seams);
-        warnings.extend(replay.warnings.iter().map(|warning| format!("{}: {}", found.workload, warning.message)));
+        let mut replay = hpa::replay(&request).map_err(|error| scenario.explain(error))?;
+        replay.notes.extend(sources.cpu.note_on(found));
+        doubts.extend(recorded.doubts);
         let compared = scenario.changes.map(|(path, _)| path.display().to_string());
-        Ok(Outcome { autoscaler: autoscaler.clone(), compared, replay, note: exports.note_on(found) })
+        Ok(Outcome { autoscaler: autoscaler.clone(), compared, replay })
     }
 }
 
@@ -143,38 +146,43 @@ impl<'a> Scenario<'a> {
     }
 
     /// Of a comparison, only what it changes is replayed.
-    fn jobs(self, exports: &Exports, shared: &Shared) -> Result<Vec<Job<'a>>> {
-        let mut found =
-            exports.find(shared.find(self.objects(shared.namespace.given()))).map_err(|error| self.explain(error))?;
+    fn jobs(self, sources: &Sources, shared: &Shared) -> Result<Vec<Job<'a>>> {
+        let (mut found, others) =
+            sources.find(shared.find(self.objects(shared.namespace.given()))).map_err(|error| self.explain(error))?;
         let is_own = |reference: &Reference| self.changes.is_none() || self.is_changed(reference);
         for usage in &mut found.workloads {
-            if usage.autoscalers.iter().any(is_own) || !is_own(&usage.workload) {
+            if usage.autoscalers.iter().any(is_own) || !usage.related.iter().chain([&usage.workload]).any(is_own) {
                 usage.autoscalers.retain(is_own);
             }
         }
         found.workloads.retain(|usage| !usage.autoscalers.is_empty());
 
-        let mut orphans = found.orphans.iter().filter(|orphan| is_own(orphan)).map(|orphan| {
-            format!(
-                "{orphan} scales no Deployment, StatefulSet or Rollout among the manifests; add its workload with -f"
-            )
-        });
+        let mut orphans = found
+            .orphans
+            .iter()
+            .filter(|orphan| is_own(orphan))
+            .map(|orphan| format!("{orphan} scales no {WORKLOADS} among the manifests; add its workload with -f"));
         if found.workloads.is_empty() {
             let place = self.changes.map_or("-f".into(), |(path, _)| path.display().to_string());
             return Err(Error::at(
                 place,
-                orphans.next().unwrap_or("there is no HorizontalPodAutoscaler to replay".into()),
+                orphans.next().unwrap_or("there is no HorizontalPodAutoscaler or ScaledObject to replay".into()),
             ));
         }
         orphans.for_each(|orphan| output::warn(&orphan));
+        let others = Rc::new(others);
         let jobs = |found: &WorkloadUsage| {
-            let job =
-                |autoscaler: &Reference| Job { scenario: self, found: found.clone(), autoscaler: autoscaler.clone() };
+            let job = |autoscaler: &Reference| Job {
+                scenario: self,
+                found: found.clone(),
+                others: others.clone(),
+                autoscaler: autoscaler.clone(),
+            };
             found.autoscalers.iter().map(job).collect::<Vec<_>>()
         };
-        let measured = exports.measured(found.workloads)?;
+        let measured = sources.cpu.measured(found.workloads)?;
         if self.changes.is_none() {
-            exports.warn_of_unclaimed(&found.unclaimed);
+            sources.cpu.warn_of_unclaimed(&found.unclaimed);
         }
         Ok(measured.iter().flat_map(jobs).collect())
     }
@@ -187,12 +195,12 @@ impl Outcome {
     }
 
     fn panel(&self) -> Panel<'_> {
-        let title = format!("{} under HPA {}", self.replay.workload, self.name());
+        let title = format!("{} under {} {}", self.replay.workload, figures::kind(&self.autoscaler), self.name());
         Panel { title, subtitle: figures::summary(&self.replay), replay: &self.replay }
     }
 
     fn row(&self) -> [String; 8] {
-        let (replay, minutes) = (&self.replay, |count| format!("{} min", amount(count)));
+        let replay = &self.replay;
         [
             self.name(),
             format!("{} to {}", replay.fewest_replicas, replay.most_replicas),
@@ -209,12 +217,13 @@ impl Outcome {
 /// A table for each workload, with a row for each autoscaler.
 fn write(out: &mut dyn Write, outcomes: &[Outcome]) -> io::Result<()> {
     let columns =
-        ["HPA", "replicas", "pod-hours", "short", "over red line", "at max", "no samples", "direction changes"];
+        ["autoscaler", "replicas", "pod-hours", "short", "over red line", "at max", "no samples", "direction changes"];
     for (index, group) in outcomes.chunk_by(|a, b| a.replay.workload == b.replay.workload).enumerate() {
         let (first, gap) = (&group[0], if index == 0 { "" } else { "\n" });
         writeln!(out, "{gap}{}, {}", styled(BOLD, &first.replay.workload), figures::period(&first.replay))?;
         output::write_table(out, "  ", &columns, group.iter().map(Outcome::row))?;
-        first.note.iter().try_for_each(|note| writeln!(out, "  {}", plain(note)))?;
+        let notes = grouped(group.iter().flat_map(|outcome| &outcome.replay.notes).map(|note| ((), note.as_str())));
+        notes.iter().try_for_each(|(_, note)| writeln!(out, "  {}", plain(note)))?;
     }
     Ok(())
 }

@@ -61,3 +61,27 @@ fn a_doubt_names_the_file_and_the_way_out() {
     let runs = runs.map(|usage| format!("{REPLAY} --usage {usage}"));
     assert_snapshot!(dir.transcript(&runs.each_ref().map(String::as_str)));
 }
+
+#[test]
+fn an_empty_day_is_a_gap_and_a_partial_one_a_warning() {
+    let dir = TestDir::with("usage");
+    dir.write("empty.json", answer(&[]));
+    dir.write("partial.json", answer(&[("{}", 0, &[2.0, 3.0])]).replacen('{', r#"{"isPartial":true,"#, 1));
+    let runs = ["empty.json partial.json", "empty.json"].map(|usage| format!("{REPLAY} --usage {usage}"));
+    assert_snapshot!(dir.transcript(&runs.each_ref().map(String::as_str)));
+}
+
+#[test]
+fn memory_reads_the_same_in_any_unit_and_from_beside_the_cpu() {
+    let dir = TestDir::with("usage");
+    let memory = "  metrics:\n    - {type: Resource, resource: {name: memory, target: {type: AverageValue, averageValue: 1Gi}}}\n";
+    dir.edit("hpa-lean.yaml", "hpa-lean.yaml", &[("  metrics:\n", memory)]);
+    dir.write("both.csv", "Time,CPU usage,Memory usage (MiB)\n1799107200,1,5120\n1799107230,1,5120\n");
+    dir.write("cells.csv", "Time,used\n1799107200,5 GiB\n1799107230,5 GiB\n");
+    dir.write("bytes.json", answer(&[(r#"{"__name__":"working_set_bytes"}"#, 0, &[5_368_709_120.0; 2])]));
+    for file in ["both.csv", "cells.csv", "bytes.json"] {
+        let replay = dir.output(&format!("{REPLAY} --usage both.csv -o json --metric memory={file}"));
+        assert!(replay.contains(r#""mostReplicas": 5,"#), "{file}: {replay}");
+    }
+    assert_eq!(dir.status(&format!("{REPLAY} --usage both.csv --metric bytes.json")), 2);
+}

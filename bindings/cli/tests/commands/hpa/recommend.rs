@@ -69,3 +69,37 @@ fn refusals_say_what_to_pass() {
         "recommend -f deployment.yaml --usage prometheus.json --red-line 75",
     ]));
 }
+
+#[test]
+fn a_budget_gives_the_cheapest_autoscaler_beside_today_s() {
+    let run = |flags| format!("recommend -f deployment.yaml hpa.yaml --usage grafana.csv --window 1h {flags}");
+    let runs = [
+        "--allow-short 0s",
+        "--allow-over-red-line 1m --exclude 2027-01-05T20:20:00Z/2027-01-05T20:40:00Z -o yaml",
+        "--allow-short=-1m",
+        "--exclude 2027-01-05T20:20:00Z",
+    ];
+    assert_snapshot!(TestDir::with("usage").transcript(&runs.map(run).each_ref().map(String::as_str)));
+}
+
+#[test]
+fn the_command_gives_the_core_all_that_bears_on_a_workload() {
+    let dir = TestDir::with("usage");
+    let beside = |kind: &str, spec: &str| {
+        format!("kind: {kind}\nmetadata: {{name: it, labels: {{app: checkout}}}}\nspec: {spec}\n")
+    };
+    let containers = "{containers: [{name: app}, {name: proxy, resources: {limits: {cpu: 500m}}}]}";
+    dir.write("pod.yaml", format!("apiVersion: v1\n{}", beside("Pod", containers)));
+    dir.write(
+        "budget.yaml",
+        format!("apiVersion: policy/v1\n{}", beside("PodDisruptionBudget", "{minAvailable: 7, selector: {}}")),
+    );
+    dir.write(
+        "usage.json",
+        answer(&[(r#"{"container":"app"}"#, 0, &[4.0; 4]), (r#"{"container":"proxy"}"#, 0, &[2.0; 4])]),
+    );
+    assert_snapshot!(dir.transcript(&[
+        "recommend -f deployment.yaml hpa.yaml --usage usage.json --window 2m",
+        "recommend -f deployment.yaml hpa.yaml pod.yaml budget.yaml --usage usage.json --window 2m",
+    ]));
+}

@@ -1,0 +1,123 @@
+//! The usage files of one run: the flags that name them, and all that one workload gets from them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use jiff::tz::{TimeZone, TimeZoneDatabase};
+use reckon_core::hpa::{FindUsageRequest, FoundUsage, MetricSeries, Series, WorkloadUsage};
+use reckon_core::kube::Reference;
+use reckon_input::usage::{DateOrder, Decimal, Locale};
+
+use super::exports::Exports;
+use crate::error::{Error, Result};
+
+const HEADING: &str = "Usage files";
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    /// CPU usage in cores: the JSON of a Prometheus range query, or CSV; several files may overlap
+    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "print_query", help_heading = HEADING)]
+    usage: Vec<PathBuf>,
+    /// The series of memory, in bytes, or of a Pods, Object or External metric; more files may follow; may be repeated
+    #[arg(long, value_name = "NAME=FILE", num_args = 1.., help_heading = HEADING)]
+    metric: Vec<String>,
+    /// Read only the series whose legend is this text or, if none is, whose legend or labels hold it
+    #[arg(long, value_name = "TEXT", help_heading = HEADING)]
+    series: Option<String>,
+    /// Add up all series, whatever they are called
+    #[arg(long, help_heading = HEADING)]
+    sum: bool,
+    /// Which comes first in a date such as 01/02/2027
+    #[arg(long, value_enum, value_name = "ORDER", help_heading = HEADING)]
+    date_order: Option<DateOrder>,
+    /// The decimal mark, for a number such as 1,250
+    #[arg(long, value_enum, value_name = "MARK", help_heading = HEADING)]
+    decimal: Option<Decimal>,
+    /// The zone of times that have no offset, such as Europe/Zurich [default: UTC]
+    #[arg(long, value_name = "ZONE", value_parser = zone, help_heading = HEADING)]
+    timezone: Option<TimeZone>,
+}
+
+fn zone(name: &str) -> Result<TimeZone, &'static str> {
+    TimeZoneDatabase::bundled().get(name).map_err(|_| "must be a time zone such as Europe/Zurich")
+}
+
+pub(super) struct Sources {
+    pub(super) cpu: Exports,
+    others: Vec<Exports>,
+}
+
+/// For each metric but CPU, the series of each workload.
+pub(super) struct OtherSeries(Vec<HashMap<Reference, WorkloadUsage>>);
+
+/// One workload's series.
+pub(super) struct Recorded {
+    pub(super) usage: Series,
+    pub(super) metrics: Vec<MetricSeries>,
+    /// What is doubtful about the way that they were put together.
+    pub(super) doubts: Vec<String>,
+}
+
+impl Flags {
+    pub(super) fn load(&self) -> Result<Sources> {
+        let mut locale = Locale::default();
+        (locale.date_order, locale.decimal) = (self.date_order, self.decimal);
+        locale.zone = self.timezone.clone().unwrap_or(TimeZone::UTC);
+        let mut cpu = Exports::load(&self.usage, None, &locale, self.sum)?;
+        self.series.iter().try_for_each(|text| cpu.keep(text))?;
+
+        locale.any_unit = true;
+        let mut others = Vec::new();
+        for (name, paths) in self.metric_files()? {
+            let mut exports = Exports::load(&paths, Some(name), &locale, self.sum)?;
+            // The text may be a cluster's name, which all files have, or the heading of a column that only one has.
+            self.series.iter().for_each(|text| drop(exports.keep(text)));
+            others.push(exports);
+        }
+        Ok(Sources { cpu, others })
+    }
+
+    fn metric_files(&self) -> Result<BTreeMap<&str, Vec<PathBuf>>> {
+        let (mut files, mut name) = (BTreeMap::<_, Vec<_>>::new(), "");
+        for word in &self.metric {
+            let path;
+            (name, path) = word.split_once('=').unwrap_or((name, word));
+            match name {
+                "" => return Err(Error::at("--metric", format_args!("must be NAME=FILE, such as memory={path}"))),
+                "cpu" => return Err(Error::at("--metric", "CPU goes in --usage")),
+                _ => files.entry(name).or_default().push(path.into()),
+            }
+        }
+        Ok(files)
+    }
+}
+
+impl Sources {
+    /// Asks the core which series is whose.
+    pub(super) fn find(&self, request: FindUsageRequest) -> reckon_core::Result<(FoundUsage, OtherSeries)> {
+        let of_metric = |exports: &Exports| {
+            let found = exports.find(request.clone())?;
+            exports.warn_of_unclaimed(&found.unclaimed);
+            Ok(found.workloads.into_iter().map(|found| (found.workload.clone(), found)).collect())
+        };
+        let others = self.others.iter().map(of_metric).collect::<reckon_core::Result<_>>()?;
+        Ok((self.cpu.find(request)?, OtherSeries(others)))
+    }
+
+    pub(super) fn recorded(&self, found: &WorkloadUsage, others: &OtherSeries) -> Result<Recorded> {
+        let total = self.cpu.total(found)?;
+        let mut recorded =
+            Recorded { usage: total.usage, metrics: self.cpu.by_container(found)?, doubts: total.warnings };
+        for (exports, by_workload) in self.others.iter().zip(&others.0) {
+            if let Some(found) =
+                by_workload.get(&found.workload).filter(|it| !it.parts.is_empty() || it.ambiguity.is_some())
+            {
+                let total = exports.total(found)?;
+                recorded.doubts.extend(total.warnings);
+                recorded.metrics.push(MetricSeries::new(exports.metric(), None, total.usage));
+                recorded.metrics.extend(exports.by_container(found)?);
+            }
+        }
+        Ok(recorded)
+    }
+}
