@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 
 use super::Settings;
 use super::catalogue::Rule;
+use super::fault::Faults;
 use super::other_objects::OtherObjects;
 use super::views::{Masked, view};
 use crate::kube::{Json, Kind, Time};
@@ -23,9 +24,12 @@ pub(super) struct Subject<'a> {
     pub(super) json: &'a Json,
     pub(super) kind: Kind<'a>,
     pub(super) request_namespace: &'a str,
-    /// It is from a file, and not from an API server.
-    pub(super) is_manifest: bool,
+    /// Present if it is from a file, and not from an API server. They are handed in, so that the policy module, which
+    /// never sees a file, does not carry them.
+    pub(super) manifest_rules: Option<ManifestRules>,
 }
+
+type ManifestRules = fn(&Json, Kind<'_>, &Context<'_>, &mut Faults);
 
 impl<'a> Context<'a> {
     pub(super) fn new(
@@ -38,11 +42,12 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn is_manifest(&self) -> bool {
-        self.subject.is_manifest
+        self.subject.manifest_rules.is_some()
     }
 
-    pub(super) fn subject(&self) -> (&Json, Kind<'_>) {
-        (self.subject.json, self.subject.kind)
+    /// Runs the rules that only manifests have on the subject, or on what it was.
+    pub(super) fn check_manifest(&self, json: &Json, faults: &mut Faults) {
+        self.subject.manifest_rules.inspect(|rules| rules(json, self.subject.kind, self, faults));
     }
 
     /// The subject's, or the request's if it names none.

@@ -141,6 +141,7 @@ fn run<T: Reviewed>(change: Change<'_>, context: &Context<'_>) -> Result<Vec<Fau
     };
     if let Some(object) = &object {
         object.check(context, &mut faults);
+        context.check_manifest(change.subject(), &mut faults);
     }
     match (change, object) {
         (Change::Create(_), object) => object.iter().for_each(|object| object.check_creation(context, &mut faults)),
@@ -153,6 +154,7 @@ fn run<T: Reviewed>(change: Change<'_>, context: &Context<'_>) -> Result<Vec<Fau
                 } else if !faults.is_empty() {
                     let mut before = Faults::default();
                     old.check(context, &mut before);
+                    context.check_manifest(old_json, &mut before);
                     faults.mark_old(new_json, &before, old_json);
                 }
                 new.check_update(&old, context, &mut faults);

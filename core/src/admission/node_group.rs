@@ -15,8 +15,8 @@ pub(super) fn check_bounds(deployment: &MachineDeployment, path: String, faults:
     };
     if !(min..=max).contains(&replicas) {
         let message = format!(
-            "the {replicas} replicas are outside the cluster autoscaler's bounds of {min} to {max}, and by default it does \
-             not move a deployment back into them"
+            "the {replicas} replicas are outside the cluster autoscaler's bounds of {min} to {max}, and by default \
+             it does not move a deployment back into them"
         );
         faults.add(
             Rule::ReplicasOutOfBounds,

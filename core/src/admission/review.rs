@@ -140,7 +140,7 @@ impl<'a> Reviewer<'a> {
             json: change.subject(),
             kind: rules.kind,
             request_namespace: &admission.namespace,
-            is_manifest: false,
+            manifest_rules: None,
         };
         self.run(rules, change, subject).at("request")
     }

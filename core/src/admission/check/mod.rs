@@ -164,7 +164,12 @@ fn review(pair: &Pair<'_>, reviewer: &Reviewer<'_>, namespace: GivenNamespace<'_
     Some(reviewer.run(
         rules,
         change,
-        Subject { json: change.subject(), kind: rules.kind, request_namespace, is_manifest: true },
+        Subject {
+            json: change.subject(),
+            kind: rules.kind,
+            request_namespace,
+            manifest_rules: Some(super::hpa::check_manifest),
+        },
     ))
 }
 

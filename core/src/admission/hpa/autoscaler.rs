@@ -1,6 +1,5 @@
 //! The rules on a HorizontalPodAutoscaler by itself and with its target.
 
-use super::manifests;
 use super::rivals::check_rivals;
 use super::scaler::{Scaler, is_scalable};
 use super::spec::check_spec;
@@ -45,9 +44,7 @@ impl Reviewed for Hpa {
             check_way_from_zero(spec, faults);
             check_requests(spec, context, faults);
         });
-        let scaler = Scaler::of_hpa(self);
-        check_rivals(&scaler, context, faults);
-        manifests::check_autoscaler(&scaler, context, faults);
+        check_rivals(&Scaler::of_hpa(self), context, faults);
     }
 
     fn check_update(&self, old: &Self, _: &Context<'_>, faults: &mut Faults) {

@@ -4,18 +4,22 @@
 use std::collections::BTreeSet;
 
 use super::neighbours::Neighbours;
-use super::scaler::{Scaler, is_scalable};
+use super::rivals::TARGET;
+use super::scaler::is_scalable;
 use super::workload::Pods;
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
 use crate::admission::gathered;
 use crate::admission::views::view;
+use crate::hpa::controllers::autoscaler::{SCALED_OBJECT, ScaledObject};
 use crate::hpa::controllers::workload::ROLLOUT;
 use crate::kube::json::Raw;
-use crate::kube::objects::{ObjectRef, Workload};
+use crate::kube::objects::{Hpa, ObjectRef, Workload};
 use crate::kube::{Json, Kind, LabelIndex, Labels, listed, quoted};
 
+/// The workloads that are reviewed themselves, and so are told of their replicas even if their autoscaler is not.
+const REVIEWED: [Kind<'static>; 2] = [Kind::DEPLOYMENT, ROLLOUT];
 const MAKERS: [Kind<'static>; 5] =
     [Kind::DAEMON_SET, Kind::DEPLOYMENT, Kind::DEPLOYMENT_CONFIG, ROLLOUT, Kind::STATEFUL_SET];
 
@@ -44,34 +48,33 @@ impl Makers {
     }
 }
 
-pub(super) fn check_autoscaler(ours: &Scaler, context: &Context<'_>, faults: &mut Faults) {
-    let target = &ours.target;
-    let is_wanted = context.is_manifest() && is_scalable(target);
-    let Some(json) = is_wanted.then(|| context.get(target.kind(), &target.name)).flatten() else {
-        return;
+pub(in crate::admission) fn check_manifest(json: &Json, kind: Kind<'_>, context: &Context<'_>, faults: &mut Faults) {
+    let target = match kind {
+        Kind::HPA => view(json).map(|hpa: Hpa| hpa.spec.scale_target_ref),
+        SCALED_OBJECT => view(json).map(|scaled: ScaledObject| scaled.spec.target()),
+        _ if REVIEWED.contains(&kind) => return check_workload(json, kind, context, faults),
+        _ => return,
     };
-    // The two kinds that have rules are told so themselves, also where the autoscaler is not among the manifests.
-    if ![Kind::DEPLOYMENT, ROLLOUT].iter().any(|kind| kind.is(&target.api_version, &target.kind)) {
-        warn_of_replicas(
-            &json,
-            &format!("{} {}", target.kind, quoted(&target.name)),
-            "spec.scaleTargetRef.name",
-            faults,
-        );
-    }
-    if let Ok(workload) = view::<Workload>(&json) {
-        check_foreign_pods(ours, &workload, context, faults);
+    target.iter().filter(|target| is_scalable(target)).for_each(|target| check_target(target, context, faults));
+}
+
+fn check_workload(json: &Json, kind: Kind<'_>, context: &Context<'_>, faults: &mut Faults) {
+    let name = json.raw().path(&["metadata", "name"]).and_then(Raw::as_str).unwrap_or_default().into();
+    let own = ObjectRef { api_version: kind.api_version.into(), kind: kind.name.into(), name };
+    if replicas(json).is_some() && Neighbours::of(context).is_scaled(&own) {
+        warn_of_replicas(json, "the workload", "spec.replicas", faults);
     }
 }
 
-pub(super) fn check_workload(context: &Context<'_>, faults: &mut Faults) {
-    let (json, kind) = context.subject();
-    if context.is_manifest() && replicas(json).is_some() && context.runs(Rule::ReplicasFixed) {
-        let name = json.raw().path(&["metadata", "name"]).and_then(Raw::as_str).unwrap_or_default().into();
-        let own = ObjectRef { api_version: kind.api_version.into(), kind: kind.name.into(), name };
-        if Neighbours::of(context).is_scaled(&own) {
-            warn_of_replicas(json, "the workload", "spec.replicas", faults);
-        }
+fn check_target(target: &ObjectRef, context: &Context<'_>, faults: &mut Faults) {
+    let Some(json) = context.get(target.kind(), &target.name) else {
+        return;
+    };
+    if !REVIEWED.iter().any(|kind| kind.is(&target.api_version, &target.kind)) {
+        warn_of_replicas(&json, &format!("{} {}", target.kind, quoted(&target.name)), TARGET, faults);
+    }
+    if let Ok(workload) = view::<Workload>(&json) {
+        check_foreign_pods(target, &workload, context, faults);
     }
 }
 
@@ -85,7 +88,7 @@ fn warn_of_replicas(workload: &Json, subject: &str, path: &str, faults: &mut Fau
     }
 }
 
-fn check_foreign_pods(Scaler { target, .. }: &Scaler, workload: &Workload, context: &Context<'_>, faults: &mut Faults) {
+fn check_foreign_pods(target: &ObjectRef, workload: &Workload, context: &Context<'_>, faults: &mut Faults) {
     let Some(selector) = Pods::of(workload, context).selector.filter(|_| context.runs(Rule::ForeignPods)) else {
         return;
     };
@@ -104,7 +107,7 @@ fn check_foreign_pods(Scaler { target, .. }: &Scaler, workload: &Workload, conte
         let message =
             format!("the selector of {name} also takes the pods of {foreign}, so their usage counts as its own");
         let fix = "give each workload a selector that only its own pods match";
-        faults.add(Rule::ForeignPods, "spec.scaleTargetRef.name", message, fix);
+        faults.add(Rule::ForeignPods, TARGET, message, fix);
     }
 }
 

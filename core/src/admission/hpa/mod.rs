@@ -9,3 +9,5 @@ mod rivals;
 mod scaler;
 mod spec;
 mod workload;
+
+pub(super) use manifests::check_manifest;

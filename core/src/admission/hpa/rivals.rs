@@ -1,6 +1,5 @@
 //! The rules on two autoscalers that would scale the same pods. Kubernetes then stops both.
 
-use super::manifests;
 use super::neighbours::Neighbours;
 use super::scaler::Scaler;
 use crate::Result;
@@ -13,7 +12,7 @@ use crate::hpa::controllers::autoscaler::ScaledObject;
 use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::{Json, listed, quoted};
 
-const TARGET: &str = "spec.scaleTargetRef.name";
+pub(super) const TARGET: &str = "spec.scaleTargetRef.name";
 
 impl Masked for ScaledObject {
     const FIELDS: &'static [FieldMask] = &[
@@ -28,9 +27,7 @@ impl Reviewed for ScaledObject {
     }
 
     fn check(&self, context: &Context<'_>, faults: &mut Faults) {
-        let scaler = Scaler::of_keda(self);
-        check_rivals(&scaler, context, faults);
-        manifests::check_autoscaler(&scaler, context, faults);
+        check_rivals(&Scaler::of_keda(self), context, faults);
     }
 }
 

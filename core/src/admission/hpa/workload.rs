@@ -1,6 +1,5 @@
 //! The rules on the annotations by which a Deployment or a Rollout speaks to Ottoscalr.
 
-use super::manifests;
 use crate::Result;
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
@@ -77,8 +76,7 @@ impl Reviewed for Workload {
         Ok(workload)
     }
 
-    fn check(&self, context: &Context<'_>, faults: &mut Faults) {
-        manifests::check_workload(context, faults);
+    fn check(&self, _: &Context<'_>, faults: &mut Faults) {
         let metadata = &self.metadata().unwrap_or_default();
         if let Some(text) = metadata.annotation(MAX_PODS).filter(|_| max_pods(metadata).is_none_or(|max| max < 1)) {
             let message = format!("{} is no number of pods that Ottoscalr could scale to", quoted(text));
