@@ -128,7 +128,7 @@ pub fn advise(request: &AdviseRequest) -> Result<Advice> {
             remarks.notes.push(floor.note.clone());
         }
         if stage.capacity.typical(stage.measured) != case.request {
-            let note = "the target is converted from a share of the CPU limit to one of the request, as an autoscaler reads it";
+            let note = "the target is converted from a share of the CPU limit to one of the request, as HPAs read it";
             remarks.notes.push(note.into());
         }
         let is_found = recommendation.fallback.is_none();

@@ -79,8 +79,8 @@ impl<'a> Capacity<'a> {
                     format!("the target is on container {name}, so the usage is taken to be that container's alone")
                 }
                 false => format!(
-                    "the usage is not by container, so all of it is taken to be that of container {name}; the others' \
-                     limits add no capacity"
+                    "the usage is not by container, so all of it is taken to be that of container {name}; the \
+                     others' limits add no capacity"
                 ),
             };
             warnings.push(UsageWarning::new("OneContainer", message));

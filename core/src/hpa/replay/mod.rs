@@ -32,7 +32,7 @@ pub struct ReplayRequest {
     /// Which of the two it is, where both have the name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kind: Option<String>,
-    /// It and the workload that it scales; and what else shapes the pods: LimitRanges, and Pods for injected containers.
+    /// It and the workload that it scales, with any LimitRanges, and Pods that show injected containers.
     pub objects: Vec<Json>,
     /// The cores used by all pods together. Each sample holds for one step.
     pub usage: Series,

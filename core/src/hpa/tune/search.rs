@@ -1,9 +1,9 @@
 //! The cheapest candidate within a budget.
 //!
 //! Broadly, a higher minimum or a lower target costs more and is safer. But the dead band makes the count at the moment
-//! of a spike a matter of luck, so a candidate may pass among neighbours that fail. The search therefore first traces the
-//! edge of the budget by bisection, and then sifts the cheaper candidates beyond it, the nearest first, until its work
-//! is spent. Work is counted in steps and not in time, so every surface gives the same answer.
+//! of a spike a matter of luck, so a candidate may pass among neighbours that fail. The search therefore first traces
+//! the edge of the budget by bisection, and then sifts the cheaper candidates beyond it, the nearest first, until its
+//! work is spent. Work is counted in steps and not in time, so every surface gives the same answer.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};

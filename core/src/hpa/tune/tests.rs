@@ -5,6 +5,9 @@ use proptest::test_runner::RngSeed;
 use proptest::{collection, option};
 use serde_json::{Value, json};
 
+use super::search::Search;
+use super::space::WORK;
+use super::trial::Trials;
 use super::*;
 use crate::kube::Json;
 
@@ -24,7 +27,8 @@ fn request(containers: &Value, mut spec: Value, mut rest: Value) -> TuneRequest 
     let metadata = json!({"namespace": "shop", "name": "web"});
     spec["scaleTargetRef"] = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"});
     rest["objects"] = json!([
-        {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": {"template": {"spec": {"containers": containers}}}},
+        {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata,
+            "spec": {"template": {"spec": {"containers": containers}}}},
         {"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": metadata, "spec": spec},
     ]);
     rest["target"] = metadata;
@@ -58,7 +62,8 @@ fn direction() -> impl Strategy<Value = Value> {
     let parts = (option::of(prop_oneof![0..400, Just(0), Just(15)]), select, option::of(collection::vec(policy, 1..3)));
     (parts, option::weighted(0.3, 0..300)).prop_map(|((window, select, policies), tolerance)| {
         let tolerance = tolerance.map(|milli| format!("{milli}m"));
-        json!({"stabilizationWindowSeconds": window, "selectPolicy": select, "policies": policies, "tolerance": tolerance})
+        json!({"stabilizationWindowSeconds": window, "selectPolicy": select, "policies": policies,
+            "tolerance": tolerance})
     })
 }
 
@@ -89,9 +94,8 @@ fn other_metric() -> impl Strategy<Value = Value> {
         Just(external(json!({"type": "AverageValue", "averageValue": "1000"}))),
         Just(external(json!({"type": "Value", "value": "6000"}))),
         Just(json!({"type": "Resource", "resource": {"name": "memory", "target": {"averageUtilization": 70}}})),
-        Just(
-            json!({"type": "ContainerResource", "containerResource": {"name": "cpu", "container": "app", "target": {"averageUtilization": 90}}})
-        ),
+        Just(json!({"type": "ContainerResource",
+                "containerResource": {"name": "cpu", "container": "app", "target": {"averageUtilization": 90}}})),
     ]
 }
 
@@ -105,18 +109,20 @@ prop_compose! {
         behavior in option::weighted(0.6, (direction(), direction())),
         step in prop_oneof![Just(30), Just(60), 4..100usize],
         lag in prop_oneof![Just(0), Just(120), 1..200],
-        budget in prop_oneof![(0..900).prop_map(|it| (Some(it), None)), (0..1800).prop_map(|it| (None, Some(it))), Just((Some(60), Some(900)))],
+        budget in prop_oneof![(0..900).prop_map(|it| (Some(it), None)), (0..1800).prop_map(|it| (None, Some(it))),
+            Just((Some(60), Some(900)))],
     ) -> TuneRequest {
         let mut containers = vec![container("app", cpu, headroom.map(|headroom| cpu + headroom))];
-        let mut metrics = vec![json!({"type": "Resource", "resource": {"name": "cpu", "target": {"averageUtilization": 50}}})];
-        let mut given = Vec::new();
+        let (mut metrics, mut given) = (Vec::new(), Vec::new());
         if let Some((limit, own)) = sidecar {
             containers.push(container("proxy", 50, limit));
             given.push(json!({"metric": "cpu", "container": "proxy", "series": series(step, own)}));
         }
         if let Some((metric, own)) = other {
-            metrics.push(metric);
-            given.extend(["queue", "memory"].map(|name| json!({"metric": name, "series": series(2 * step, own.clone())})));
+            let cpu = json!({"type": "Resource", "resource": {"name": "cpu", "target": {"averageUtilization": 50}}});
+            metrics.extend([cpu, metric]);
+            let own = series(2 * step, own);
+            given.extend(["queue", "memory"].map(|name| json!({"metric": name, "series": own})));
         }
         let behavior = behavior.map(|(up, down)| json!({"scaleUp": up, "scaleDown": down}));
         let [short, over] = [budget.0, budget.1].map(|seconds: Option<i32>| seconds.map(|it| format!("{it}s")));
@@ -137,7 +143,8 @@ proptest! {
                 let scaled = |share: f64, most: i32| (share * f64::from(most)) as i32 + 1;
                 let candidate = Candidate { min: scaled(min * min, space.case.max), target: scaled(target, *space.targets.end()) };
                 let quick = trials.measured(candidate);
-                assert_eq!((quick.pod_seconds, quick.harm.map(minutes)), plainly(space.case, candidate), "{candidate:?}");
+                let figures = (quick.pod_seconds, quick.harm.map(minutes));
+                assert_eq!(figures, plainly(space.case, candidate), "{candidate:?}");
             }
         });
     }

@@ -24,8 +24,8 @@ pub struct FindUsageRequest {
     /// What each series is called.
     #[serde(default)]
     pub series: Vec<SeriesIdentity>,
-    /// Adds up all the series for the only workload, whatever they are called. Of several that share a name, that is the
-    /// only one with an autoscaler.
+    /// Adds up all the series for the only workload, whatever they are called. Of several that share a name, that is
+    /// the only one with an autoscaler.
     #[serde(default)]
     pub sum: bool,
     /// What the series are wanted for, if not for CPU: `memory`, or the name of another metric.

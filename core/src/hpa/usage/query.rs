@@ -26,12 +26,6 @@ pub(super) enum Measure {
     Memory,
 }
 
-/// Workloads whose pods are named in one way.
-struct Family<'w> {
-    namespaces: BTreeSet<&'w str>,
-    names: BTreeSet<&'w str>,
-}
-
 /// One query for all. With several workloads, each series is labelled with the one that it belongs to.
 pub(super) fn usage(workloads: &[&Object], measure: Measure) -> String {
     match workloads {
@@ -40,33 +34,30 @@ pub(super) fn usage(workloads: &[&Object], measure: Measure) -> String {
         _ => {}
     }
     // By kind; and by name, where that cannot be read off the pods'. Those come first, since `or` keeps the first.
-    let mut families = BTreeMap::new();
+    let mut families = BTreeMap::<_, Vec<_>>::new();
     for workload in workloads {
-        let key = (workload.reference().kind.to_lowercase(), Reverse(is_cut(workload).then(|| workload.name())));
-        let empty = || (*workload, Family { namespaces: BTreeSet::new(), names: BTreeSet::new() });
-        let (_, family) = families.entry(key).or_insert_with(empty);
-        family.namespaces.insert(workload.namespace());
-        family.names.insert(workload.name());
+        let key = (&workload.reference().kind, Reverse(is_cut(workload).then(|| workload.name())));
+        families.entry(key).or_default().push(*workload);
     }
-    let clause =
-        |((kind, Reverse(cut)), (first, family)): (&(String, Reverse<Option<&str>>), &(&Object, Family<'_>))| {
-            let (pods, name, pattern) = match cut {
-                Some(name) => (pod_names(first), *name, ".*".into()),
-                None => {
-                    (format!("({})-{}", any_of(&family.names), suffix(first)), "$1", format!("(.+)-{}", suffix(first)))
-                }
-            };
-            let containers = measure.of_containers(&matchers(&family.namespaces, &pods));
-            let named =
-                format!(r#"label_replace({containers}, "workload", {}, "pod", {})"#, encode(name), encode(&pattern));
-            format!(r#"label_replace({}, "{KIND_LABEL}", "{kind}", "", "")"#, sum_by("workload, ", &named))
-        };
-    families.iter().map(clause).collect::<Vec<_>>().join("\nor ")
+    families.values().filter_map(|family| labelled(family, measure)).collect::<Vec<_>>().join("\nor ")
+}
+
+/// For workloads of one kind whose pods are named in one way.
+fn labelled(family: &[&Object], measure: Measure) -> Option<String> {
+    let (first, all) = (family.first()?, |part: fn(&Object) -> &str| family.iter().map(|it| part(it)).collect());
+    let (pods, name, pattern) = match suffix(first) {
+        _ if is_cut(first) => (pod_names(first), first.name(), ".*".into()),
+        suffix => (format!("({})-{suffix}", any_of(&all(Object::name))), "$1", format!("(.+)-{suffix}")),
+    };
+    let containers = measure.of_containers(&matchers(&all(Object::namespace), &pods));
+    let named = format!(r#"label_replace({containers}, "workload", {}, "pod", {})"#, encode(name), encode(&pattern));
+    let kind = first.reference().kind.to_lowercase();
+    Some(format!(r#"label_replace({}, "{KIND_LABEL}", "{kind}", "", "")"#, sum_by("workload, ", &named)))
 }
 
 impl Measure {
     /// The series without a container's name, or with that of the sandbox, would count each pod twice. So would a
-    /// second scrape, as of the kubelet's `/metrics/resource` or by another replica of Prometheus: of those, one counts.
+    /// second scrape, of the kubelet's `/metrics/resource` or by another replica of Prometheus, so only one counts.
     fn of_containers(self, matchers: &str) -> String {
         let selector = format!(r#"{{{matchers}container!="", container!="POD"}}"#);
         let series = match self {

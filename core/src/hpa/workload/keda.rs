@@ -105,13 +105,17 @@ impl ScaledObjectSpec {
         let idle = self.idle_replica_count.or((self.min_replica_count == 0).then_some(0));
         let idles = idle.filter(|_| !self.triggers.iter().all(Trigger::is_on_resource)).map(|count| {
             let message = format!(
-                "whatever the CPU usage, KEDA scales to {count} while no trigger of another type is active; the replay does not"
+                "whatever the CPU usage, KEDA scales to {count} while no trigger of another type is active; the replay \
+                 does not"
             );
             UsageWarning::new("IdleReplicas", message)
         });
         let paused =
             is_paused.then(|| UsageWarning::new("Paused", "the ScaledObject is paused, and is replayed as if it ran"));
-        idles.into_iter().chain(paused).collect()
+        let is_outdated = self.triggers.iter().any(|it| it.is_on_resource() && it.field("type").is_ok());
+        let outdated =
+            is_outdated.then(|| UsageWarning::new("Outdated", "KEDA refuses a trigger's metadata.type from 2.18 on"));
+        idles.into_iter().chain(paused).chain(outdated).collect()
     }
 }
 

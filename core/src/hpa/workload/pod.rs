@@ -83,7 +83,7 @@ impl<'w> PodModel<'w> {
         Ok(sizes)
     }
 
-    /// The container that does the pod's work: the one that says so, else the template's that requests the most CPU.
+    /// The container that does the pod's work: the one that says so, else the one that requests the most CPU.
     pub(in crate::hpa) fn main_container(&self, cpu: &Sizes) -> String {
         let path = ["spec", "template", "metadata", "annotations", DEFAULT_CONTAINER];
         let named = self.source.json().raw().path(&path).and_then(|name| cpu.container(&name.as_str()?));

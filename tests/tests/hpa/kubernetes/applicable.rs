@@ -26,13 +26,20 @@ fn reference() -> impl Strategy<Value = Value> {
 }
 
 prop_compose! {
-    fn workload()(named in reference(), app in 0..4, sidecar in any::<bool>(), lender in option::weighted(0.4, name())) -> Value {
+    fn workload()(
+        named in reference(),
+        app in 0..4,
+        count in 1..=2usize,
+        lender in option::weighted(0.4, name()),
+    ) -> Value {
         let (labels, kind) = (json!({"app": format!("a{app}")}), named["kind"].as_str().unwrap());
         let selector = if kind == "DeploymentConfig" { labels.clone() } else { json!({"matchLabels": labels}) };
-        let containers: Vec<_> = [container("app", "1", "4")].into_iter().chain(sidecar.then(|| container("proxy", "100m", "2"))).collect();
+        let containers = [container("app", "1", "4"), container("proxy", "100m", "2")];
         let spec = match lender.filter(|_| kind == "Rollout") {
-            Some(name) => json!({"replicas": 12, "workloadRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": name}}),
-            None => json!({"replicas": 12, "selector": selector, "template": {"metadata": {"labels": labels}, "spec": {"containers": containers}}}),
+            Some(name) => json!({"replicas": 12,
+                "workloadRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": name}}),
+            None => json!({"replicas": 12, "selector": selector,
+                "template": {"metadata": {"labels": labels}, "spec": {"containers": containers[..count]}}}),
         };
         object(named["apiVersion"].as_str().unwrap(), kind, named["name"].as_str().unwrap(), spec)
     }
@@ -41,13 +48,17 @@ prop_compose! {
 prop_compose! {
     fn scaler()(name in name(), target in reference(), form in 0..5) -> Value {
         let hpa = |version, spec| object(version, "HorizontalPodAutoscaler", name, spec);
-        let on_app = json!({"name": "cpu", "container": "app", "target": {"type": "AverageValue", "averageValue": "1"}});
+        let on_app = json!({"name": "cpu", "container": "app",
+            "target": {"type": "AverageValue", "averageValue": "1"}});
         let mut scaler = match form {
             0 => hpa("autoscaling/v1", json!({"maxReplicas": 12, "targetCPUUtilizationPercentage": 70})),
-            1 => hpa("autoscaling/v2beta1", json!({"maxReplicas": 12, "metrics": [{"type": "Pods", "pods": {"metricName": "rps", "targetAverageValue": "9"}}]})),
-            2 => hpa("autoscaling/v2", json!({"maxReplicas": 12, "metrics": [{"type": "ContainerResource", "containerResource": on_app}], "behavior": {}})),
+            1 => hpa("autoscaling/v2beta1", json!({"maxReplicas": 12,
+                "metrics": [{"type": "Pods", "pods": {"metricName": "rps", "targetAverageValue": "9"}}]})),
+            2 => hpa("autoscaling/v2", json!({"maxReplicas": 12,
+                "metrics": [{"type": "ContainerResource", "containerResource": on_app}], "behavior": {}})),
             3 => hpa("autoscaling/v2", json!({"maxReplicas": 12})),
-            _ => object("keda.sh/v1alpha1", "ScaledObject", name, json!({"maxReplicaCount": 12, "triggers": [{"type": "kafka"}]})),
+            _ => object("keda.sh/v1alpha1", "ScaledObject", name,
+                json!({"maxReplicaCount": 12, "triggers": [{"type": "kafka"}]})),
         };
         scaler["spec"]["scaleTargetRef"] = target;
         scaler
@@ -73,8 +84,9 @@ proptest! {
         }
         for found in result("hpa.findUsage", &json!({"objects": objects}))["workloads"].as_array().unwrap() {
             // As the command does, it gives only what the workload is said to need.
-            let named = [&found["autoscalers"], &found["related"]].into_iter().flat_map(|it| it.as_array().unwrap()).chain([&found["workload"]]);
-            let given = named.filter_map(|it| objects.iter().find(|object| is_same(object, &json!({"kind": it["kind"], "metadata": it}))));
+            let named = ["autoscalers", "related"].into_iter().flat_map(|list| found[list].as_array().unwrap());
+            let named = named.chain([&found["workload"]]).map(|it| json!({"kind": it["kind"], "metadata": it}));
+            let given = named.filter_map(|named| objects.iter().find(|object| is_same(object, &named)));
             let mut request = json!({
                 "target": {"namespace": "shop", "name": found["workload"]["name"]}, "kind": found["workload"]["kind"],
                 "objects": Vec::from_iter(given), "usage": series(60, [6.0, 7.0, 8.0, 7.0]), "lag": "1m",
@@ -90,7 +102,8 @@ proptest! {
             }
             prop_assert_eq!(&printed["spec"]["scaleTargetRef"]["kind"], &found["workload"]["kind"]);
             let mut replaced = objects.iter().filter(|object| is_same(object, printed));
-            prop_assert!(replaced.all(|it| it["spec"]["scaleTargetRef"] == printed["spec"]["scaleTargetRef"]), "{printed}");
+            let target = &printed["spec"]["scaleTargetRef"];
+            prop_assert!(replaced.all(|it| it["spec"]["scaleTargetRef"] == *target), "{printed}");
             prop_assert!(!all_printed.iter().any(|other| is_same(other, printed)), "{printed}");
             all_printed.push(printed.clone());
         }

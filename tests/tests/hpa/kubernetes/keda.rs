@@ -12,7 +12,8 @@ fn on_cpu() -> Value {
 }
 
 fn cron(start: &str, end: &str) -> Value {
-    json!({"type": "cron", "metadata": {"timezone": "Europe/Zurich", "start": start, "end": end, "desiredReplicas": "4"}})
+    json!({"type": "cron", "metadata": {"timezone": "Europe/Zurich", "start": start, "end": end,
+        "desiredReplicas": "4"}})
 }
 
 fn replicas(scaled_object: Value, usage: &[f64]) -> Value {
@@ -60,7 +61,8 @@ fn advice_is_the_scaled_object_with_all_else_that_it_had() {
     );
     existing["status"] = json!({"hpaName": "keda-hpa-web"});
     let mut made = autoscaler(json!({"maxReplicas": 25}));
-    made["metadata"] = json!({"namespace": "shop", "name": "keda-hpa-web", "ownerReferences": [{"kind": "ScaledObject", "name": "web"}]});
+    made["metadata"] = json!({"namespace": "shop", "name": "keda-hpa-web",
+        "ownerReferences": [{"kind": "ScaledObject", "name": "web"}]});
     let advice = result("hpa.advise", &advice_request(&[workload(), existing, made.clone()]));
     assert_eq!(reasons(&advice), ["IdleReplicas", "MetricLeftOut", "MetricLeftOut"]);
     assert_json_snapshot!(advice["autoscaler"]);

@@ -12,10 +12,14 @@ fn old_metrics() -> Value {
     let ingress = json!({"kind": "Ingress", "name": "web", "apiVersion": "networking.k8s.io/v1"});
     json!([
         {"type": "Resource", "resource": {"name": "memory", "targetAverageValue": "1Gi"}},
-        {"type": "ContainerResource", "containerResource": {"name": "memory", "targetAverageUtilization": 70, "container": "app"}},
-        {"type": "Pods", "pods": {"metricName": "rps", "targetAverageValue": "100", "selector": {"matchLabels": {"verb": "GET"}}}},
-        {"type": "Object", "object": {"target": ingress, "metricName": "hits", "targetValue": "0", "averageValue": "5"}},
-        {"type": "External", "external": {"metricName": "queue", "metricSelector": {"matchLabels": {"q": "a"}}, "targetValue": "30"}},
+        {"type": "ContainerResource", "containerResource": {"name": "memory", "targetAverageUtilization": 70,
+            "container": "app"}},
+        {"type": "Pods", "pods": {"metricName": "rps", "targetAverageValue": "100",
+            "selector": {"matchLabels": {"verb": "GET"}}}},
+        {"type": "Object", "object": {"target": ingress, "metricName": "hits", "targetValue": "0",
+            "averageValue": "5"}},
+        {"type": "External", "external": {"metricName": "queue", "metricSelector": {"matchLabels": {"q": "a"}},
+            "targetValue": "30"}},
     ])
 }
 
@@ -36,14 +40,18 @@ fn every_version_gives_the_same_advice_in_v2() {
     let average = |value| json!({"type": "AverageValue", "averageValue": value});
     let metrics = json!([
         {"type": "Resource", "resource": {"name": "memory", "target": average("1Gi")}},
-        {"type": "ContainerResource", "containerResource": {"name": "memory", "container": "app", "target": {"type": "Utilization", "averageUtilization": 70}}},
-        {"type": "Pods", "pods": {"metric": {"name": "rps", "selector": {"matchLabels": {"verb": "GET"}}}, "target": average("100")}},
+        {"type": "ContainerResource", "containerResource": {"name": "memory", "container": "app",
+            "target": {"type": "Utilization", "averageUtilization": 70}}},
+        {"type": "Pods", "pods": {"metric": {"name": "rps", "selector": {"matchLabels": {"verb": "GET"}}},
+            "target": average("100")}},
         {"type": "Object", "object": {"describedObject": ingress, "metric": {"name": "hits"}, "target": average("5")}},
-        {"type": "External", "external": {"metric": {"name": "queue", "selector": {"matchLabels": {"q": "a"}}}, "target": {"type": "Value", "value": "30"}}},
+        {"type": "External", "external": {"metric": {"name": "queue", "selector": {"matchLabels": {"q": "a"}}},
+            "target": {"type": "Value", "value": "30"}}},
         cpu(50),
     ]);
     let policies = json!([{"type": "Pods", "value": 1, "periodSeconds": 300}]);
-    let spec = json!({"metrics": metrics, "behavior": {"scaleUp": {"selectPolicy": "Max", "policies": policies, "tolerance": "50m"}}});
+    let spec = json!({"metrics": metrics,
+        "behavior": {"scaleUp": {"selectPolicy": "Max", "policies": policies, "tolerance": "50m"}}});
     let behavior = r#"{"ScaleUp":{"StabilizationWindowSeconds":null,"SelectPolicy":"Max",
         "Policies":[{"Type":"Pods","Value":1,"PeriodSeconds":300}],"Tolerance":"50m"},"ScaleDown":null}"#;
     let mut beta = old_metrics();

@@ -110,6 +110,8 @@ impl<'a> Proposal<'a> {
             };
             format!("only the fallback, with no autoscaler to apply: {}{remedy}", fallback.message)
         });
-        fallback.into_iter().chain(self.warnings.iter().map(|warning| warning.message.clone()))
+        let of_today =
+            self.today.iter().flat_map(|today| &today.replay.warnings).map(|it| format!("today: {}", it.message));
+        fallback.into_iter().chain(self.warnings.iter().map(|warning| warning.message.clone())).chain(of_today)
     }
 }

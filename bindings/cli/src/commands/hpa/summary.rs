@@ -61,7 +61,8 @@ fn decided(DecidingMoment { time, cores, cheaper, .. }: &DecidingMoment) -> Stri
 fn checked(Holdout { min, target, replay, .. }: &Holdout) -> String {
     let [short, over] = [replay.minutes_short, replay.minutes_over_red_line].map(minutes);
     format!(
-        "without the last week the advice is {min} and {target}%, which in that week is {short} short and {over} over the red line"
+        "without the last week the advice is {min} and {target}%, which in that week is {short} short and {over} \
+         over the red line"
     )
 }
 
