@@ -50,6 +50,21 @@ func (w wireOptionalDuration) UnmarshalJSON(data []byte) error {
 	return wireDuration{*w.field}.UnmarshalJSON(data)
 }
 
+// wireSwitch is a flag that is on by default, as two plain fields: the second turns it off.
+type wireSwitch struct{ on, off *bool }
+
+func (w wireSwitch) IsZero() bool                 { return !*w.on && !*w.off }
+func (w wireSwitch) MarshalJSON() ([]byte, error) { return json.Marshal(!*w.off) }
+
+func (w wireSwitch) UnmarshalJSON(data []byte) error {
+	if isNull(data) {
+		return nil
+	}
+	err := json.Unmarshal(data, w.on)
+	*w.off = err == nil && !*w.on
+	return err
+}
+
 // wireObject takes every form of [Object], and is read as a [Document], which loses nothing.
 type wireObject struct{ field *Object }
 

@@ -23,6 +23,10 @@ const DEPRECATED: &[(&str, &str)] = &[(
      checks only the error would delete them all.",
 )];
 
+/// Flags that were released as a `bool`, and have since become true by default. A pointer would break their callers, so
+/// each gets a second field that turns it off.
+const SWITCHES: &[&str] = &["HPAConfigurableTolerance"];
+
 pub(crate) fn operations(api: &Api) -> Result<String> {
     let mut text = String::from("package reckon\n\nimport \"context\"\n\n// The names of the operations.\nconst (\n");
     for operation in &api.operations {
@@ -71,7 +75,8 @@ pub(crate) fn wire(api: &Api) -> Result<String> {
             if let Some(adapter) = adapter(field, definition).map_err(|error| format!("{name}: {error}"))? {
                 let name = exported(&field.name);
                 shadows += &format!("{name} {adapter} {}\n", tag(field));
-                values += &format!(", {adapter}{{&v.{name}}}");
+                let off = if is_switch(field) { format!(", &v.{name}Off") } else { String::new() };
+                values += &format!(", {adapter}{{&v.{name}{off}}}");
             }
         }
         if shadows.is_empty() {
@@ -119,6 +124,11 @@ fn enumeration(name: &str, variants: &[Variant], owner: &Definition) -> String {
 
 fn declaration(field: &Field, owner: &Definition) -> String {
     let mut text = comment(&field.description, owner);
+    if is_switch(field) {
+        let (name, tag) = (exported(&field.name), tag(field));
+        let on = filled("//", &format!("{text} It is on unless {name}Off is set."));
+        return format!("{on}{name} bool {tag}\n// {name}Off turns it off.\n{name}Off bool `json:\"-\"`\n");
+    }
     if field.is_required {
         text += " Required.";
     }
@@ -162,6 +172,10 @@ fn type_of(of: &Type, in_results: bool) -> String {
     }
 }
 
+fn is_switch(field: &Field) -> bool {
+    SWITCHES.contains(&field.name.as_str())
+}
+
 fn is_samples(of: &Type) -> bool {
     *of.without_null() == Type::List(Type::Nullable(Type::Float.into()).into())
 }
@@ -180,6 +194,7 @@ fn adapter(field: &Field, owner: &Definition) -> Result<Option<&'static str>> {
         "Object" => Some("wireObject"),
         "[]Object" => Some("wireObjects"),
         _ if is_samples(&field.of) => Some("wireSamples"),
+        _ if is_switch(field) => Some("wireSwitch"),
         other if other.ends_with("time.Duration") || other.ends_with("]Object") => {
             return Err(format!("{}: wire.go has no adapter for {other}", field.name).into());
         }
