@@ -33,7 +33,7 @@ const FINE: Trace = Trace { spacing: 1.06, reach: 1.08, precision: 1.008 };
 const CLEAR_GAIN: f64 = 0.995;
 const SLIGHT_GAIN: f64 = 1.005;
 /// Each failure at one target puts its next candidate this much further off, since neighbours often fail alike.
-const FATIGUE: f64 = 0.001;
+const FATIGUE: f64 = 0.003;
 
 pub(super) struct Search<'a> {
     trials: &'a Trials<'a>,
