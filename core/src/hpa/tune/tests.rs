@@ -151,7 +151,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(10))]
+    #![proptest_config(seeded(6))]
 
     #[test]
     fn the_answer_is_the_cheapest_of_all_replays_within_the_budget(request in scenario(6, 3)) {

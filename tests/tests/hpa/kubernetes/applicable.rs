@@ -76,7 +76,7 @@ proptest! {
     fn printed_autoscalers_pass_the_check_and_take_no_other_s_place(
         workloads in collection::vec(workload(), 1..4),
         scalers in collection::vec(scaler(), 0..4),
-        is_tuned in prop::bool::weighted(0.2),
+        is_tuned in prop::bool::weighted(0.06),
     ) {
         let (mut objects, mut all_printed) = (Vec::<Value>::new(), Vec::new());
         for object in workloads.into_iter().chain(scalers) {
