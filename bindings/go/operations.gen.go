@@ -64,6 +64,7 @@ const (
 	OpHPADecide                        = "hpa.decide"
 	OpHPAReplay                        = "hpa.replay"
 	OpHPAAdvise                        = "hpa.advise"
+	OpHPATune                          = "hpa.tune"
 	OpHPAFindUsage                     = "hpa.findUsage"
 	OpHPAReadPrometheus                = "hpa.readPrometheus"
 	OpHPASumUsage                      = "hpa.sumUsage"
@@ -386,14 +387,20 @@ func HPADecide(ctx context.Context, request DecideRequest) (Decision, error) {
 	return Invoke[Decision](ctx, OpHPADecide, request)
 }
 
-// HPAReplay is the operation hpa.replay: what a HorizontalPodAutoscaler would have done over a history of usage.
+// HPAReplay is the operation hpa.replay: what an HPA or a ScaledObject would have done over a history of usage.
 func HPAReplay(ctx context.Context, request ReplayRequest) (Replay, error) {
 	return Invoke[Replay](ctx, OpHPAReplay, request)
 }
 
-// HPAAdvise is the operation hpa.advise: a HorizontalPodAutoscaler for a workload's manifest, checked by replay.
+// HPAAdvise is the operation hpa.advise: an autoscaler for a workload's manifest, checked by replay.
 func HPAAdvise(ctx context.Context, request AdviseRequest) (Advice, error) {
 	return Invoke[Advice](ctx, OpHPAAdvise, request)
+}
+
+// HPATune is the operation hpa.tune: the cheapest autoscaler, by Kubernetes' own rules, within a budget of time
+// short of capacity.
+func HPATune(ctx context.Context, request TuneRequest) (Tuning, error) {
+	return Invoke[Tuning](ctx, OpHPATune, request)
 }
 
 // HPAFindUsage is the operation hpa.findUsage: the PromQL for workloads' usage, and which series belongs to which.

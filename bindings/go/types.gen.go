@@ -76,7 +76,8 @@ type Advice struct {
 	Max int32 `json:"max"`
 	// The CPU target as an autoscaler reads it: in percent of the pods' requests.
 	Target int32 `json:"target"`
-	// What Ottoscalr's model saves against running Max pods throughout.
+	// What it saves against running Max pods throughout: by Ottoscalr's model or by the replay, whichever is less.
+	// Today has the saving against what runs now.
 	SavingsPercent float64 `json:"savingsPercent"`
 	// Ottoscalr's answer. Its target is in percent of the limits, and it says whether it is only the fallback.
 	Recommendation Recommendation `json:"recommendation"`
@@ -86,22 +87,34 @@ type Advice struct {
 	Notes []string `json:"notes"`
 	// What to know before applying it.
 	Warnings []UsageWarning `json:"warnings"`
-	// The HorizontalPodAutoscaler to apply. Absent for a fallback, which would pin the workload at Max.
+	// The HorizontalPodAutoscaler or ScaledObject to apply. Absent for a fallback, which would pin the workload at Max,
+	// and where the warning "NotApplicable" says why none would work.
 	Autoscaler Document `json:"autoscaler,omitzero"`
+	// Absent for less than two weeks of usage.
+	Holdout *Holdout `json:"holdout,omitzero"`
+	// What runs now. Absent if that is not known, or cannot be replayed.
+	Today *Baseline `json:"today,omitzero"`
 }
 
 // AdviseRequest is a workload's manifest and its history of usage.
 type AdviseRequest struct {
-	// The workload: a Deployment, a StatefulSet or a Rollout, looked for in that order. Required.
+	// The workload: a Deployment, a StatefulSet, a Rollout or a DeploymentConfig, looked for in that order. Required.
 	Target Target `json:"target,omitzero"`
-	// The workload, and its HorizontalPodAutoscaler if it has one. Required.
+	// The workload, its HorizontalPodAutoscaler or ScaledObject if it has one, and what "hpa.findUsage" calls related.
+	// Required.
 	Objects []Object `json:"objects"`
 	// The cores used by all pods together. The window ends at the last sample. Required.
 	Usage Series `json:"usage,omitzero"`
 	// The time from wanting a pod to having it ready. Required.
 	Lag time.Duration `json:"lag"`
+	// Times whose usage is not to count. A straight line takes its place.
+	Excluded []Exclusion `json:"excluded,omitzero"`
+	// Its kind, where workloads of several kinds have the name.
+	Kind *string `json:"kind,omitzero"`
 	// By default the annotation "ottoscalr.io/max-pods", else the autoscaler's, else the workload's "spec.replicas".
 	MaxReplicas *int32 `json:"maxReplicas,omitzero"`
+	// The CPU of each container, and the autoscaler's other metrics. A metric without a series is left out.
+	Metrics []MetricSeries `json:"metrics,omitzero"`
 	// The namespace of objects that name none.
 	Namespace *string `json:"namespace,omitzero"`
 	// As for "hpa.recommend", and "minRequiredReplicas".
@@ -122,6 +135,8 @@ type Audit struct {
 	Machines int64 `json:"machines"`
 	// Pools about which the objects do not tell. Required.
 	Unverified uint32 `json:"unverified"`
+	// Shoots that were given without any object of a seed, and so were not looked at. Required.
+	OtherShoots uint32 `json:"otherShoots"`
 	// Those that will roll, then those that cannot be verified. Required.
 	Pools []AuditedPool `json:"pools"`
 }
@@ -130,7 +145,7 @@ type Audit struct {
 type AuditRequest struct {
 	// The namespace of objects that name none. Without it: that of the only Cluster.
 	Namespace *string `json:"namespace,omitzero"`
-	// Workers, Clusters and MachineDeployments. A served Shoot among them takes the place of its Cluster's.
+	// Workers, Clusters and MachineDeployments. With a Shoot, also what gardenlet has yet to apply of it counts.
 	Objects []Object `json:"objects,omitzero"`
 	// Only "scheme", "additionalData" and "additionalDataInPlace" play a part. Without a scheme, a pool with a key is
 	// under "v2", and one without under "v1" or "legacy".
@@ -174,6 +189,22 @@ const (
 	// KEDA's ScaledObject.
 	AutoscalerAPIKEDA AutoscalerAPI = "keda"
 )
+
+// Baseline is the workload under its present autoscaler, or at its "spec.replicas", over the same usage.
+type Baseline struct {
+	// The fewest replicas.
+	Min int32 `json:"min"`
+	// The most replicas.
+	Max int32 `json:"max"`
+	// How it would have done.
+	Replay Replay `json:"replay"`
+	// The share of its pod-hours that the advice saves. Negative if the advice costs more.
+	SavingsPercent float64 `json:"savingsPercent"`
+	// Absent if it has none.
+	Autoscaler *Reference `json:"autoscaler,omitzero"`
+	// The CPU target, if it has one in percent of the requests.
+	Target *int32 `json:"target,omitzero"`
+}
 
 // BootstrapSettings is the settings of Kubermatic's controller.
 type BootstrapSettings struct {
@@ -399,6 +430,16 @@ type DecideRequest struct {
 	Settings DecisionSettings `json:"settings,omitzero"`
 }
 
+// DecidingMoment is the moment at which a slightly cheaper autoscaler falls furthest behind the answer.
+type DecidingMoment struct {
+	// The time of the sample.
+	Time time.Time `json:"time"`
+	// The usage then.
+	Cores float64 `json:"cores"`
+	// That autoscaler, which is over the budget.
+	Cheaper TradeOff `json:"cheaper"`
+}
+
 // Decision is the outcome of one pass over one autoscaler.
 type Decision struct {
 	// "AbleToScale", "ScalingActive" and "ScalingLimited", as far as this pass or an earlier one has set them.
@@ -429,10 +470,13 @@ type DecisionCondition struct {
 	Reason string `json:"reason"`
 }
 
-// DecisionGates: Kubernetes' feature gates, with their defaults in 1.34.
+// DecisionGates: Kubernetes' feature gates, with their defaults in 1.35.
 type DecisionGates struct {
-	// Whether the "tolerance" fields of an autoscaler's "behavior" count.
+	// Whether the "tolerance" fields of an autoscaler's "behavior" count. It is on unless HPAConfigurableToleranceOff
+	// is set.
 	HPAConfigurableTolerance bool `json:"HPAConfigurableTolerance,omitzero"`
+	// HPAConfigurableToleranceOff turns it off.
+	HPAConfigurableToleranceOff bool `json:"-"`
 	// Accepted, but only an API server reads it.
 	HPAScaleToZero bool `json:"HPAScaleToZero,omitzero"`
 	// Whether a pod's own "spec.resources" count. Nil means true.
@@ -623,7 +667,7 @@ type EditImpact struct {
 	DeferredUntil *time.Time `json:"deferredUntil,omitzero"`
 	// What the admission rules deny in the edit, with their own severities.
 	Denials []Finding `json:"denials,omitzero"`
-	// Its "path" starts with "before" or "after" where the fault is in the object itself.
+	// Its "path" starts with "before" or "after" where the fault is in the object itself, or in an edited profile.
 	Failure *Failure `json:"failure,omitzero"`
 	// Of an object on one side only, all pools are created or deleted.
 	Impact *Impact `json:"impact,omitzero"`
@@ -859,13 +903,16 @@ type FieldEdit struct {
 
 // FindUsageRequest: Manifests, and the series that are at hand.
 type FindUsageRequest struct {
-	// Workloads and HorizontalPodAutoscalers. Other objects are passed over. Required.
+	// Workloads, their autoscalers, and what else bears on them. Other objects are passed over. Required.
 	Objects []Object `json:"objects"`
+	// What the series are wanted for, if not for CPU: "memory", or the name of another metric.
+	Metric *string `json:"metric,omitzero"`
 	// The namespace of objects that name none.
 	Namespace *string `json:"namespace,omitzero"`
 	// What each series is called.
 	Series []SeriesIdentity `json:"series,omitzero"`
-	// Adds up all the series for the only workload, whatever they are called.
+	// Adds up all the series for the only workload, whatever they are called. Of several that share a name, that is the
+	// only one with an autoscaler.
 	Sum bool `json:"sum,omitzero"`
 }
 
@@ -928,11 +975,13 @@ const (
 
 // FoundUsage says where the usage of each workload is.
 type FoundUsage struct {
-	// The PromQL that gives the cores used by each workload, for a range query. Without any, by each pod there is.
+	// The PromQL for the cores that each workload's containers use, for a range query. Without any, each pod's.
 	Query string `json:"query"`
-	// The Deployments, StatefulSets and Rollouts, in the order of namespace and name.
+	// The same for the bytes of memory.
+	MemoryQuery string `json:"memoryQuery"`
+	// The Deployments, StatefulSets, Rollouts and DeploymentConfigs, in the order of namespace and name.
 	Workloads []WorkloadUsage `json:"workloads"`
-	// The HorizontalPodAutoscalers that scale none of them.
+	// The autoscalers that scale none of them.
 	Orphans []Reference `json:"orphans"`
 	// The positions of the series that belong to none of them.
 	Unclaimed []uint32 `json:"unclaimed"`
@@ -970,6 +1019,16 @@ const (
 	// Today's scheme for pools that are updated in place.
 	HashSchemeInPlace HashScheme = "inPlace"
 )
+
+// Holdout is the same search without the last week of usage, and how its answer would have done in that week.
+type Holdout struct {
+	// The minimum that it finds.
+	Min int32 `json:"min"`
+	// The CPU target that it finds, in percent of the requests.
+	Target int32 `json:"target"`
+	// The last week under those.
+	Replay Replay `json:"replay"`
+}
 
 // HookEnvironment is what is appended to the Env of each of a hook's containers.
 type HookEnvironment struct {
@@ -1288,8 +1347,7 @@ type MaintenanceCalendarRequest struct {
 	Until time.Time `json:"until,omitzero"`
 	// The namespace of Shoots and profiles that name none.
 	Namespace *string `json:"namespace,omitzero"`
-	// Shoots and their profiles. Optional: MachineDeployments for the present sizes, and Clusters for edits that are
-	// held back.
+	// Shoots and their profiles, or Clusters, which carry both. Optional: MachineDeployments for the present sizes.
 	Objects []Object `json:"objects,omitzero"`
 }
 
@@ -1392,6 +1450,17 @@ type MetricSample struct {
 	Labels map[string]string `json:"labels"`
 	// Times are Unix seconds, and booleans 1 or 0.
 	Value float64 `json:"value"`
+}
+
+// MetricSeries is the history of one container's CPU, or of a metric other than CPU.
+type MetricSeries struct {
+	// "cpu", in cores; "memory", in bytes; the name of a Pods, Object or External metric; or that of a ScaledObject's
+	// "prometheus" trigger. Required.
+	Metric string `json:"metric"`
+	// The sum over all pods. It may have another start and step than "usage". Required.
+	Series Series `json:"series,omitzero"`
+	// The container that it is about. "cpu" needs one, since "usage" is the whole pod's.
+	Container *string `json:"container,omitzero"`
 }
 
 // MetricWorking says how one metric came to its proposal.
@@ -1850,6 +1919,8 @@ type RBACRule struct {
 type ReadPrometheusRequest struct {
 	// One answer, several one after another, or the bare list of series that "promtool" prints. Required.
 	Text string `json:"text"`
+	// True if it is about another metric than CPU, so that it may count bytes.
+	AnyUnit bool `json:"anyUnit,omitzero"`
 }
 
 // Reads is what to load.
@@ -1956,7 +2027,8 @@ type RejectionScenario struct {
 	ToProfile string `json:"toProfile,omitzero"`
 }
 
-// Replay says how an autoscaler would have done. Capacity is the CPU limit of the ready pods.
+// Replay says how an autoscaler would have done. Capacity is what the ready pods can use before a container is at
+// its CPU limit.
 type Replay struct {
 	// The workload that was scaled.
 	Workload Reference `json:"workload"`
@@ -1984,20 +2056,28 @@ type Replay struct {
 	RedLine float64 `json:"redLine"`
 	// What was assumed or left out.
 	Warnings []UsageWarning `json:"warnings"`
+	// How the pods and the usage came about, for people.
+	Notes []string `json:"notes,omitzero"`
 	// Present if it was asked for.
 	Timeline *ReplayTimeline `json:"timeline,omitzero"`
 }
 
 // ReplayRequest is an autoscaler, its workload, and the usage to put them through.
 type ReplayRequest struct {
-	// The HorizontalPodAutoscaler. Required.
+	// The HorizontalPodAutoscaler or, if there is none of this name, the ScaledObject. Required.
 	Target Target `json:"target,omitzero"`
-	// It and the workload that it scales. Required.
+	// It and the workload that it scales, with any LimitRanges, and Pods that show injected containers. Required.
 	Objects []Object `json:"objects"`
 	// The cores used by all pods together. Each sample holds for one step. Required.
 	Usage Series `json:"usage,omitzero"`
 	// The time from wanting a pod to having it ready and measured. Required.
 	Lag time.Duration `json:"lag"`
+	// Times whose usage is not to count. A straight line takes its place.
+	Excluded []Exclusion `json:"excluded,omitzero"`
+	// Which of the two it is, where both have the name.
+	Kind *string `json:"kind,omitzero"`
+	// The CPU of each container, and the autoscaler's other metrics. A metric without a series is left out.
+	Metrics []MetricSeries `json:"metrics,omitzero"`
 	// The namespace of objects that name none.
 	Namespace *string `json:"namespace,omitzero"`
 	// The share of capacity above which usage counts as a breach. By default 0.75, as for a recommendation.
@@ -2468,6 +2548,20 @@ const (
 	TickPeriodic Tick = "periodic"
 )
 
+// TradeOff is one minimum and target, and the figures of their replay.
+type TradeOff struct {
+	// The fewest replicas.
+	Min int32 `json:"min"`
+	// The CPU target, in percent of the requests.
+	Target int32 `json:"target"`
+	// What is paid for.
+	PodHours float64 `json:"podHours"`
+	// The time during which usage is above capacity.
+	MinutesShort float64 `json:"minutesShort"`
+	// The time during which it is above the red line.
+	MinutesOverRedLine float64 `json:"minutesOverRedLine"`
+}
+
 // Triggered is one reconciler to run on one object.
 type Triggered struct {
 	// The reconciler.
@@ -2494,6 +2588,72 @@ type TriggersRequest struct {
 	Op *string `json:"op,omitzero"`
 	// With Op, the settings of its area. Without, settings keyed by area.
 	Settings Object `json:"settings,omitzero"`
+}
+
+// TuneRequest is the request of "hpa.advise", and a budget. One of AllowShort and AllowOverRedLine must be given.
+type TuneRequest struct {
+	// The workload: a Deployment, a StatefulSet, a Rollout or a DeploymentConfig, looked for in that order. Required.
+	Target Target `json:"target,omitzero"`
+	// The workload, its HorizontalPodAutoscaler or ScaledObject if it has one, and what "hpa.findUsage" calls related.
+	// Required.
+	Objects []Object `json:"objects"`
+	// The cores used by all pods together. The window ends at the last sample. Required.
+	Usage Series `json:"usage,omitzero"`
+	// The time from wanting a pod to having it ready. Required.
+	Lag time.Duration `json:"lag"`
+	// For how long in all it may be above the red line. Without it, that is not limited.
+	AllowOverRedLine *time.Duration `json:"allowOverRedLine,omitzero"`
+	// For how long in all the usage may be above capacity. Without it, that is not limited.
+	AllowShort *time.Duration `json:"allowShort,omitzero"`
+	// Times whose usage is not to count. A straight line takes its place.
+	Excluded []Exclusion `json:"excluded,omitzero"`
+	// Its kind, where workloads of several kinds have the name.
+	Kind *string `json:"kind,omitzero"`
+	// By default the annotation "ottoscalr.io/max-pods", else the autoscaler's, else the workload's "spec.replicas".
+	MaxReplicas *int32 `json:"maxReplicas,omitzero"`
+	// The CPU of each container, and the autoscaler's other metrics. A metric without a series is left out.
+	Metrics []MetricSeries `json:"metrics,omitzero"`
+	// The namespace of objects that name none.
+	Namespace *string `json:"namespace,omitzero"`
+	// As for "hpa.advise", but "minTarget" and "maxTarget" are 0 and 100 unless they are given.
+	Settings HPASettings `json:"settings,omitzero"`
+	// Whether the replays are to return every step.
+	Timeline bool `json:"timeline,omitzero"`
+}
+
+// Tuning is the cheapest autoscaler within a budget.
+type Tuning struct {
+	// The workload.
+	Workload Reference `json:"workload"`
+	// The fewest replicas.
+	Min int32 `json:"min"`
+	// The most replicas.
+	Max int32 `json:"max"`
+	// The CPU target as an autoscaler reads it: in percent of the requests.
+	Target int32 `json:"target"`
+	// What the replay saves against running Max pods throughout. Today has the saving against what runs now.
+	SavingsPercent float64 `json:"savingsPercent"`
+	// The share of the window's steps that have a measured sample.
+	RealSamplesPercent float64 `json:"realSamplesPercent"`
+	// What that autoscaler would have done over the window.
+	Replay Replay `json:"replay"`
+	// The answer among good ones for smaller and larger budgets, the dearest first.
+	TradeOff []TradeOff `json:"tradeOff"`
+	// How the figures came about, for people.
+	Notes []string `json:"notes"`
+	// What to know before applying it.
+	Warnings []UsageWarning `json:"warnings"`
+	// The HorizontalPodAutoscaler or ScaledObject to apply. Absent for a fallback, and where the warning
+	// "NotApplicable" says why none would work.
+	Autoscaler Document `json:"autoscaler,omitzero"`
+	// Absent if it is not the budget that keeps the answer from being cheaper.
+	DecidedBy *DecidingMoment `json:"decidedBy,omitzero"`
+	// Present if nothing was found. The answer is then Max throughout.
+	Fallback *Fallback `json:"fallback,omitzero"`
+	// Absent for less than two weeks of usage.
+	Holdout *Holdout `json:"holdout,omitzero"`
+	// What runs now. Absent if that is not known, or cannot be replayed.
+	Today *Baseline `json:"today,omitzero"`
 }
 
 // UpdateBudget says how many machines an update takes on at once.
@@ -2587,9 +2747,9 @@ type UpgradeWindow struct {
 
 // UsageExport is the series of one export.
 type UsageExport struct {
-	// In the order in which they were written.
+	// In the order in which they were written. None for a time of which the server knows nothing.
 	Series []ExportedSeries `json:"series"`
-	// What the server said of its own answer.
+	// What the server said of its own answer, for people.
 	Warnings []string `json:"warnings"`
 }
 
@@ -2597,6 +2757,8 @@ type UsageExport struct {
 type UsagePart struct {
 	// Positions in the request's Series. They are pieces of one series, and may overlap in time.
 	Series []uint32 `json:"series"`
+	// The container that it is about, if it is about only one.
+	Container *string `json:"container,omitzero"`
 }
 
 // UsagePiece is the points that one export has of one series.
@@ -2810,8 +2972,10 @@ type WorkerSettings struct {
 type WorkloadUsage struct {
 	// The workload.
 	Workload Reference `json:"workload"`
-	// The HorizontalPodAutoscalers that scale it.
+	// The HorizontalPodAutoscalers and ScaledObjects that scale it. A ScaledObject stands for its own HPA.
 	Autoscalers []Reference `json:"autoscalers"`
+	// The other objects that a replay or advice for it reads, such as a Pod, a LimitRange or a PodDisruptionBudget.
+	Related []Reference `json:"related"`
 	// What adds up to its usage. Empty if no series is its own, or if there is an Ambiguity.
 	Parts []UsagePart `json:"parts"`
 	// Present if its series cannot be added up without perhaps counting something twice.

@@ -136,6 +136,24 @@ func (v *DecideRequest) wire() any {
 }
 
 // MarshalJSON implements [json.Marshaler].
+func (v DecisionGates) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *DecisionGates) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *DecisionGates) wire() any {
+	type plain DecisionGates
+	return &struct {
+		*plain
+		HPAConfigurableTolerance wireSwitch `json:"HPAConfigurableTolerance,omitzero"`
+	}{(*plain)(v), wireSwitch{&v.HPAConfigurableTolerance, &v.HPAConfigurableToleranceOff}}
+}
+
+// MarshalJSON implements [json.Marshaler].
 func (v DecisionSettings) MarshalJSON() ([]byte, error) {
 	return json.Marshal(v.wire())
 }
@@ -828,6 +846,27 @@ func (v *TriggersRequest) wire() any {
 		Old      wireObject  `json:"old,omitzero"`
 		Settings wireObject  `json:"settings,omitzero"`
 	}{(*plain)(v), wireObject{&v.New}, wireObjects{&v.Objects}, wireObject{&v.Old}, wireObject{&v.Settings}}
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (v TuneRequest) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *TuneRequest) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *TuneRequest) wire() any {
+	type plain TuneRequest
+	return &struct {
+		*plain
+		Objects          wireObjects          `json:"objects"`
+		Lag              wireDuration         `json:"lag"`
+		AllowOverRedLine wireOptionalDuration `json:"allowOverRedLine,omitzero"`
+		AllowShort       wireOptionalDuration `json:"allowShort,omitzero"`
+	}{(*plain)(v), wireObjects{&v.Objects}, wireDuration{&v.Lag}, wireOptionalDuration{&v.AllowOverRedLine}, wireOptionalDuration{&v.AllowShort}}
 }
 
 // MarshalJSON implements [json.Marshaler].

@@ -63,6 +63,7 @@ var typedCalls = map[string]typedCall{
 	"hpa.decide":                        typed(reckon.HPADecide),
 	"hpa.replay":                        typed(reckon.HPAReplay),
 	"hpa.advise":                        typed(reckon.HPAAdvise),
+	"hpa.tune":                          typed(reckon.HPATune),
 	"hpa.findUsage":                     typed(reckon.HPAFindUsage),
 	"hpa.readPrometheus":                typed(reckon.HPAReadPrometheus),
 	"hpa.sumUsage":                      typed(reckon.HPASumUsage),

@@ -283,14 +283,19 @@ export function hpaDecide(request: types.DecideRequest): types.Decision {
   return call("hpa.decide", request);
 }
 
-/** What a HorizontalPodAutoscaler would have done over a history of usage. */
+/** What an HPA or a ScaledObject would have done over a history of usage. */
 export function hpaReplay(request: types.ReplayRequest): types.Replay {
   return call("hpa.replay", request);
 }
 
-/** A HorizontalPodAutoscaler for a workload's manifest, checked by replay. */
+/** An autoscaler for a workload's manifest, checked by replay. */
 export function hpaAdvise(request: types.AdviseRequest): types.Advice {
   return call("hpa.advise", request);
+}
+
+/** The cheapest autoscaler, by Kubernetes' own rules, within a budget of time short of capacity. */
+export function hpaTune(request: types.TuneRequest): types.Tuning {
+  return call("hpa.tune", request);
 }
 
 /** The PromQL for workloads' usage, and which series belongs to which. */

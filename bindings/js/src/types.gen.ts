@@ -72,6 +72,7 @@ export interface Operations {
   "hpa.decide": { request: DecideRequest; result: Decision };
   "hpa.replay": { request: ReplayRequest; result: Replay };
   "hpa.advise": { request: AdviseRequest; result: Advice };
+  "hpa.tune": { request: TuneRequest; result: Tuning };
   "hpa.findUsage": { request: FindUsageRequest; result: FoundUsage };
   "hpa.readPrometheus": { request: ReadPrometheusRequest; result: UsageExport };
   "hpa.sumUsage": { request: SumUsageRequest; result: UsageSum };
@@ -153,7 +154,10 @@ export interface Advice {
   max: number;
   /** The CPU target as an autoscaler reads it: in percent of the pods' requests. */
   target: number;
-  /** What Ottoscalr's model saves against running `max` pods throughout. */
+  /**
+   * What it saves against running `max` pods throughout: by Ottoscalr's model or by the replay, whichever is less.
+   * `today` has the saving against what runs now.
+   */
   savingsPercent: number;
   /** Ottoscalr's answer. Its target is in percent of the limits, and it says whether it is only the fallback. */
   recommendation: Recommendation;
@@ -163,22 +167,38 @@ export interface Advice {
   notes: string[];
   /** What to know before applying it. */
   warnings: UsageWarning[];
-  /** The HorizontalPodAutoscaler to apply. Absent for a fallback, which would pin the workload at `max`. */
+  /**
+   * The HorizontalPodAutoscaler or ScaledObject to apply. Absent for a fallback, which would pin the workload at
+   * `max`, and where the warning `NotApplicable` says why none would work.
+   */
   autoscaler?: Json;
+  /** Absent for less than two weeks of usage. */
+  holdout?: Holdout;
+  /** What runs now. Absent if that is not known, or cannot be replayed. */
+  today?: Baseline;
 }
 
 /** A workload's manifest and its history of usage. */
 export interface AdviseRequest {
-  /** The workload: a Deployment, a StatefulSet or a Rollout, looked for in that order. */
+  /** The workload: a Deployment, a StatefulSet, a Rollout or a DeploymentConfig, looked for in that order. */
   target: Target;
-  /** The workload, and its HorizontalPodAutoscaler if it has one. */
+  /**
+   * The workload, its HorizontalPodAutoscaler or ScaledObject if it has one, and what `hpa.findUsage` calls
+   * related.
+   */
   objects: (object | Json)[];
   /** The cores used by all pods together. The window ends at the last sample. */
   usage: Series;
   /** The time from wanting a pod to having it ready. */
   lag: Duration;
+  /** Times whose usage is not to count. A straight line takes its place. */
+  excluded?: Exclusion[];
+  /** Its kind, where workloads of several kinds have the name. */
+  kind?: string | null;
   /** By default the annotation `ottoscalr.io/max-pods`, else the autoscaler's, else the workload's `spec.replicas`. */
   maxReplicas?: number | null;
+  /** The CPU of each container, and the autoscaler's other metrics. A metric without a series is left out. */
+  metrics?: MetricSeries[];
   /** The namespace of objects that name none. */
   namespace?: string | null;
   /** As for `hpa.recommend`, and `minRequiredReplicas`. */
@@ -199,6 +219,8 @@ export interface Audit {
   machines: number;
   /** Pools about which the objects do not tell. */
   unverified: number;
+  /** Shoots that were given without any object of a seed, and so were not looked at. */
+  otherShoots: number;
   /** Those that will roll, then those that cannot be verified. */
   pools: AuditedPool[];
 }
@@ -207,7 +229,7 @@ export interface Audit {
 export interface AuditRequest {
   /** The namespace of objects that name none. Without it: that of the only Cluster. */
   namespace?: string | null;
-  /** Workers, Clusters and MachineDeployments. A served Shoot among them takes the place of its Cluster's. */
+  /** Workers, Clusters and MachineDeployments. With a Shoot, also what gardenlet has yet to apply of it counts. */
   objects?: (object | Json)[];
   /**
    * Only `scheme`, `additionalData` and `additionalDataInPlace` play a part. Without a scheme, a pool with a key is
@@ -245,6 +267,22 @@ export type AutoscalerApi =
   | "hpa/v1"
   /** KEDA's ScaledObject. */
   | "keda";
+
+/** The workload under its present autoscaler, or at its `spec.replicas`, over the same usage. */
+export interface Baseline {
+  /** The fewest replicas. */
+  min: number;
+  /** The most replicas. */
+  max: number;
+  /** How it would have done. */
+  replay: Replay;
+  /** The share of its pod-hours that the advice saves. Negative if the advice costs more. */
+  savingsPercent: number;
+  /** Absent if it has none. */
+  autoscaler?: Reference;
+  /** The CPU target, if it has one in percent of the requests. */
+  target?: number;
+}
 
 /** The settings of Kubermatic's controller. */
 export interface BootstrapSettings {
@@ -480,6 +518,16 @@ export interface DecideRequest {
   settings?: DecisionSettings;
 }
 
+/** The moment at which a slightly cheaper autoscaler falls furthest behind the answer. */
+export interface DecidingMoment {
+  /** The time of the sample. */
+  time: Time;
+  /** The usage then. */
+  cores: number;
+  /** That autoscaler, which is over the budget. */
+  cheaper: TradeOff;
+}
+
 /** The outcome of one pass over one autoscaler. */
 export interface Decision {
   /** `AbleToScale`, `ScalingActive` and `ScalingLimited`, as far as this pass or an earlier one has set them. */
@@ -510,9 +558,13 @@ export interface DecisionCondition {
   reason: string;
 }
 
-/** Kubernetes' feature gates, with their defaults in 1.34. */
+/** Kubernetes' feature gates, with their defaults in 1.35. */
 export interface DecisionGates {
-  /** Whether the `tolerance` fields of an autoscaler's `behavior` count. */
+  /**
+   * Whether the `tolerance` fields of an autoscaler's `behavior` count.
+   *
+   * @defaultValue `true`
+   */
   HPAConfigurableTolerance?: boolean;
   /** Accepted, but only an API server reads it. */
   HPAScaleToZero?: boolean;
@@ -727,7 +779,7 @@ export interface EditImpact {
   deferredUntil?: Time;
   /** What the admission rules deny in the edit, with their own severities. */
   denials?: Finding[];
-  /** Its `path` starts with `before` or `after` where the fault is in the object itself. */
+  /** Its `path` starts with `before` or `after` where the fault is in the object itself, or in an edited profile. */
   failure?: Failure;
   /** Of an object on one side only, all pools are created or deleted. */
   impact?: Impact;
@@ -951,13 +1003,18 @@ export interface FieldEdit {
 
 /** Manifests, and the series that are at hand. */
 export interface FindUsageRequest {
-  /** Workloads and HorizontalPodAutoscalers. Other objects are passed over. */
+  /** Workloads, their autoscalers, and what else bears on them. Other objects are passed over. */
   objects: (object | Json)[];
+  /** What the series are wanted for, if not for CPU: `memory`, or the name of another metric. */
+  metric?: string | null;
   /** The namespace of objects that name none. */
   namespace?: string | null;
   /** What each series is called. */
   series?: SeriesIdentity[];
-  /** Adds up all the series for the only workload, whatever they are called. */
+  /**
+   * Adds up all the series for the only workload, whatever they are called. Of several that share a name, that is
+   * the only one with an autoscaler.
+   */
   sum?: boolean;
 }
 
@@ -1016,11 +1073,13 @@ export type FleetVerdict =
 
 /** Where the usage of each workload is. */
 export interface FoundUsage {
-  /** The PromQL that gives the cores used by each workload, for a range query. Without any, by each pod there is. */
+  /** The PromQL for the cores that each workload's containers use, for a range query. Without any, each pod's. */
   query: string;
-  /** The Deployments, StatefulSets and Rollouts, in the order of namespace and name. */
+  /** The same for the bytes of memory. */
+  memoryQuery: string;
+  /** The Deployments, StatefulSets, Rollouts and DeploymentConfigs, in the order of namespace and name. */
   workloads: WorkloadUsage[];
-  /** The HorizontalPodAutoscalers that scale none of them. */
+  /** The autoscalers that scale none of them. */
   orphans: Reference[];
   /** The positions of the series that belong to none of them. */
   unclaimed: number[];
@@ -1054,6 +1113,16 @@ export type HashScheme =
   | "v2"
   /** Today's scheme for pools that are updated in place. */
   | "inPlace";
+
+/** The same search without the last week of usage, and how its answer would have done in that week. */
+export interface Holdout {
+  /** The minimum that it finds. */
+  min: number;
+  /** The CPU target that it finds, in percent of the requests. */
+  target: number;
+  /** The last week under those. */
+  replay: Replay;
+}
 
 /** What is appended to the `env` of each of a hook's containers. */
 export interface HookEnvironment {
@@ -1426,10 +1495,7 @@ export interface MaintenanceCalendarRequest {
   until: Time | Date;
   /** The namespace of Shoots and profiles that name none. */
   namespace?: string | null;
-  /**
-   * Shoots and their profiles. Optional: MachineDeployments for the present sizes, and Clusters for edits that are
-   * held back.
-   */
+  /** Shoots and their profiles, or Clusters, which carry both. Optional: MachineDeployments for the present sizes. */
   objects?: (object | Json)[];
 }
 
@@ -1523,6 +1589,19 @@ export interface MetricSample {
   labels: Record<string, string>;
   /** Times are Unix seconds, and booleans 1 or 0. */
   value: number;
+}
+
+/** The history of one container's CPU, or of a metric other than CPU. */
+export interface MetricSeries {
+  /**
+   * `cpu`, in cores; `memory`, in bytes; the name of a Pods, Object or External metric; or that of a ScaledObject's
+   * `prometheus` trigger.
+   */
+  metric: string;
+  /** The sum over all pods. It may have another start and step than `usage`. */
+  series: Series;
+  /** The container that it is about. `cpu` needs one, since `usage` is the whole pod's. */
+  container?: string | null;
 }
 
 /** How one metric came to its proposal. */
@@ -1974,6 +2053,8 @@ export interface RbacRule {
 export interface ReadPrometheusRequest {
   /** One answer, several one after another, or the bare list of series that `promtool` prints. */
   text: string;
+  /** True if it is about another metric than CPU, so that it may count bytes. */
+  anyUnit?: boolean;
 }
 
 /** What to load. */
@@ -2083,7 +2164,10 @@ export interface RejectionScenario {
   toProfile?: string;
 }
 
-/** How an autoscaler would have done. Capacity is the CPU limit of the ready pods. */
+/**
+ * How an autoscaler would have done. Capacity is what the ready pods can use before a container is at its CPU
+ * limit.
+ */
 export interface Replay {
   /** The workload that was scaled. */
   workload: Reference;
@@ -2111,20 +2195,28 @@ export interface Replay {
   redLine: number;
   /** What was assumed or left out. */
   warnings: UsageWarning[];
+  /** How the pods and the usage came about, for people. */
+  notes?: string[];
   /** Present if it was asked for. */
   timeline?: ReplayTimeline;
 }
 
 /** An autoscaler, its workload, and the usage to put them through. */
 export interface ReplayRequest {
-  /** The HorizontalPodAutoscaler. */
+  /** The HorizontalPodAutoscaler or, if there is none of this name, the ScaledObject. */
   target: Target;
-  /** It and the workload that it scales. */
+  /** It and the workload that it scales, with any LimitRanges, and Pods that show injected containers. */
   objects: (object | Json)[];
   /** The cores used by all pods together. Each sample holds for one step. */
   usage: Series;
   /** The time from wanting a pod to having it ready and measured. */
   lag: Duration;
+  /** Times whose usage is not to count. A straight line takes its place. */
+  excluded?: Exclusion[];
+  /** Which of the two it is, where both have the name. */
+  kind?: string | null;
+  /** The CPU of each container, and the autoscaler's other metrics. A metric without a series is left out. */
+  metrics?: MetricSeries[];
   /** The namespace of objects that name none. */
   namespace?: string | null;
   /** The share of capacity above which usage counts as a breach. By default 0.75, as for a recommendation. */
@@ -2572,6 +2664,20 @@ export type Tick =
   /** Fires every `periodicInterval`, and always queues a run. */
   | "periodic";
 
+/** One minimum and target, and the figures of their replay. */
+export interface TradeOff {
+  /** The fewest replicas. */
+  min: number;
+  /** The CPU target, in percent of the requests. */
+  target: number;
+  /** What is paid for. */
+  podHours: number;
+  /** The time during which usage is above capacity. */
+  minutesShort: number;
+  /** The time during which it is above the red line. */
+  minutesOverRedLine: number;
+}
+
 /** One reconciler to run on one object. */
 export interface Triggered {
   /** The reconciler. */
@@ -2598,6 +2704,76 @@ export interface TriggersRequest {
   op?: string | null;
   /** With `op`, the settings of its area. Without, settings keyed by area. */
   settings?: object | Json;
+}
+
+/** The request of `hpa.advise`, and a budget. One of `allowShort` and `allowOverRedLine` must be given. */
+export interface TuneRequest {
+  /** The workload: a Deployment, a StatefulSet, a Rollout or a DeploymentConfig, looked for in that order. */
+  target: Target;
+  /**
+   * The workload, its HorizontalPodAutoscaler or ScaledObject if it has one, and what `hpa.findUsage` calls
+   * related.
+   */
+  objects: (object | Json)[];
+  /** The cores used by all pods together. The window ends at the last sample. */
+  usage: Series;
+  /** The time from wanting a pod to having it ready. */
+  lag: Duration;
+  /** For how long in all it may be above the red line. Without it, that is not limited. */
+  allowOverRedLine?: Duration | null;
+  /** For how long in all the usage may be above capacity. Without it, that is not limited. */
+  allowShort?: Duration | null;
+  /** Times whose usage is not to count. A straight line takes its place. */
+  excluded?: Exclusion[];
+  /** Its kind, where workloads of several kinds have the name. */
+  kind?: string | null;
+  /** By default the annotation `ottoscalr.io/max-pods`, else the autoscaler's, else the workload's `spec.replicas`. */
+  maxReplicas?: number | null;
+  /** The CPU of each container, and the autoscaler's other metrics. A metric without a series is left out. */
+  metrics?: MetricSeries[];
+  /** The namespace of objects that name none. */
+  namespace?: string | null;
+  /** As for `hpa.advise`, but `minTarget` and `maxTarget` are 0 and 100 unless they are given. */
+  settings?: HpaSettings;
+  /** Whether the replays are to return every step. */
+  timeline?: boolean;
+}
+
+/** The cheapest autoscaler within a budget. */
+export interface Tuning {
+  /** The workload. */
+  workload: Reference;
+  /** The fewest replicas. */
+  min: number;
+  /** The most replicas. */
+  max: number;
+  /** The CPU target as an autoscaler reads it: in percent of the requests. */
+  target: number;
+  /** What the replay saves against running `max` pods throughout. `today` has the saving against what runs now. */
+  savingsPercent: number;
+  /** The share of the window's steps that have a measured sample. */
+  realSamplesPercent: number;
+  /** What that autoscaler would have done over the window. */
+  replay: Replay;
+  /** The answer among good ones for smaller and larger budgets, the dearest first. */
+  tradeOff: TradeOff[];
+  /** How the figures came about, for people. */
+  notes: string[];
+  /** What to know before applying it. */
+  warnings: UsageWarning[];
+  /**
+   * The HorizontalPodAutoscaler or ScaledObject to apply. Absent for a fallback, and where the warning
+   * `NotApplicable` says why none would work.
+   */
+  autoscaler?: Json;
+  /** Absent if it is not the budget that keeps the answer from being cheaper. */
+  decidedBy?: DecidingMoment;
+  /** Present if nothing was found. The answer is then `max` throughout. */
+  fallback?: Fallback;
+  /** Absent for less than two weeks of usage. */
+  holdout?: Holdout;
+  /** What runs now. Absent if that is not known, or cannot be replayed. */
+  today?: Baseline;
 }
 
 /** How many machines an update takes on at once. */
@@ -2705,9 +2881,9 @@ export interface UpgradeWindow {
 
 /** The series of one export. */
 export interface UsageExport {
-  /** In the order in which they were written. */
+  /** In the order in which they were written. None for a time of which the server knows nothing. */
   series: ExportedSeries[];
-  /** What the server said of its own answer. */
+  /** What the server said of its own answer, for people. */
   warnings: string[];
 }
 
@@ -2715,6 +2891,8 @@ export interface UsageExport {
 export interface UsagePart {
   /** Positions in the request's `series`. They are pieces of one series, and may overlap in time. */
   series: number[];
+  /** The container that it is about, if it is about only one. */
+  container?: string;
 }
 
 /** The points that one export has of one series. */
@@ -2922,8 +3100,10 @@ export interface WorkerSettings {
 export interface WorkloadUsage {
   /** The workload. */
   workload: Reference;
-  /** The HorizontalPodAutoscalers that scale it. */
+  /** The HorizontalPodAutoscalers and ScaledObjects that scale it. A ScaledObject stands for its own HPA. */
   autoscalers: Reference[];
+  /** The other objects that a replay or advice for it reads, such as a Pod, a LimitRange or a PodDisruptionBudget. */
+  related: Reference[];
   /** What adds up to its usage. Empty if no series is its own, or if there is an `ambiguity`. */
   parts: UsagePart[];
   /** Present if its series cannot be added up without perhaps counting something twice. */
