@@ -1,6 +1,7 @@
 //! `upgrade.checkOrder`: whether a later stage could take a version before an earlier one has run it for long enough.
 
 mod stage;
+mod supply;
 mod types;
 
 use std::collections::BTreeSet;
@@ -8,7 +9,6 @@ use std::collections::BTreeSet;
 pub use types::{OrderBreach, StageOrder, StageOrderRequest, StagedCluster};
 
 use self::stage::{Precedents, Run, Stage};
-use super::WindowOutcome;
 use crate::kube::{Duration, Time, listed, quoted};
 use crate::plan::InputWarning;
 use crate::{Error, Result};
@@ -54,6 +54,13 @@ pub fn check_order(request: &StageOrderRequest) -> Result<StageOrder> {
     for (name, members) in request.stages.iter().zip(&members).rev() {
         let stage = Stage::of(name, members, request, since)?;
         if let Some(later) = &later {
+            if !later.unscheduled.is_empty() {
+                let clusters = listed(later.unscheduled.iter().copied());
+                let cause = format!(
+                    "no UpgradeConfig or UpgradeJob is among the objects of {clusters}, so they do not tell when it is upgraded"
+                );
+                return Err(Error::invalid(cause).at("clusters"));
+            }
             order.compare(&stage, later, request);
         }
         since = stage.ahead(request).map(Run::pinned).fold(request.from, Time::min);
@@ -73,7 +80,6 @@ fn members(request: &StageOrderRequest) -> Result<Vec<Vec<usize>>> {
         2..=MOST_STAGES => {}
         count => return refuse(format!("must name at most {MOST_STAGES} stages, got {count}")),
     }
-    let words = |name: &str| format!("-{}-", name.replace(['_', '.', ' '], "-"));
     let mut members = vec![Vec::new(); request.stages.len()];
     for (index, StagedCluster { name, .. }) in request.clusters.iter().enumerate() {
         let is_exact = request.stages.contains(name);
@@ -100,9 +106,21 @@ fn members(request: &StageOrderRequest) -> Result<Vec<Vec<usize>>> {
     }
 }
 
+/// `EU_Staging2` gives `-eu-staging-2-`.
+fn words(name: &str) -> String {
+    let mut words = String::from("-");
+    for c in name.chars().flat_map(char::to_lowercase) {
+        if c.is_ascii_digit() && words.ends_with(char::is_alphabetic) {
+            words.push('-');
+        }
+        words.push(if matches!(c, '_' | '.' | ' ') { '-' } else { c });
+    }
+    words + "-"
+}
+
 impl StageOrder {
     fn compare(&mut self, earlier: &Stage<'_>, later: &Stage<'_>, request: &StageOrderRequest) {
-        let (precedents, checked, mut is_overtaken) = (Precedents::of(earlier), self.checked, false);
+        let (mut precedents, checked, mut is_overtaken) = (Precedents::of(earlier), self.checked, false);
         for run in later.ahead(request) {
             self.checked += 1;
             match precedents.first_for(run) {
@@ -112,7 +130,14 @@ impl StageOrder {
                     window: run.window.clone(),
                     earlier_stage: earlier.name.into(),
                     earlier_start: first.map(|first| first.start),
-                    message: describe(run, first.map(|first| first.start), earlier, later, &precedents, request.gap),
+                    message: describe(
+                        run,
+                        first.map(|first| first.start),
+                        precedents.first_lost_for(run),
+                        earlier,
+                        later,
+                        request.gap,
+                    ),
                 }),
             }
         }
@@ -125,12 +150,14 @@ impl StageOrder {
                 format!("{after} has no upgrade ahead in the span, so nothing is checked against {before}"),
             );
         }
-        let unseen = later.unseen(request.now.unwrap_or(request.from));
+        let unseen = later.ahead(request).filter(|run| run.is_presumed);
         let unseen = listed(unseen.map(|run| format!("{} at {}", run.cluster, run.start())));
         if !unseen.is_empty() {
             warn(
                 "JobsMissing",
-                format!("not checked, since the time to pin has passed and no job is among the objects: {unseen}"),
+                format!(
+                    "checked only by the schedules, since the time to pin has passed and no job is among the objects: {unseen}"
+                ),
             );
         }
         if is_overtaken {
@@ -141,8 +168,9 @@ impl StageOrder {
                 ),
             );
         }
-        if !earlier.channels.is_empty() && !later.channels.is_subset(&earlier.channels) {
-            let channels = listed(later.channels.difference(&earlier.channels));
+        let (tried, taken) = (earlier.channels(), later.channels());
+        if !tried.is_empty() && !taken.is_subset(&tried) {
+            let channels = listed(taken.difference(&tried).copied());
             warn(
                 "ChannelsDiffer",
                 format!(
@@ -156,9 +184,9 @@ impl StageOrder {
 fn describe(
     run: &Run<'_>,
     first: Option<Time>,
+    lost: Option<&Run<'_>>,
     earlier: &Stage<'_>,
     later: &Stage<'_>,
-    precedents: &Precedents<'_>,
     gap: Duration,
 ) -> String {
     let (start, stage) = (run.start(), earlier.name);
@@ -174,13 +202,8 @@ fn describe(
         Some(first) if first == start => format!("{stage} starts on it at the same time"),
         Some(first) => format!("{stage} starts on it only at {first}, {} later", (first - start).roughly()),
     };
-    let lost = precedents.first_lost_for(run).filter(|lost| lost.start() + gap <= start).map(|lost| {
-        let fate = match (lost.window.outcome, &lost.window.by) {
-            (_, Some(freeze)) => format!("is stopped by the freeze {freeze}"),
-            (WindowOutcome::Failed | WindowOutcome::Expired, _) => "fails".into(),
-            (WindowOutcome::Unknown, _) => "has no job among the objects".into(),
-            _ => "does not take place".into(),
-        };
+    let lost = lost.filter(|lost| lost.start() + gap <= start).map(|lost| {
+        let fate = lost.fate(run.wanted());
         format!("; the run of {} at {}, which would have been in time, {fate}", lost.cluster, lost.start())
     });
     let is_near = |end: &&Time| start > **end && start - **end < Duration::from_secs(21 * 86_400);

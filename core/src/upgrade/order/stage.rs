@@ -1,14 +1,14 @@
 //! The upgrades of one stage, and the first of them to bring it a version.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use serde::Deserialize;
-
+use super::supply::{Supply, Wanted};
 use super::{StageOrderRequest, StagedCluster};
-use crate::engine::{Object, Resource};
+use crate::engine::Resource;
 use crate::kube::{Time, quoted};
 use crate::upgrade::calendar::calendar_and_world;
-use crate::upgrade::objects::{ClusterVersion, UpgradeJob};
+use crate::upgrade::objects::{UpgradeConfig, UpgradeJob, condition};
 use crate::upgrade::{CalendarRequest, NoticeKind, UpgradeWindow, WindowOutcome};
 use crate::{Error, Result};
 
@@ -16,9 +16,9 @@ use crate::{Error, Result};
 pub(super) struct Stage<'a> {
     pub(super) name: &'a str,
     runs: Vec<Run<'a>>,
-    /// When each version in a cluster's history was reached.
-    history: Vec<(String, Time)>,
-    pub(super) channels: BTreeSet<String>,
+    supplies: Vec<Rc<Supply>>,
+    /// Its clusters that have neither a config nor a job.
+    pub(super) unscheduled: Vec<&'a str>,
     /// The ends of the weeks 53 that upset one of its schedules.
     pub(super) long_years: BTreeSet<Time>,
 }
@@ -28,6 +28,11 @@ pub(super) struct Run<'a> {
     pub(super) window: UpgradeWindow,
     /// Known once it has its job.
     pub(super) version: Option<String>,
+    /// Its time to pin has passed, and it may have a job that is not among the objects.
+    pub(super) is_presumed: bool,
+    supply: Rc<Supply>,
+    /// What spoils it, though the calendar has it as scheduled.
+    flaw: Option<&'static str>,
 }
 
 impl Run<'_> {
@@ -39,41 +44,28 @@ impl Run<'_> {
         self.window.pin_at.unwrap_or(self.start())
     }
 
+    pub(super) fn wanted(&self) -> Wanted<'_> {
+        self.version.as_deref().map_or(Wanted::Latest(self.supply.channel()), Wanted::Version)
+    }
+
     fn takes_place(&self) -> bool {
-        matches!(self.window.outcome, WindowOutcome::Scheduled | WindowOutcome::Succeeded)
+        self.flaw.is_none() && matches!(self.window.outcome, WindowOutcome::Scheduled | WindowOutcome::Succeeded)
     }
 
     /// A job without a version upgrades nothing.
     fn is_idle(&self) -> bool {
         self.window.job.is_some() && self.version.is_none()
     }
-}
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Versions {
-    spec: Subscription,
-    status: History,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Subscription {
-    channel: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct History {
-    history: Vec<Update>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Update {
-    state: String,
-    version: String,
-    completion_time: Option<Time>,
+    /// Why it does not bring its stage what is wanted.
+    pub(super) fn fate(&self, wanted: Wanted<'_>) -> String {
+        match (self.window.outcome, &self.window.by) {
+            (_, Some(freeze)) => format!("is stopped by the freeze {freeze}"),
+            (WindowOutcome::Failed | WindowOutcome::Expired, _) => "fails".into(),
+            (WindowOutcome::Unknown, _) => "has no job among the objects".into(),
+            _ => self.flaw.map(Into::into).or(self.supply.lack_of(wanted)).unwrap_or("does not take place".into()),
+        }
+    }
 }
 
 impl<'a> Stage<'a> {
@@ -91,36 +83,50 @@ impl<'a> Stage<'a> {
     }
 
     fn add(&mut self, cluster: &'a StagedCluster, request: &StageOrderRequest, since: Time) -> Result<()> {
+        let now = request.now.unwrap_or(request.from);
         let (calendar, world) = calendar_and_world(&CalendarRequest {
-            now: Some(request.now.unwrap_or(request.from)),
+            now: Some(now),
             namespace: request.namespace.clone(),
             ..CalendarRequest::new(cluster.objects.clone(), since, request.until)
         })?;
+        let (supply, has_jobs) = (Rc::new(Supply::of(&cluster.objects)?), world.has_any(UpgradeJob::KIND));
+        // An outage may end, so it costs only the next run.
+        let mut is_cut_off = supply.is_cut_off();
         for window in calendar.windows {
             let job = window.job.as_ref().map(|name| world.get::<UpgradeJob>(&window.namespace, name)).transpose()?;
-            let version = job.flatten().and_then(|job| Some(job.spec.desired_version.as_ref()?.title().into()));
-            self.runs.push(Run { cluster: &cluster.name, window, version });
+            let (job, is_ahead) = (job.flatten(), now <= window.start_after);
+            let flaw = match &job {
+                Some(job) => (job.is(condition::STARTED) && !job.has_ended() && now > job.timeout())
+                    .then_some("has not ended within its upgradeTimeout"),
+                None => (window.outcome == WindowOutcome::Scheduled && std::mem::take(&mut is_cut_off))
+                    .then_some("finds no version while the cluster cannot retrieve updates"),
+            };
+            let may_have_job = match window.outcome {
+                WindowOutcome::Unknown => is_ahead || !has_jobs,
+                WindowOutcome::Missed => is_ahead && !has_jobs,
+                _ => false,
+            };
+            let is_presumed = may_have_job && window.pin_at.is_some_and(|pinned| pinned < now);
+            let version = job.and_then(|job| Some(job.spec.desired_version.as_ref()?.title().into()));
+            self.runs.push(Run { cluster: &cluster.name, window, version, is_presumed, supply: supply.clone(), flaw });
         }
         self.long_years.extend(calendar.notices.iter().filter(|it| it.kind == NoticeKind::Week53).map(|it| it.at));
-        for object in Object::all(&cluster.objects)?.iter().filter(|object| object.is(ClusterVersion::KIND)) {
-            let Versions { spec, status } = object.decode()?;
-            self.channels.extend(spec.channel);
-            let completed = status.history.into_iter().filter(|update| update.state == "Completed");
-            self.history.extend(completed.filter_map(|update| Some((update.version, update.completion_time?))));
-        }
+        self.unscheduled.extend((!has_jobs && !world.has_any(UpgradeConfig::KIND)).then_some(cluster.name.as_str()));
+        self.supplies.push(supply);
         Ok(())
     }
 
-    /// The runs ahead whose version was pinned before the objects were read, and whose job is not among them.
-    pub(super) fn unseen(&self, now: Time) -> impl Iterator<Item = &Run<'a>> {
-        let may_have_job =
-            |run: &&Run<'_>| matches!(run.window.outcome, WindowOutcome::Missed | WindowOutcome::Unknown);
-        self.runs.iter().filter(may_have_job).filter(move |run| run.pinned() < now && now <= run.start())
+    pub(super) fn channels(&self) -> BTreeSet<&str> {
+        self.supplies.iter().filter_map(|supply| supply.channel()).collect()
     }
 
     /// The upgrades of the span that have not ended.
     pub(super) fn ahead(&self, request: &StageOrderRequest) -> impl Iterator<Item = &Run<'a>> {
-        let is_open = |run: &&Run<'_>| run.window.outcome == WindowOutcome::Scheduled && !run.is_idle();
+        let now = request.now.unwrap_or(request.from);
+        let is_open = move |run: &&Run<'_>| match run.is_presumed {
+            true => now <= run.start(),
+            false => run.window.outcome == WindowOutcome::Scheduled && !run.is_idle(),
+        };
         self.runs.iter().filter(is_open).filter(move |run| run.window.start_before >= request.from)
     }
 }
@@ -135,42 +141,53 @@ pub(super) struct Precedent {
 
 /// A stage's upgrades, indexed for those of the next. It has run a version as soon as one of its clusters has.
 pub(super) struct Precedents<'a> {
+    stage: &'a Stage<'a>,
     by_version: BTreeMap<&'a str, Time>,
-    all: ByPin<'a>,
-    unpinned: ByPin<'a>,
+    /// For each thing that is wanted, by a run that is presumed or not. A fleet has few channels and versions.
+    by_pin: BTreeMap<(Wanted<'a>, bool), Candidates<'a>>,
+}
+
+/// The runs that bring what is wanted if they are pinned late enough, and those that would have.
+struct Candidates<'a> {
+    held: ByPin<'a>,
     lost: ByPin<'a>,
 }
 
 impl<'a> Precedents<'a> {
     pub(super) fn of(stage: &'a Stage<'a>) -> Self {
-        let held = || stage.runs.iter().filter(|run| run.takes_place());
-        let known = held().filter_map(|run| Some((run.version.as_deref()?, run.start())));
+        let held = stage.runs.iter().filter(|run| run.takes_place());
+        let known = held.filter_map(|run| Some((run.version.as_deref()?, run.start())));
         let mut by_version = BTreeMap::new();
-        for (version, start) in known.chain(stage.history.iter().map(|(version, time)| (version.as_str(), *time))) {
+        for (version, start) in known.chain(stage.supplies.iter().flat_map(|supply| supply.history())) {
             by_version.entry(version).and_modify(|first| *first = start.min(*first)).or_insert(start);
         }
-        Self {
-            by_version,
-            all: ByPin::of(held()),
-            unpinned: ByPin::of(held().filter(|run| run.window.job.is_none())),
-            lost: ByPin::of(stage.runs.iter().filter(|run| !run.takes_place())),
-        }
+        Self { stage, by_version, by_pin: BTreeMap::new() }
     }
 
-    pub(super) fn first_for(&self, run: &Run<'_>) -> Option<Precedent> {
-        let (exact, by_pin) = match &run.version {
-            Some(version) => (self.by_version.get(version.as_str()), &self.unpinned),
-            None => (None, &self.all),
-        };
+    fn candidates(&mut self, later: &'a Run<'a>) -> &Candidates<'a> {
+        let (wanted, runs) = (later.wanted(), &self.stage.runs);
+        self.by_pin.entry((wanted, later.is_presumed)).or_insert_with(|| {
+            // Where the later run is known only by its schedule, so may the earlier one be.
+            let serves = |run: &&Run<'_>| {
+                (run.takes_place() || (run.is_presumed && later.is_presumed)) && run.supply.lack_of(wanted).is_none()
+            };
+            // A job that went well is judged by its version.
+            let is_open = |run: &&Run<'_>| later.version.is_none() || run.window.job.is_none() || !run.takes_place();
+            let (held, lost): (Vec<_>, Vec<_>) = runs.iter().filter(is_open).partition(serves);
+            Candidates { held: ByPin::of(held), lost: ByPin::of(lost) }
+        })
+    }
+
+    pub(super) fn first_for(&mut self, run: &'a Run<'a>) -> Option<Precedent> {
+        let exact = run.version.as_deref().and_then(|version| self.by_version.get(version));
         let exact = exact.map(|start| Precedent { start: *start, may_be_newer: false });
-        let by_pin = by_pin
-            .first_since(run.pinned())
-            .map(|it| Precedent { start: it.start(), may_be_newer: it.pinned() > run.pinned() });
+        let by_pin = self.candidates(run).held.first_since(run.pinned());
+        let by_pin = by_pin.map(|it| Precedent { start: it.start(), may_be_newer: it.pinned() > run.pinned() });
         exact.into_iter().chain(by_pin).min_by_key(|precedent| precedent.start)
     }
 
-    pub(super) fn first_lost_for(&self, run: &Run<'_>) -> Option<&'a Run<'a>> {
-        self.lost.first_since(run.pinned())
+    pub(super) fn first_lost_for(&mut self, run: &'a Run<'a>) -> Option<&'a Run<'a>> {
+        self.candidates(run).lost.first_since(run.pinned())
     }
 }
 
@@ -178,8 +195,7 @@ impl<'a> Precedents<'a> {
 struct ByPin<'a>(Vec<&'a Run<'a>>);
 
 impl<'a> ByPin<'a> {
-    fn of(runs: impl Iterator<Item = &'a Run<'a>>) -> Self {
-        let mut runs: Vec<_> = runs.collect();
+    fn of(mut runs: Vec<&'a Run<'a>>) -> Self {
         runs.sort_by_key(|run| (run.pinned(), run.start()));
         let mut kept = Vec::<&Run<'_>>::new();
         for run in runs {

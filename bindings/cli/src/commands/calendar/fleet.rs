@@ -57,7 +57,8 @@ impl Stages {
         let (stages, gap) = (self.order.join(", "), self.gap.unwrap_or_default().roughly());
         let checked = counted(order.checked, "later upgrade");
         let verdict = match order.breaches.len() {
-            0 => format!("holds for the {checked} checked"),
+            0 if order.warnings.is_empty() => format!("holds for the {checked} checked"),
+            0 => format!("holds for the {checked} checked, with {}", counted(order.warnings.len(), "warning")),
             count => format!("is broken by {count} of {checked}"),
         };
         writeln!(out, "{}\n", styled(BOLD, format_args!("The order {stages}, with a gap of {gap}, {verdict}.")))
