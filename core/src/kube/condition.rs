@@ -66,6 +66,19 @@ impl Condition {
 #[serde(transparent)]
 pub(crate) struct Conditions(Vec<Condition>);
 
+/// Any object, for its conditions alone.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Reporting {
+    pub(crate) status: Report,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Report {
+    pub(crate) conditions: Conditions,
+}
+
 impl Conditions {
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()

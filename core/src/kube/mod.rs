@@ -28,7 +28,7 @@ pub use text::steers_text;
 pub use time::Time;
 
 pub(crate) use amount::Amount;
-pub(crate) use condition::{Condition, Conditions};
+pub(crate) use condition::{Condition, Conditions, Report, Reporting};
 pub(crate) use constraint::Constraint;
 pub(crate) use digest::{sha256, sha256_hex};
 pub(crate) use kind::{Kind, check_spelling, group_of};

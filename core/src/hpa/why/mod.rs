@@ -84,7 +84,7 @@ impl Scaled {
         )))
     }
 
-    fn unseen(&self, inquiry: &Inquiry<'_>) -> Option<MissingObjects> {
+    fn unseen(&self) -> Option<MissingObjects> {
         let target = &self.autoscaler.spec.scale_target_ref;
         match self.workload {
             None => Some(MissingObjects::new(
@@ -92,7 +92,7 @@ impl Scaled {
                 "whether the pods that are asked for run",
             )),
             Some(_) if self.pods.is_empty() && pods::are_short(self) => {
-                inquiry.missing(Kind::POD, Some(self.namespace()), "why pods are not ready")
+                Some(MissingObjects::new(Query::list(Kind::POD, Some(self.namespace())), "why pods are not ready"))
             }
             Some(_) => None,
         }
@@ -149,6 +149,6 @@ fn explain(inquiry: &mut Inquiry<'_>, object: &Object, settings: &Settings) -> R
             worst.next.extend(thresholds::next_moves(&scaled, &arithmetic, settings).filter(|_| is_active));
             worst.details.extend(arithmetic.lines);
         }
-        worst.lacking(scaled.unseen(inquiry))
+        worst.lacking(scaled.unseen())
     }))
 }

@@ -6,8 +6,8 @@ use crate::engine::{Inquiry, View};
 use crate::hpa::DecisionSettings;
 use crate::hpa::kubernetes::explain::count;
 use crate::kube::objects::Pod;
-use crate::kube::{Condition, Time, listed};
-use crate::plan::ObjectState::{Impaired, Progressing, Stuck};
+use crate::kube::{Condition, Reporting, Time, listed};
+use crate::plan::ObjectState::{Impaired, Progressing, Stuck, Unknown};
 use crate::plan::{Diagnosis, Evidence};
 
 /// Whether the workload's status shows fewer ready pods than it asks for.
@@ -52,22 +52,42 @@ pub(super) fn diagnose(inquiry: &Inquiry<'_>, scaled: &Scaled, settings: &Decisi
             if unready.len() == 1 { "is" } else { "are" },
             names(&unready)
         );
-        Diagnosis::new(if is_starting { Progressing } else { Impaired }, "PodsUnready", cause)
+        let state = match scaled.pods.iter().any(|pod| pod.is_running_and_ready()) || !are_short(scaled) {
+            _ if is_starting => Progressing,
+            true => Impaired,
+            false => Stuck,
+        };
+        Diagnosis::new(state, "PodsUnready", cause)
             .shown_by(first.evidence())
             .next("a pod that has never been ready counts as idle, which damps scaling up", None)
             .advise(format!("see why: {}", first.pod.object().reference().kubectl("describe")))
     });
-    Ok([without_node, not_ready, by_workload_status(scaled)?].into_iter().flatten().collect())
+    Ok([without_node, not_ready, by_workload_status(inquiry, scaled)?].into_iter().flatten().collect())
 }
 
-fn by_workload_status(scaled: &Scaled) -> Result<Option<Diagnosis>> {
+fn by_workload_status(inquiry: &Inquiry<'_>, scaled: &Scaled) -> Result<Option<Diagnosis>> {
     let Some(workload) = &scaled.workload else {
         return Ok(None);
     };
     let (object, wanted) = (workload.object(), workload.replicas());
     let status = workload.status().map_err(|error| object.locate_error(error))?;
     let replicas = count(wanted.into(), "replica");
-    Ok(if status.replicas > wanted && status.updated_replicas < status.replicas {
+    let conditions = object.decode::<Reporting>()?.status.conditions;
+    let progress = conditions.get("Progressing");
+    Ok(if progress.is_some_and(|it| it.reason() == "ProgressDeadlineExceeded") {
+        let cause = format!(
+            "the rollout of {} has stalled, with {} of {} pods updated",
+            object.reference(),
+            status.updated_replicas,
+            status.replicas
+        );
+        Some(
+            Diagnosis::new(Stuck, "RolloutStalled", cause)
+                .shown_by(Evidence::condition(object, &conditions, "Progressing"))
+                .next("nothing rolls it back", None)
+                .advise("mend the new pods, or undo the rollout"),
+        )
+    } else if status.replicas > wanted && status.updated_replicas < status.replicas {
         let cause = format!("a rollout's surge runs {} pods for {replicas}", status.replicas);
         let effect = "the ratio is multiplied by the pods that are counted, so the surge may raise the count until the rollout ends";
         Some(
@@ -77,8 +97,12 @@ fn by_workload_status(scaled: &Scaled) -> Result<Option<Diagnosis>> {
         )
     } else if scaled.pods.is_empty() && are_short(scaled) {
         let cause = format!("{} of its {replicas} are ready", status.ready_replicas);
+        // Otherwise only the pods tell whether they are starting, or never will.
+        let is_recent = progress.is_some_and(|it| it.reason() == "ReplicaSetUpdated")
+            || scaled.status.last_scale_time.is_some_and(|time| !inquiry.is_overdue(time));
         Some(
-            Diagnosis::new(Progressing, "PodsUnready", cause).shown_by(Evidence::field(object, "status.readyReplicas")),
+            Diagnosis::new(if is_recent { Progressing } else { Unknown }, "PodsUnready", cause)
+                .shown_by(Evidence::field(object, "status.readyReplicas")),
         )
     } else {
         None

@@ -9,7 +9,7 @@ use super::Scaled;
 use crate::Result;
 use crate::engine::{Inquiry, View};
 use crate::kube::objects::{PodSpec, Workload};
-use crate::kube::{Conditions, Kind, Quantity};
+use crate::kube::{Kind, Quantity, Reporting};
 use crate::plan::ObjectState::Stuck;
 use crate::plan::{Diagnosis, Evidence};
 
@@ -34,18 +34,6 @@ struct QuotaSpec {
 struct Status {
     hard: BTreeMap<String, Quantity>,
     used: BTreeMap<String, Quantity>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Reporting {
-    status: Report,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Report {
-    conditions: Conditions,
 }
 
 pub(super) fn exceeded(inquiry: &Inquiry<'_>, scaled: &Scaled) -> Result<Option<Diagnosis>> {

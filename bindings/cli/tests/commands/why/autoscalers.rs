@@ -185,3 +185,20 @@ fn the_output_of_the_other_metrics_apis() {
     dir.write("external.json", list("ExternalMetricValueList", "external.metrics.k8s.io/v1beta1", queue));
     assert_snapshot!(dir.transcript(&[&format!("why hpa -f . --now {NOW}")]));
 }
+
+#[test]
+fn a_workload_that_does_not_come_up_is_not_progressing() {
+    let deployed = |status| recorded(loaded(4, 52)).patch("Deployment", "", json!({"status": status}));
+    let gave_up = condition("Progressing", "False", "ProgressDeadlineExceeded", "", EARLIER);
+    let stalled = deployed(json!({"replicas": 5, "updatedReplicas": 1, "conditions": [gave_up]}));
+    assert_eq!(stalled.worst(NOW), "stuck RolloutStalled");
+
+    let short = deployed(json!({"readyReplicas": 2}));
+    assert_eq!(short.worst(NOW), "unknown PodsUnready");
+    let just_scaled = short.patch(HPA, "", json!({"status": {"lastScaleTime": "2027-01-05T20:59:00Z"}}));
+    assert_eq!(just_scaled.worst(NOW), "progressing PodsUnready");
+
+    let unready = |number| patched(pod(number), conditions([condition("Ready", "False", "", "", EARLIER)]));
+    let down = (0..4).map(unready).fold(deployed(json!({"readyReplicas": 0})), Dump::with);
+    assert_eq!(down.worst(NOW), "stuck PodsUnready");
+}

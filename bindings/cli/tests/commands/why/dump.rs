@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use reckon_tests::case::{native, result_of};
-use reckon_tests::world::{Identity, World, identity, items, merge_patch};
+use reckon_tests::world::{Identity, World, identity, items, merge_patch, text};
 use serde_json::{Value, json};
 
 use crate::test_dir::{EXAMPLES, TestDir};
@@ -67,6 +67,14 @@ impl Dump {
     pub fn why_of(&self, subject: &str, now: &str) -> String {
         self.assert_reads_suffice(now);
         self.saved().transcript(&[&format!("why {subject} -f dump.json --now {now}").replace("  ", " ")])
+    }
+
+    /// The state and reason of the worst object, or `well`.
+    pub fn worst(&self, now: &str) -> String {
+        self.assert_reads_suffice(now);
+        let answer = result_of(native("explain", &json!({"objects": self.0.objects(), "now": now}))).unwrap();
+        let brief = |worst: &Value| format!("{} {}", text(&worst["state"]), text(&worst["reason"]));
+        items(&answer["explanations"]).first().map_or("well".into(), brief)
     }
 
     /// A host that loads only what `explainReads` asks for gets the same answer.
