@@ -1,11 +1,13 @@
 //! What OpenShift says of itself, in its ClusterVersion and its ClusterOperators.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
-use super::lock;
+use super::{lock, unreported};
 use crate::Result;
-use crate::engine::{Inquiry, Object, View};
-use crate::kube::{Condition, Conditions, Kind, Time, listed};
+use crate::engine::{Inquiry, Object, Resource, View};
+use crate::kube::{Condition, Conditions, Duration, Kind, Time, listed};
 use crate::plan::ObjectState::{Failed, Held, Impaired, Progressing, Stuck, Unknown, Well};
 use crate::plan::{Diagnosis, Evidence, Failure, MissingObjects};
 use crate::upgrade::Settings;
@@ -14,7 +16,12 @@ use crate::upgrade::objects::{ClusterVersion, Release};
 pub(in crate::upgrade) const CLUSTER_OPERATOR: Kind<'static> =
     Kind::cluster_wide("config.openshift.io/v1", "ClusterOperator");
 
+const OPERATOR_DEGRADED: &str = "OperatorDegraded";
 const RETRIEVED_UPDATES: &str = "RetrievedUpdates";
+/// Operators are degraded for a while in any upgrade. The cluster version operator bears with them for this long.
+const OPERATOR_GRACE: Duration = Duration::from_secs(40 * 60);
+/// A release is applied in an hour or two. The workers' pools are not part of that.
+const LONG_UPGRADE: Duration = Duration::from_secs(6 * 3600);
 
 type Cluster = View<ClusterVersion>;
 
@@ -25,20 +32,67 @@ pub(super) fn explain(inquiry: &mut Inquiry<'_>, object: &Object, settings: &Set
     let mut found =
         Vec::from_iter(lock::diagnose(inquiry, settings)?.filter(|lock| is_managed && lock.state != Progressing));
     found.extend(cluster.spec.desired_update.as_ref().and_then(|release| refusal(&cluster, release)));
-    let is_upgrading = cluster.status.conditions.is_true("Progressing");
-    let trouble = match failing(inquiry, &cluster)? {
-        None => inquiry.once(|| Unhealthy::of(inquiry))?.diagnose(None),
-        failing => failing,
-    };
-    // Outside an upgrade, a degraded operator holds nothing up.
-    found.extend(trouble.map(|trouble| if is_upgrading { trouble } else { Diagnosis { state: Impaired, ..trouble } }));
-    found.extend(unretrieved(&cluster).or_else(|| Diagnosis::without_status(object)));
-    found.push(match is_upgrading {
-        true => Diagnosis::new(Progressing, "Upgrading", "OpenShift is applying a release")
-            .shown_by(shown(&cluster, "Progressing")),
-        false => Diagnosis::new(Well, "Settled", "it reports no fault, and no upgrade is under way"),
-    });
+    let (failing, unhealthy) = (failing(inquiry, &cluster)?, inquiry.once(|| Unhealthy::of(inquiry))?);
+    match cluster.status.conditions.get("Progressing").filter(|progress| progress.is_true()) {
+        Some(progress) => {
+            let passing = || unhealthy.diagnose(None, None).map(|it| Diagnosis { state: Progressing, ..it });
+            let trouble = failing.or_else(|| unhealthy.diagnose(Some(inquiry.now() - OPERATOR_GRACE), None));
+            found.extend(trouble.into_iter().chain([upgrading(&cluster, progress, inquiry.now())]));
+            found.extend(passing().filter(|_| found.iter().all(|it| it.reason != OPERATOR_DEGRADED)));
+        }
+        None => {
+            // Outside an upgrade, a degraded operator holds nothing up.
+            let degraded =
+                failing.or_else(|| unhealthy.diagnose(None, None)).map(|it| Diagnosis { state: Impaired, ..it });
+            found.extend(outage(inquiry, &cluster, &unhealthy).or(degraded));
+            found.push(Diagnosis::new(Well, "Settled", "it reports no fault, and no upgrade is under way"));
+        }
+    }
+    found.extend(
+        unretrieved(&cluster)
+            .or_else(|| unreported(object, ClusterVersion::KIND, &["conditions", "history", "availableUpdates"])),
+    );
     Ok(Diagnosis::worst(found))
+}
+
+fn upgrading(cluster: &Cluster, progress: &Condition, now: Time) -> Diagnosis {
+    let diagnosis = match progress.last_transition_time.map(|since| now - since).filter(|age| *age > LONG_UPGRADE) {
+        Some(age) => Diagnosis::new(
+            Stuck,
+            "UpgradeOverdue",
+            format!("OpenShift has been applying a release for {}", age.roughly()),
+        )
+        .advise("look at the operator that the condition waits on, and at the log of the cluster-version-operator"),
+        None => Diagnosis::new(Progressing, "Upgrading", "OpenShift is applying a release"),
+    };
+    diagnosis.shown_by(shown(cluster, "Progressing"))
+}
+
+/// A part of the cluster that does not work at all, for longer than a restart takes.
+fn outage(inquiry: &Inquiry<'_>, cluster: &Cluster, unhealthy: &Unhealthy) -> Option<Diagnosis> {
+    let lasts = |fault: &&Condition| fault.last_transition_time.is_none_or(|since| inquiry.is_overdue(since));
+    let of_operator = unhealthy.0.iter().find_map(|(_, operator)| {
+        let fault = operator.status.conditions.get("Available").filter(|it| it.is_false()).filter(lasts)?;
+        Some(Diagnosis { state: Failed, reason: "OperatorUnavailable".into(), ..unhealthy.blame(fault, operator) })
+    });
+    let tells_of_outage = |it: &&Condition| match it.r#type.as_str() {
+        "Available" => it.is_false(),
+        "Failing" => it.is_true() && it.reason().ends_with("NotAvailable"),
+        _ => false,
+    };
+    of_operator.or_else(|| {
+        let fault = cluster.status.conditions.iter().filter(tells_of_outage).find(lasts)?;
+        Some(
+            Diagnosis::new(
+                Failed,
+                "ClusterUnavailable",
+                "OpenShift reports that it is not available, in whole or in part",
+            )
+            .shown_by(shown(cluster, &fault.r#type))
+            .advise("mend what the condition names")
+            .lacking(inquiry.missing(CLUSTER_OPERATOR, None, "which operator is unavailable, and why")),
+        )
+    })
 }
 
 fn shown(cluster: &Cluster, r#type: &str) -> Option<Evidence> {
@@ -92,7 +146,9 @@ pub(super) fn failing(inquiry: &Inquiry<'_>, cluster: &Cluster) -> Result<Option
             .shown_by(shown(cluster, r#type))
             .advise("remove what the condition names")
             .lacking(inquiry.missing(CLUSTER_OPERATOR, None, "which operator is degraded, and why"));
-    Ok(Some(inquiry.once(|| Unhealthy::of(inquiry))?.diagnose(None).unwrap_or(reported)))
+    let unhealthy = inquiry.once(|| Unhealthy::of(inquiry))?;
+    let operator = unhealthy.diagnose(None, cluster.status.conditions.get(r#type));
+    Ok(Some(operator.unwrap_or_else(|| reported.details(unhealthy.others(None)))))
 }
 
 /// Adds what degrades the cluster. For a check that `failed` earlier, only what has lasted since then is its cause.
@@ -102,18 +158,22 @@ pub(super) fn with_degraded_operator(
     failed: Option<Time>,
     settings: &Settings,
 ) -> Result<Diagnosis> {
-    if let Some(operator) = inquiry.once(|| Unhealthy::of(inquiry))?.diagnose(failed) {
+    let cluster = settings.find_upstream(inquiry)?;
+    let degraded = cluster.as_ref().and_then(|it| it.status.conditions.get("Degraded")).filter(|it| it.is_true());
+    // A cluster that has recovered since was not degraded by what still lasts.
+    let is_explained = cluster.is_none() || degraded.is_some_and(|degraded| has_lasted(degraded, failed));
+    let operator = inquiry.once(|| Unhealthy::of(inquiry))?.diagnose(failed, degraded);
+    if let Some(operator) = operator.filter(|_| is_explained) {
         return Ok(symptom.because(operator));
     }
     let symptom = symptom.lacking(inquiry.missing(CLUSTER_OPERATOR, None, "which operator is degraded, and why"));
-    let Some(cluster) = settings.find_upstream(inquiry)? else {
+    let Some(cluster) = &cluster else {
         return Ok(symptom.lacking([unseen(settings, "whether the cluster is still degraded")]));
     };
-    let degraded = cluster.status.conditions.get("Degraded").filter(|degraded| degraded.is_true());
     Ok(match degraded {
         Some(degraded) if has_lasted(degraded, failed) => symptom.because(
             Diagnosis::new(Stuck, "ClusterDegraded", format!("the cluster is degraded{}", degraded.since()))
-                .shown_by(shown(&cluster, "Degraded"))
+                .shown_by(shown(cluster, "Degraded"))
                 .advise("mend what the condition names"),
         ),
         Some(degraded) => {
@@ -155,28 +215,30 @@ impl Unhealthy {
         Ok(Self(found))
     }
 
-    fn diagnose(&self, since: Option<Time>) -> Option<Diagnosis> {
-        let ((fault, operator), others) = self.0.split_first().filter(|((fault, _), _)| has_lasted(fault, since))?;
+    /// The first whose fault has lasted `since` then, and that the cluster's own `complaint` may be about.
+    fn diagnose(&self, since: Option<Time>, complaint: Option<&Condition>) -> Option<Diagnosis> {
+        let message = complaint.and_then(|it| it.message.as_deref()).unwrap_or_default();
+        let words: BTreeSet<_> = message.split([' ', ',', ':', '\n']).map(|word| word.trim_end_matches('.')).collect();
+        let lasting = || self.0.iter().filter(|(fault, _)| has_lasted(fault, since));
+        // It names a single operator always, and several not always.
+        let is_of_any = complaint.is_none_or(|it| it.reason().starts_with("ClusterOperators"));
+        let named = lasting().find(|(_, operator)| words.contains(operator.name()));
+        let (fault, operator) = named.or_else(|| lasting().next().filter(|_| is_of_any))?;
+        Some(self.blame(fault, operator))
+    }
+
+    fn blame(&self, fault: &Condition, operator: &View<Operator>) -> Diagnosis {
         let state = if fault.is_true() { "degraded" } else { "unavailable" };
-        let others = (!others.is_empty()).then(|| {
-            format!(
-                "other operators that are degraded or unavailable: {}",
-                listed(others.iter().map(|(_, it)| it.name()))
-            )
-        });
-        Some(
-            Diagnosis::new(
-                Stuck,
-                "OperatorDegraded",
-                format!("operator {} is {state}{}", operator.name(), fault.since()),
-            )
+        Diagnosis::new(Stuck, OPERATOR_DEGRADED, format!("operator {} is {state}{}", operator.name(), fault.since()))
             .shown_by(Evidence::condition(operator.object(), &operator.status.conditions, &fault.r#type))
-            .details(others)
-            .advise(format!(
-                "mend that operator, starting from: {}",
-                operator.object().reference().kubectl("describe")
-            )),
-        )
+            .details(self.others(Some(operator.name())))
+            .advise(format!("mend that operator, starting from: {}", operator.object().reference().kubectl("describe")))
+    }
+
+    fn others(&self, blamed: Option<&str>) -> Option<String> {
+        let names = listed(self.0.iter().map(|(_, it)| it.name()).filter(|name| Some(*name) != blamed));
+        let other = if blamed.is_some() { "other " } else { "" };
+        (!names.is_empty()).then(|| format!("{other}operators that are degraded or unavailable: {names}"))
     }
 }
 
@@ -210,12 +272,13 @@ pub(super) fn lack_of_updates(inquiry: &Inquiry<'_>, pinned: Time, settings: &Se
     let retrieved = cluster.status.conditions.get(RETRIEVED_UPDATES);
     Ok(match (retrieved.filter(|retrieved| !has_lasted(retrieved, Some(pinned))), unretrieved(&cluster)) {
         (None, Some(unretrieved)) => unretrieved,
-        (Some(mended), None) if mended.is_true() => {
+        // The condition does not say when the outage began. With nothing on offer, it has cost nothing.
+        (Some(mended), None) if mended.is_true() && !cluster.status.available_updates.is_empty() => {
             let cause = format!(
-                "its version was pinned at {pinned}, and OpenShift can retrieve updates only{}",
+                "either no update was on offer at {pinned}, or none could be retrieved, which works again{}",
                 mended.since()
             );
-            Diagnosis::new(Failed, "UpdatesNotRetrieved", cause)
+            Diagnosis::new(Unknown, "UpdatesMayBeMissed", cause)
                 .shown_by(shown(&cluster, RETRIEVED_UPDATES))
                 .advise("wait for the next run, or create an UpgradeJob for one of the available updates")
         }

@@ -13,7 +13,7 @@ use crate::upgrade::objects::{TrackedHook, UpgradeJobHook};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct HookJob {
+pub(super) struct HookJob {
     metadata: ObjectMeta,
     status: HookJobStatus,
 }
@@ -26,7 +26,7 @@ struct HookJobStatus {
     failed: i32,
 }
 
-fn hook_jobs(inquiry: &Inquiry<'_>, job: &Job) -> Result<Vec<View<HookJob>>> {
+pub(super) fn hook_jobs(inquiry: &Inquiry<'_>, job: &Job) -> Result<Vec<View<HookJob>>> {
     inquiry.list_by(BATCH_JOB, Some(job.namespace()), &["metadata", "labels", JOB_LABEL], job.name())
 }
 

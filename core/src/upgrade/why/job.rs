@@ -1,6 +1,6 @@
 //! An UpgradeJob that has not ended: what its pass waits for, and what lies behind that.
 
-use super::{cluster, controller_silent, ended, hooks, lock, out_of_scope, pools};
+use super::{cluster, controller_silent, ended, hooks, lock, out_of_scope, pools, silence};
 use crate::Result;
 use crate::engine::{Inquiry, Object, Rehearsal, Resource, View};
 use crate::kube::{Time, or_zero_time};
@@ -20,12 +20,26 @@ pub(super) fn explain(inquiry: &mut Inquiry<'_>, object: &Object, settings: &Set
     let config = owner.map(|owner| inquiry.get::<UpgradeConfig>(job.namespace(), &owner.name)).transpose();
     let has_config =
         config.unwrap_or_default().flatten().is_some_and(|it| it.owns(&job.metadata) && !it.metadata.is_deleting());
-    let is_history = job.has_ended() && inquiry.once(|| Ok(Outcomes::of(inquiry)))?.last_end > Some(ended_at(&job));
     // Its config speaks for it.
-    if has_config || is_history {
+    if has_config || is_history(inquiry, &job, settings)? {
         return Ok(None);
     }
     diagnose(inquiry, &job, settings).map(Some)
+}
+
+/// A job without a version, such as a nightly one for maintenance, does not make good an upgrade that has failed.
+fn is_history(inquiry: &Inquiry<'_>, job: &Job, settings: &Settings) -> Result<bool> {
+    if !job.has_ended() {
+        return Ok(false);
+    }
+    let (outcomes, ended) = (inquiry.once(|| Ok(Outcomes::of(inquiry)))?, Some(ended_at(job)));
+    let is_followed = outcomes.last_end > ended;
+    Ok(match job.spec.desired_version.as_ref().filter(|_| is_followed && job.has_failed()) {
+        Some(release) => {
+            outcomes.last_attempt > ended || settings.find_upstream(inquiry)?.is_some_and(|it| it.has_reached(release))
+        }
+        None => is_followed,
+    })
 }
 
 /// As [`diagnose`], for a config's last job. A failure that another job has made good is history.
@@ -48,6 +62,8 @@ fn ended_at(job: &UpgradeJob) -> Time {
 struct Outcomes {
     /// Of a job that was not skipped.
     last_end: Option<Time>,
+    /// Of such a job that has a version.
+    last_attempt: Option<Time>,
     last_upgrade: Option<(Time, String)>,
 }
 
@@ -58,6 +74,7 @@ impl Outcomes {
         let upgrades = ended.iter().filter(|job| job.is(condition::SUCCEEDED) && job.spec.desired_version.is_some());
         Self {
             last_end: ended.iter().map(|job| ended_at(job)).max(),
+            last_attempt: ended.iter().filter(|job| job.spec.desired_version.is_some()).map(|job| ended_at(job)).max(),
             last_upgrade: upgrades.map(|job| (ended_at(job), job.name().into())).max(),
         }
     }
@@ -75,7 +92,7 @@ pub(super) fn diagnose(inquiry: &mut Inquiry<'_>, job: &Job, settings: &Settings
         return Ok(Diagnosis::new(Held, "Deleting", format!("job {} is being deleted", job.name())));
     };
     let after: Job = after.view()?;
-    if let Some(late) = unstarted(inquiry, job, &after) {
+    if let Some(late) = unstarted(inquiry, job, &after).or(silence::abandoned(inquiry, job, &after, &plan, settings)?) {
         return Ok(late);
     }
     Ok(match (&plan.failure, &plan.waiting) {

@@ -8,6 +8,7 @@ mod lock;
 mod nodes;
 mod pools;
 mod runs;
+mod silence;
 
 pub(super) use cluster::CLUSTER_OPERATOR;
 pub(super) use nodes::DISRUPTION_BUDGET;
@@ -20,8 +21,8 @@ use super::{Settings, cluster_version, drain, suspension_window};
 use crate::Result;
 use crate::engine::{Area, Controller, Explainer, Inquiry, Object, Resource, Store};
 use crate::kube::{Kind, listed, quoted};
-use crate::plan::ObjectState::{Held, Progressing, Stuck, Well};
-use crate::plan::{Diagnosis, Verb};
+use crate::plan::ObjectState::{Held, Progressing, Stuck, Unknown, Well};
+use crate::plan::{Diagnosis, MissingObjects, Query, Verb};
 
 pub(super) const EXPLAINERS: &[Explainer<Settings>] = &[
     Explainer { kinds: |_| vec![UpgradeConfig::KIND], explain: runs::explain },
@@ -84,6 +85,14 @@ fn out_of_scope(object: &Object, settings: &Settings) -> Option<Diagnosis> {
         let cause =
             format!("the controller passes it over, since watchNamespace is {}", quoted(&settings.watch_namespace));
         Diagnosis::new(Held, "OutOfScope", cause).advise("move it to that namespace")
+    })
+}
+
+/// Set for an object of the whole cluster whose status has none of the fields that it is judged by.
+fn unreported(object: &Object, kind: Kind<'_>, fields: &[&str]) -> Option<Diagnosis> {
+    fields.iter().all(|field| object.json().raw().path(&["status", field]).is_none()).then(|| {
+        Diagnosis::new(Unknown, "StatusMissing", "it was given without its status")
+            .lacking([MissingObjects::new(Query::get(kind, "", object.name()), "its status")])
     })
 }
 

@@ -1,10 +1,10 @@
-//! Nodes that the machine config operator is draining, or has given up on.
+//! Nodes that the machine config operator is draining, waits for, or has given up on.
 
 use serde::Deserialize;
 
 use crate::Result;
 use crate::engine::{Inquiry, Object, Resource, SelectorField, View};
-use crate::kube::{Duration, Kind, LabelSelector, Labels, ObjectMeta, Time};
+use crate::kube::{Condition, Duration, Kind, LabelSelector, Labels, ObjectMeta, Report, Time};
 use crate::plan::ObjectState::{Progressing, Stuck};
 use crate::plan::{Diagnosis, Evidence};
 use crate::upgrade::drain::{DESIRED_DRAIN, is_draining};
@@ -15,12 +15,23 @@ const STATE: &str = "machineconfiguration.openshift.io/state";
 const REASON: &str = "machineconfiguration.openshift.io/reason";
 /// After this long the machine config daemon calls a drain failed, though it goes on.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(3600);
+/// Even a large machine has restarted after this long.
+const LONG_RESTART: Duration = Duration::from_secs(3600);
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Node {
     metadata: ObjectMeta,
     spec: NodeSpec,
+    status: Report,
+}
+
+impl Node {
+    /// Its condition `Ready`, if that has not held for longer than a restart takes.
+    fn absence(&self, now: Time) -> Option<&Condition> {
+        let unready = self.status.conditions.get("Ready").filter(|ready| !ready.is_true())?;
+        (now > unready.last_transition_time? + LONG_RESTART).then_some(unready)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -60,7 +71,8 @@ pub(super) struct Troubles(Vec<(Labels, Diagnosis)>);
 
 impl Troubles {
     pub(super) fn of(inquiry: &Inquiry<'_>) -> Result<Self> {
-        let nodes = inquiry.list_where::<Node>(Kind::NODE, None, |node| is_emptied(node) || is_degraded(node))?;
+        let mut nodes = inquiry.list_as::<Node>(Kind::NODE, None)?;
+        nodes.retain(|it| is_emptied(&it.metadata) || is_degraded(&it.metadata) || it.absence(inquiry.now()).is_some());
         let diagnose = |node: &View<Node>| Ok((node.metadata.labels.clone(), diagnose(inquiry, node)?));
         let mut troubles = nodes.iter().map(diagnose).collect::<Result<Vec<_>>>()?;
         troubles.sort_by_key(|(_, diagnosis)| diagnosis.state);
@@ -85,6 +97,12 @@ fn is_degraded(node: &ObjectMeta) -> bool {
 
 fn diagnose(inquiry: &Inquiry<'_>, node: &View<Node>) -> Result<Diagnosis> {
     let (name, metadata) = (node.name(), &node.metadata);
+    if let Some(unready) = node.absence(inquiry.now()) {
+        return Ok(Diagnosis::new(Stuck, "NodeNotReady", format!("node {name} is not ready{}", unready.since()))
+            .shown_by(Evidence::condition(node.object(), &node.status.conditions, "Ready"))
+            .next("it counts against its pool's maxUnavailable until it is back or deleted", None)
+            .advise("read the machine's console output, or replace it"));
+    }
     let complaint = is_degraded(metadata)
         .then(|| Evidence::annotation(node.object(), REASON).saying(metadata.annotation(REASON).unwrap_or_default()));
     if !is_emptied(metadata) {

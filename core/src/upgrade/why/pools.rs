@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::job::Job;
 use super::lock::Holder;
 use super::nodes::Troubles;
+use super::unreported;
 use crate::Result;
 use crate::engine::{Inquiry, Object, Resource, Store, View};
 use crate::kube::{Conditions, Kind, LabelSelector, quoted};
@@ -45,7 +46,11 @@ pub(super) fn explain(inquiry: &mut Inquiry<'_>, object: &Object, _: &Settings) 
             .lacking(unseen_nodes(inquiry)),
         false => Diagnosis::new(Well, "Updated", count(&pool)),
     };
-    let found = [paused(inquiry, &pool)?, blocked(inquiry, &pool)?, Diagnosis::without_status(object)];
+    let found = [
+        paused(inquiry, &pool)?,
+        blocked(inquiry, &pool)?,
+        unreported(object, MachineConfigPool::KIND, &["machineCount"]),
+    ];
     Ok(Some(Diagnosis::worst(found.into_iter().flatten()).unwrap_or_else(progress)))
 }
 
@@ -120,7 +125,9 @@ struct LastBrake(Option<Job>);
 fn pauser(inquiry: &Inquiry<'_>, pool: &Pool) -> Result<Option<String>> {
     let brake = inquiry.once(|| {
         let jobs = inquiry.objects(UpgradeJob::KIND, None).filter_map(|job| job.view::<UpgradeJob>().ok());
-        Ok(LastBrake(jobs.filter(|job| job.has_paused_on_failure()).max_by_key(|job| job.ended_at())))
+        // A job succeeds only once no pool is behind, so a brake from before that has been released.
+        let tells = |job: &Job| job.has_paused_on_failure() || (job.is(condition::SUCCEEDED) && !job.is_skipped());
+        Ok(LastBrake(jobs.filter(tells).max_by_key(|job| job.ended_at()).filter(|job| job.has_paused_on_failure())))
     })?;
     let selects =
         |job: &&Job| job.spec.config.pause_machine_config_pools_on_failure.selector.matches(&pool.metadata.labels);
@@ -144,7 +151,12 @@ fn paused(inquiry: &Inquiry<'_>, pool: &Pool) -> Result<Option<Diagnosis>> {
     let diagnosis = match pauser(inquiry, pool)? {
         None => Diagnosis::new(Held, "PoolPaused", is_paused(", and bears no job's mark".into()))
             .next(standstill, None)
-            .advise(format!("ask whoever paused it, then: {unpause}")),
+            .advise(format!("ask whoever paused it, then: {unpause}"))
+            .lacking(
+                inquiry
+                    .missing(UpgradeJob::KIND, None, "whether a job paused it when it failed")
+                    .filter(|_| pool.is_behind()),
+            ),
         Some(lock) => match Holder::of(inquiry, &lock)? {
             Holder::Job(job) if job.is(condition::FAILED) => {
                 left(format!(", as job {} left it when it failed", job.name()))

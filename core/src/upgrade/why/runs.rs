@@ -81,6 +81,11 @@ impl Runs {
         latest_job.max(self.config.status.last_scheduled_upgrade).unwrap_or(self.created())
     }
 
+    /// The last moment at which a run can get its job.
+    fn closing(&self, run: Time) -> Time {
+        self.config.spec.opening(run) + self.config.spec.max_scheduling_delay
+    }
+
     fn upcoming(&self) -> Option<Time> {
         first_not_missed(&self.config, &self.schedule, self.dealt_with(), self.now)
     }
@@ -89,7 +94,7 @@ impl Runs {
     fn missed(&self, inquiry: &Inquiry<'_>) -> Option<Diagnosis> {
         let (anchor, spec) = (self.dealt_with(), &self.config.spec);
         let run = self.schedule.last_between(anchor, self.upcoming()?)?;
-        let (opened, closed) = (spec.opening(run), spec.opening(run) + spec.max_scheduling_delay);
+        let (opened, closed) = (spec.opening(run), self.closing(run));
         if closed < self.created() {
             return None;
         }
@@ -139,7 +144,9 @@ impl Runs {
         let job = self.jobs.iter().find(|job| !self.is_ahead(job));
         let since = job.map_or(self.created(), |job| job.start_after());
         let recorded = match self.config.status.last_scheduled_upgrade {
-            Some(ahead) if ahead > self.now => self.schedule.last_between(since, self.now),
+            Some(ahead) if ahead > self.now => {
+                self.schedule.last_between(since, self.now).filter(|run| self.closing(*run) >= self.created())
+            }
             recorded => recorded,
         };
         match (job, recorded.filter(|run| job.is_none() || *run > since)) {
@@ -155,11 +162,13 @@ impl Runs {
             let diagnosis = Diagnosis::new(Held, "Frozen", format!("{lost}, because of {}", freeze.describe()));
             return Ok(job::under_freeze(diagnosis, &freeze, "spec.configSelector", self.now));
         }
-        if self.config.spec.schedule.suspend {
+        let jobs = inquiry.missing(UpgradeJob::KIND, namespace, "how the run ended");
+        // People also suspend a schedule because its job has failed.
+        if self.config.spec.schedule.suspend && jobs.is_none() {
             return Ok(self.suspended(&lost));
         }
         let freezes = inquiry.missing(SuspensionWindow::KIND, namespace, "whether a freeze stopped the run");
-        let diagnosis = match inquiry.missing(UpgradeJob::KIND, namespace, "how the run ended") {
+        let diagnosis = match jobs {
             Some(jobs) => {
                 Diagnosis::new(Unknown, "JobsMissing", format!("no job for the run at {run} is among the objects"))
                     .lacking([jobs])
@@ -169,7 +178,7 @@ impl Runs {
                     "the run at {run} has no job, and no freeze among the objects covers it: its job has been deleted, \
                      or what stopped it has been removed"
                 );
-                Diagnosis::new(Held, "RunPassedOver", cause).advise("look at the events of the UpgradeConfig")
+                Diagnosis::new(Unknown, "RunPassedOver", cause).advise("look at the events of the UpgradeConfig")
             }
         };
         Ok(diagnosis.shown_by(Evidence::field(self.config.object(), LAST_SCHEDULED)).lacking(freezes))

@@ -38,11 +38,7 @@ fn upgraded() -> Dump {
 }
 
 fn degraded(dump: Dump, r#type: &str) -> Dump {
-    let operator = |name: &str, message, since| {
-        let head =
-            json!({"apiVersion": "config.openshift.io/v1", "kind": "ClusterOperator", "metadata": {"name": name}});
-        patched(head, conditions([condition("Degraded", "True", "Degraded", message, since)]))
-    };
+    let operator = |name, message, since| operator(name, condition("Degraded", "True", "Degraded", message, since));
     let cluster = condition(
         r#type,
         "True",
@@ -109,8 +105,10 @@ fn other_ends_of_a_window() {
     let late_freeze = json!({"spec": {"start": "2027-01-05T20:00:00Z"}});
     let skipped = afternoon().run(PIN).patch("UpgradeSuspensionWindow", "", late_freeze).run(START);
     let suspended = afternoon().patch("UpgradeConfig", "", json!({"spec": {"schedule": {"suspend": true}}})).run(PIN);
+    let suspended = suspended.with(by_hand("earlier", Some("4.18.7"), "Succeeded", "2027-01-03T00:00:00Z"));
     let up_to_date = openshift(afternoon(), json!({"status": {"availableUpdates": null}})).run(PIN).run(START);
     let mended = conditions([condition("RetrievedUpdates", "True", "", "", "2027-01-06T08:00:00Z")]);
+    let mended = patched(mended, json!({"status": {"availableUpdates": [{"version": "4.18.12"}]}}));
     let recovered = degraded(afternoon(), "Degraded").run(PIN).run(START).run("2027-01-05T22:00:01Z");
     let recovered = openshift(recovered.without(&["ClusterOperator"]), conditions([]));
     assert_snapshot!(scenes([
@@ -218,4 +216,141 @@ fn a_plan_mentions_a_last_job_that_failed() {
     assert_eq!(plan(expired.clone()).matches(note).count(), 1);
     assert_eq!(plan(expired.without(&["UpgradeConfig"])).matches(note).count(), 1);
     assert!(!plan(upgraded()).contains("failed"));
+}
+
+fn operator(name: &str, fault: Value) -> Value {
+    let head = json!({"apiVersion": "config.openshift.io/v1", "kind": "ClusterOperator", "metadata": {"name": name}});
+    patched(head, conditions([fault]))
+}
+
+fn reporting(all: impl IntoIterator<Item = Value>) -> Dump {
+    openshift(Dump::of(&["upgrade/cluster.yaml"]), conditions(all))
+}
+
+#[test]
+fn an_upgrade_may_degrade_an_operator_for_a_while_and_may_not_last_for_ever() {
+    let working = reporting([condition("Progressing", "True", "", "Working towards 4.18.12", START)]);
+    let restarting = working.clone().with(operator("etcd", condition("Degraded", "True", "", "", START)));
+    assert_eq!(restarting.worst("2027-01-05T21:10:00Z"), "progressing Upgrading");
+    assert_eq!(restarting.worst("2027-01-05T21:41:00Z"), "stuck OperatorDegraded");
+    assert_eq!(working.worst("2027-01-06T02:59:00Z"), "progressing Upgrading");
+    assert_eq!(working.worst("2027-01-06T03:01:00Z"), "stuck UpgradeOverdue");
+}
+
+#[test]
+fn an_outage_is_a_failure_and_an_empty_status_tells_nothing() {
+    let down = condition("Available", "False", "", "", START);
+    let without_ingress = reporting([]).with(operator("ingress", down.clone()));
+    assert_eq!(without_ingress.worst("2027-01-05T21:01:00Z"), "impaired OperatorDegraded");
+    assert_eq!(without_ingress.worst(MORNING), "failed OperatorUnavailable");
+    for fault in [down, condition("Failing", "True", "ClusterOperatorNotAvailable", "", START)] {
+        assert_eq!(reporting([fault]).worst(MORNING), "failed ClusterUnavailable");
+    }
+    for kind in ["ClusterVersion", "MachineConfigPool"] {
+        let blank = reporting([]).patch(kind, "", json!({"status": null})).patch(kind, "", json!({"status": {}}));
+        assert_eq!(blank.worst(MORNING), "unknown StatusMissing");
+    }
+}
+
+#[test]
+fn only_an_operator_that_the_cluster_complains_of_is_the_cause() {
+    let cause = |reason, message| {
+        let dump = openshift(upgrading(), conditions([condition("Failing", "True", reason, message, START)]))
+            .with(operator("insights", condition("Degraded", "True", "", "", "2026-06-01T00:00:00Z")))
+            .with(operator("ingress", condition("Degraded", "True", "", "", START)));
+        dump.why_of("upgradejob", "2027-01-05T21:45:00Z")
+            .lines()
+            .find(|line| line.contains("cause"))
+            .unwrap()
+            .to_owned()
+    };
+    assert!(cause("ClusterOperatorDegraded", "Cluster operator ingress is degraded").contains("operator ingress is"));
+    assert!(cause("UpdatePayloadResourceInvalid", "Could not update a role").ends_with("reports that it is failing"));
+
+    let failed = degraded(afternoon(), "Degraded").run(PIN).run(START).run("2027-01-05T22:00:01Z");
+    assert!(openshift(failed, conditions([])).why_of("upgradejob", MORNING).contains("do not show what degraded it"));
+}
+
+#[test]
+fn a_node_that_does_not_come_back_holds_up_its_pool() {
+    let node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "app-7f2c"}});
+    let gone = conditions([condition("Ready", "Unknown", "NodeStatusUnknown", "", START)]);
+    let rolling = updated(reporting([]), "worker", 2).with(patched(node, gone));
+    assert_eq!(rolling.worst("2027-01-05T21:20:00Z"), "progressing PoolUpdating");
+    assert_eq!(rolling.worst("2027-01-05T22:01:00Z"), "stuck NodeNotReady");
+}
+
+#[test]
+fn a_controller_that_stops_in_the_middle_of_a_job_is_noticed() {
+    let settled_at = |dump: Dump, time| {
+        openshift(dump, conditions([condition("Progressing", "False", "", "", "2027-01-05T22:30:00Z")])).patch(
+            "MachineConfigPool",
+            "",
+            conditions([condition("Updated", "True", "", "", time)]),
+        )
+    };
+    let delayed = settled_at(reached(upgrading()), START).run("2027-01-05T22:30:00Z");
+    assert!(delayed.worst("2027-01-05T23:50:00Z").starts_with("progressing"));
+    assert!(delayed.worst("2027-01-06T00:02:00Z").starts_with("progressing"));
+    assert_eq!(delayed.worst("2027-01-06T00:30:00Z"), "stuck ControllerSilent");
+
+    let done = settled_at(updated(delayed.run("2027-01-06T00:00:00Z"), "worker", 6), "2027-01-06T01:00:00Z");
+    assert_eq!(done.worst("2027-01-06T01:02:00Z"), "progressing Finishing");
+    assert_eq!(done.worst("2027-01-06T07:00:00Z"), "stuck ControllerSilent");
+}
+
+fn by_hand(name: &str, version: Option<&str>, end: &str, at: &str) -> Value {
+    let release =
+        version.map(|it| json!({"version": it, "image": format!("registry.example.com/openshift/release:{it}")}));
+    json!({
+        "apiVersion": "managedupgrade.appuio.io/v1beta1", "kind": "UpgradeJob",
+        "metadata": {"namespace": "cluster-upgrades", "name": name},
+        "spec": {"startAfter": at, "startBefore": at, "desiredVersion": release},
+        "status": {"conditions": [condition(end, "True", end, "", at)]},
+    })
+}
+
+#[test]
+fn only_an_upgrade_makes_good_one_that_failed() {
+    let failed = reporting([]).with(by_hand("hotfix", Some("4.18.12"), "Failed", PIN));
+    let followed = |version| failed.clone().with(by_hand("next", version, "Succeeded", START));
+    assert_eq!(followed(None).worst(MORNING), "failed Failed");
+    assert_eq!(reached(followed(None)).worst(MORNING), "well");
+    assert_eq!(followed(Some("4.18.13")).worst(MORNING), "well");
+}
+
+#[test]
+fn an_old_failure_is_not_blamed_for_a_pool_that_was_paused_later() {
+    let ends = [("Failed", "TimedOut"), ("MachineConfigPoolsPaused", "PausedOnFailure")];
+    let ends = conditions(ends.map(|(r#type, reason)| condition(r#type, "True", reason, "", PIN)));
+    let paused = updated(reporting([]), "worker", 4)
+        .patch("MachineConfigPool", "worker", json!({"spec": {"paused": true}}))
+        .with(patched(by_hand("old", None, "Failed", PIN), ends));
+    assert!(paused.why_of("machineconfigpool/worker", MORNING).contains("as job old left it"));
+    assert_eq!(paused.with(by_hand("next", None, "Succeeded", START)).worst(MORNING), "held PoolPaused");
+}
+
+#[test]
+fn a_run_whose_job_is_not_there_is_unknown() {
+    let jobless = afternoon().run(PIN).run("2027-01-05T23:30:00Z").without(&["UpgradeJob"]);
+    let suspend = json!({"spec": {"schedule": {"suspend": true}}});
+    assert_eq!(jobless.clone().patch("UpgradeConfig", "", suspend).worst(MORNING), "unknown JobsMissing");
+    let other = by_hand("other", Some("4.18.7"), "Succeeded", "2027-01-03T00:00:00Z");
+    assert_eq!(jobless.with(other).worst(MORNING), "unknown RunPassedOver");
+}
+
+#[test]
+fn a_run_from_before_the_config_could_pin_it_is_not_missed() {
+    let created = json!({
+        "metadata": {"creationTimestamp": "2027-01-05T20:00:00Z"}, "spec": {"maxSchedulingDelay": "1h"}, "status": null,
+    });
+    let next = afternoon().patch("UpgradeConfig", "", created).run("2027-01-19T17:00:00Z");
+    assert_eq!(next.worst("2027-01-19T18:00:00Z"), "well");
+}
+
+#[test]
+fn an_outage_of_the_update_service_that_has_cost_nothing_is_no_failure() {
+    let idle = openshift(afternoon(), json!({"status": {"availableUpdates": null}})).run(PIN).run(START);
+    let mended = conditions([condition("RetrievedUpdates", "True", "", "", "2027-01-06T08:00:00Z")]);
+    assert_eq!(openshift(idle, mended).worst(MORNING), "well");
 }
