@@ -30,11 +30,24 @@ fn explain(inquiry: &mut Inquiry<'_>, object: &Object, settings: &Settings) -> R
     Ok(Some(match (&plan.failure, &plan.waiting) {
         (Some(failure), _) => failed(inquiry, object, failure, settings),
         (None, Some(waiting)) => held_up(inquiry, &cluster, waiting),
+        (None, None) if age(inquiry, &cluster) > START_UP => {
+            let cause = format!(
+                "its request for a first MachineDeployment is still there after {}, though nothing among the objects holds it up",
+                age(inquiry, &cluster).roughly()
+            );
+            Diagnosis::new(Stuck, "RequestUnserved", cause)
+                .shown_by(request)
+                .advise("see that the seed-controller-manager runs, and what its log says of the user cluster")
+        }
         (None, None) => Diagnosis::new(Progressing, "RequestDue", "nothing holds up its first MachineDeployment")
             .shown_by(request)
             .next("the controller creates it in the user cluster and removes the request", None)
             .advise("if the request stays, read the log of the seed-controller-manager"),
     }))
+}
+
+fn age(inquiry: &Inquiry<'_>, cluster: &Cluster) -> Duration {
+    inquiry.now() - or_zero_time(cluster.metadata.creation_timestamp)
 }
 
 fn failed(inquiry: &Inquiry<'_>, cluster: &Object, failure: &Failure, settings: &Settings) -> Diagnosis {
@@ -67,8 +80,7 @@ fn failed(inquiry: &Inquiry<'_>, cluster: &Object, failure: &Failure, settings: 
 }
 
 fn held_up(inquiry: &Inquiry<'_>, cluster: &View<Cluster>, waiting: &Waiting) -> Diagnosis {
-    let (namespace, age) =
-        (&cluster.status.namespace_name, inquiry.now() - or_zero_time(cluster.metadata.creation_timestamp));
+    let (namespace, age) = (&cluster.status.namespace_name, age(inquiry, cluster));
     let cause = format!("its first MachineDeployment waits for {}", waiting.message);
     let waits = Diagnosis::new(if age > START_UP { Stuck } else { Progressing }, &waiting.reason, cause)
         .details((age > START_UP).then(|| format!("the Cluster was created {} ago", age.roughly())))

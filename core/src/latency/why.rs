@@ -9,7 +9,7 @@ use super::registry::{CONTROLLER, kinds, operators};
 use super::revisions::config_map_name;
 use crate::Result;
 use crate::engine::{Explainer, Inquiry, Object, Resource, View};
-use crate::kube::Kind;
+use crate::kube::{Conditions, Duration, Kind, Time};
 use crate::plan::ObjectState::{Held, Progressing, Stuck, Unknown, Well};
 use crate::plan::{Diagnosis, Evidence, Failure, MissingObjects, Plan, Query, Waiting};
 
@@ -18,6 +18,9 @@ pub(super) const EXPLAINERS: &[Explainer<Settings>] =
 
 const POOL: Kind<'static> = Kind::cluster_wide("machineconfiguration.openshift.io/v1", "MachineConfigPool");
 const PROFILE: &str = "spec.workerLatencyProfile";
+const INSTALLING: &str = "NodeInstallerProgressing";
+/// A revision takes some minutes for each node.
+const LONG_ROLLOUT: Duration = Duration::from_secs(2 * 3600);
 
 fn control_plane(inquiry: &mut Inquiry<'_>, operator: &Object, settings: &Settings) -> Result<Option<Diagnosis>> {
     let Some(config) = inquiry.get::<NodeConfig>("", CLUSTER)? else {
@@ -30,7 +33,7 @@ fn control_plane(inquiry: &mut Inquiry<'_>, operator: &Object, settings: &Settin
     let plan = inquiry.rehearse(&CONTROLLER, operator, settings)?.plan;
     Ok(Some(match (&plan.failure, &plan.waiting) {
         (Some(failure), _) => failed(inquiry, operator, &config, failure, settings)?,
-        (None, Some(waiting)) => rolling_out(operator, waiting, &plan)?,
+        (None, Some(waiting)) => rolling_out(operator, waiting, &plan, inquiry.now())?,
         (None, None) => {
             let outcome = plan.notes.into_iter().next().unwrap_or_else(|| "no latency profile is set".into());
             Diagnosis::new(Well, "ProfileUpdated", outcome)
@@ -81,6 +84,7 @@ struct Installations {
 #[serde(default, rename_all = "camelCase")]
 struct InstallationStatus {
     node_statuses: Vec<Installation>,
+    conditions: Conditions,
 }
 
 /// How the installer is doing on one control plane node.
@@ -94,18 +98,30 @@ struct Installation {
     last_failed_revision_errors: Vec<String>,
 }
 
-fn rolling_out(operator: &Object, waiting: &Waiting, plan: &Plan) -> Result<Diagnosis> {
+fn rolling_out(operator: &Object, waiting: &Waiting, plan: &Plan, now: Time) -> Result<Diagnosis> {
     let rows = plan.tables.iter().flat_map(|table| &table.rows);
     let lagging = rows.filter_map(|row| Some(format!("node {} lags, on revision {}", row.first()?, row.get(1)?)));
     let waits = Diagnosis::new(Progressing, &waiting.reason, format!("it waits for {}", waiting.message))
         .shown_by(Evidence::field(operator, "status.nodeStatuses"))
         .details(lagging);
-    let nodes = operator.decode::<Installations>()?.status.node_statuses;
+    let InstallationStatus { node_statuses: nodes, conditions } = operator.decode::<Installations>()?.status;
+    let begun = conditions.get(INSTALLING).filter(|it| it.is_true()).and_then(|it| it.last_transition_time);
     let has_failed = |node: &Installation| {
         node.last_failed_revision > node.current_revision && node.last_failed_revision >= node.target_revision
     };
     Ok(match nodes.iter().enumerate().find(|(_, node)| has_failed(node)) {
-        None => waits.next("the operator moves the nodes on, one at a time", None),
+        None => match begun.map(|begun| now - begun).filter(|age| *age > LONG_ROLLOUT) {
+            Some(age) => waits.because(
+                Diagnosis::new(
+                    Stuck,
+                    "RolloutOverdue",
+                    format!("the operator has been installing for {}", age.roughly()),
+                )
+                .shown_by(Evidence::condition(operator, &conditions, INSTALLING))
+                .advise("see that the first node that lags is ready, and read the log of its installer pod"),
+            ),
+            None => waits.next("the operator moves the nodes on, one at a time", None),
+        },
         Some((index, node)) => {
             let cause = format!("revision {} failed to install on node {}", node.last_failed_revision, node.node_name);
             let evidence = Evidence::field(operator, format!("status.nodeStatuses[{index}]"));

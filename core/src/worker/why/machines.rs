@@ -12,6 +12,9 @@ use crate::worker::MachineConfiguration;
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(2 * 3600);
 const CREATION_TIMEOUT: Duration = Duration::from_secs(20 * 60);
 const HEALTH_TIMEOUT: Duration = Duration::from_secs(10 * 60);
+const IN_PLACE_TIMEOUT: Duration = Duration::from_secs(20 * 60);
+/// What the machine controller has not done this long after a timeout, it is not about to do.
+const LEEWAY: Duration = Duration::from_secs(20 * 60);
 /// A drain that a disruption budget refuses reports nothing while it tries. After this long it is taken to be blocked.
 const LONG_DRAIN: Duration = Duration::from_secs(20 * 60);
 
@@ -104,6 +107,7 @@ pub(super) fn of_failed_operation(machine: &str, operation: &Operation, evidence
 
 const UNBLOCK: &str =
     "in the shoot, look for a PodDisruptionBudget that allows no disruption, or a pod that does not terminate";
+const SEE_LOG: &str = "read the log of machine-controller-manager";
 const SEE_BOOT: &str = "read the VM's console output, and see that it reaches the shoot's API server and its images";
 
 /// `None` for one that is running. `barren_since` is set if it belongs to a roll that has no new machine available yet.
@@ -118,9 +122,20 @@ pub(super) fn diagnose(machine: &View<Machine>, barren_since: Option<Time>, now:
     let configuration = &machine.spec.configuration;
 
     if let Some(deleted) = machine.metadata.deletion_timestamp {
+        let timeout = Timeout { field: "drainTimeout", own: configuration.drain_timeout, default: DRAIN_TIMEOUT };
         let drain = match failure {
-            failure if !operation.is_drain() => {
-                return failure.or_else(|| Some(about(Progressing, "MachineDeleting", "is being deleted")));
+            Some(failure) if !operation.is_drain() => return Some(failure),
+            // The drain may have taken all of its time.
+            None if !operation.is_drain() => {
+                return Some(match timeout.is_long_past(deleted, now) {
+                    true => about(
+                        Stuck,
+                        "DeletionOverdue",
+                        &format!("is still there {} after its deletion", (now - deleted).roughly()),
+                    )
+                    .advise(SEE_LOG),
+                    false => about(Progressing, "MachineDeleting", "is being deleted"),
+                });
             }
             Some(failure) => failure,
             None if now - deleted > LONG_DRAIN => {
@@ -129,7 +144,6 @@ pub(super) fn diagnose(machine: &View<Machine>, barren_since: Option<Time>, now:
             }
             None => about(Progressing, "MachineDraining", "is draining its node"),
         };
-        let timeout = Timeout { field: "drainTimeout", own: configuration.drain_timeout, default: DRAIN_TIMEOUT };
         return Some(timeout.acts(
             drain.details(node_of(machine)),
             "the machine's pods and VM are deleted by force",
@@ -156,7 +170,17 @@ pub(super) fn diagnose(machine: &View<Machine>, barren_since: Option<Time>, now:
         "InPlaceUpdateFailed" => about(Failed, "InPlaceUpdateFailed", "could not be updated in place")
             .advise("read the log of gardener-node-agent on its node"),
         "InPlaceUpdating" => {
-            failure.unwrap_or_else(|| about(Progressing, "UpdateInProgress", "is being updated in place"))
+            let updating =
+                failure.unwrap_or_else(|| about(Progressing, "UpdateInProgress", "is being updated in place"));
+            let timeout = Timeout {
+                field: "inPlaceUpdateTimeout",
+                own: configuration.in_place_update_timeout,
+                default: IN_PLACE_TIMEOUT,
+            };
+            match current.last_update_time {
+                Some(since) => timeout.acts(updating, "the update counts as failed", since, now),
+                None => updating,
+            }
         }
         "Unknown" => {
             let unhealthy = about(Impaired, "MachineUnhealthy", "is unhealthy")
@@ -201,11 +225,19 @@ impl Timeout {
         self.own.unwrap_or(self.default)
     }
 
+    fn is_long_past(&self, start: Time, now: Time) -> bool {
+        now > start + self.length() + LEEWAY
+    }
+
     fn acts(&self, diagnosis: Diagnosis, effect: &str, start: Time, now: Time) -> Diagnosis {
         let (whose, end) = (if self.own.is_some() { "its" } else { "the default" }, start + self.length());
         let timeout = format!("{whose} {} of {}", self.field, self.length().roughly());
         match now <= end {
             true => diagnosis.next(format!("{effect}, by {timeout}"), end),
+            false if self.is_long_past(start, now) && diagnosis.state > Stuck => diagnosis
+                .at_best(Stuck)
+                .details([format!("{timeout} ended at {end}, and the machine controller has not acted on it")])
+                .advise(SEE_LOG),
             false => diagnosis.next(format!("{effect} at any moment, since {timeout} ended at {end}"), None),
         }
     }

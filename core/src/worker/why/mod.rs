@@ -7,11 +7,16 @@ use super::objects::{LastOperation, OPERATION, Worker, kinds};
 use super::{Settings, lifecycle, triggers};
 use crate::Result;
 use crate::engine::{Explainer, Inquiry, Object, Store, View};
-use crate::kube::Kind;
+use crate::kube::{Duration, Kind, Time};
 use crate::plan::ObjectState::{Failed, Held, Impaired, Progressing, Stuck, Unknown, Well};
 use crate::plan::{Diagnosis, Evidence, Failure, MissingObjects, Plan, Query, Waiting};
 
 pub(super) const EXPLAINER: Explainer<Settings> = Explainer { kinds: |_| vec![kinds::WORKER], explain };
+
+/// When gardenlet last asked for an operation.
+const ASKED_AT: &str = "gardener.cloud/timestamp";
+/// A controller at work reports on each attempt, and its longest backoff is well below this.
+const LONG_SILENCE: Duration = Duration::from_secs(3600);
 
 pub(super) fn explained_with(world: &Store, part: &Object) -> Vec<Object> {
     let namespace = match part {
@@ -36,9 +41,39 @@ fn explain(inquiry: &mut Inquiry<'_>, object: &Object, settings: &Settings) -> R
     let plan = inquiry.rehearse_at(time, &lifecycle::CONTROLLER, object, settings)?.plan;
     let holdup = deployments::holdup(inquiry, worker.namespace())?;
     Ok(Some(match worker.has_work_pending() {
-        true => at_work(inquiry, &worker, &plan, holdup).details(unasked(&worker, settings)),
+        true => match (at_work(inquiry, &worker, &plan, holdup), unasked(&worker, settings)) {
+            (due, Some(unasked)) => due.at_best(Held).details([unasked]),
+            (due, None) if due.state == Progressing => unattended(&worker, inquiry.now()).unwrap_or(due),
+            (held_up, None) => held_up,
+        },
         false => settled(inquiry, &worker, &plan, holdup),
     }))
+}
+
+/// Set if work has been pending for long, and the controller has reported nothing since.
+fn unattended(worker: &View<Worker>, now: Time) -> Option<Diagnosis> {
+    let (metadata, last) = (&worker.metadata, worker.status.last_operation.as_ref());
+    let asked = metadata.annotation(ASKED_AT).and_then(|time| time.parse::<Time>().ok());
+    let reported = last.map_or(metadata.creation_timestamp, |last| last.last_update_time);
+    // Nothing else tells how old a request is.
+    let is_dated = asked.is_some()
+        || metadata.is_deleting()
+        || (worker.requested().is_none() && last.is_some_and(|last| !last.has_succeeded()));
+    let since =
+        asked.max(reported).max(metadata.deletion_timestamp).filter(|since| is_dated && now > *since + LONG_SILENCE)?;
+    let cause = format!(
+        "its {} has had no report since {since}, so the provider's extension seems not to be running",
+        worker.operation().name()
+    );
+    Some(
+        Diagnosis::new(Stuck, "ControllerSilent", cause)
+            .shown_by(last_operation(worker))
+            .details([
+                "this holds only if the objects are fresh; for an older dump, give the time at which it was taken"
+                    .into(),
+            ])
+            .advise("look at the pod of the provider's extension and its log"),
+    )
 }
 
 /// An edit of the spec alone wakes no controller.
@@ -58,6 +93,9 @@ fn settled(inquiry: &Inquiry<'_>, worker: &View<Worker>, plan: &Plan, holdup: Op
         let failure = Diagnosis { state: Impaired, next: Vec::new(), ..Diagnosis::of_failure(failure) };
         Diagnosis::new(Impaired, "", "its next reconciliation would fail").because(failure)
     });
+    // With no deadline running, only the machines tell whether a deployment that lags is moving.
+    let holdup =
+        holdup.map(|it| if it.state == Progressing && !it.missing.is_empty() { it.at_best(Unknown) } else { it });
     let done = Diagnosis::new(Well, "Succeeded", "its last operation has succeeded").shown_by(last_operation(worker));
     let unseen = inquiry.missing(kinds::DEPLOYMENT, Some(worker.namespace()), "whether its machines are still well");
     Diagnosis::worst(holdup.into_iter().chain(ahead)).unwrap_or(done).lacking(unseen)

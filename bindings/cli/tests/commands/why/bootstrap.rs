@@ -20,3 +20,11 @@ fn what_the_first_deployment_waits_for() {
         ("without the Seed", storefront().without(&["Seed"]).why(NOW)),
     ]));
 }
+
+#[test]
+fn a_request_that_nothing_holds_up_does_not_stay_for_long() {
+    let created = json!({"metadata": {"creationTimestamp": "2027-01-05T20:50:00Z"}});
+    let due = Dump::of(&["bootstrap/storefront.yaml", "bootstrap/seed.yaml"]).patch("Cluster", "", created);
+    assert_eq!(due.worst(NOW), "progressing RequestDue");
+    assert_eq!(due.worst("2027-01-06T07:00:00Z"), "stuck RequestUnserved");
+}

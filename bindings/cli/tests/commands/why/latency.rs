@@ -1,7 +1,7 @@
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use super::dump::{Dump, scenes};
+use super::dump::{Dump, condition, conditions, scenes};
 
 const NOW: &str = "2027-01-05T21:00:00Z";
 
@@ -31,4 +31,12 @@ fn the_refused_step_and_what_lags() {
         ("a paused pool", done.clone().with(pool).why_of("node.config/cluster", NOW)),
         ("without the revisions", done.without(&["ConfigMap"]).why_of("kubecontrollermanager/cluster", NOW)),
     ]));
+}
+
+#[test]
+fn a_rollout_of_many_hours_is_stuck() {
+    let installing = conditions([condition("NodeInstallerProgressing", "True", "", "1 node is at revision 6", NOW)]);
+    let lagging = Dump::of(&["latency"]).run(NOW).patch("KubeControllerManager", "", installing);
+    assert_eq!(lagging.worst("2027-01-05T21:30:00Z"), "progressing ProfileUpdateTriggered");
+    assert_eq!(lagging.worst("2027-01-06T07:00:00Z"), "stuck RolloutOverdue");
 }

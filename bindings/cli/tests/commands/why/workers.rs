@@ -109,3 +109,33 @@ fn a_partial_dump_is_neither_stuck_nor_well() {
         ("a Worker that cannot be planned", mistaken.why(SOON)),
     ]));
 }
+
+#[test]
+fn a_machine_that_outlasts_its_timeout_is_stuck() {
+    let deleted = json!({"metadata": {"deletionTimestamp": BEGUN}});
+    for (phase, operation, rest, soon, later) in [
+        ("Terminating", "Delete", deleted, "progressing MachineDeleting", "stuck DeletionOverdue"),
+        ("Unknown", "HealthCheck", json!({}), "impaired MachineUnhealthy", "stuck MachineUnhealthy"),
+        ("InPlaceUpdating", "InPlaceUpdate", json!({}), "progressing UpdateInProgress", "stuck UpdateInProgress"),
+    ] {
+        let dump = settled().with(machine(phase, [operation, "Processing", "Waiting"], rest));
+        assert_eq!([dump.worst(SOON), dump.worst("2027-01-06T07:00:00Z")], [soon, later]);
+    }
+}
+
+#[test]
+fn a_settled_worker_whose_machines_are_left_out_cannot_vouch_for_them() {
+    let short = settled().patch("MachineDeployment", "z1", json!({"status": {"unavailableReplicas": 2}}));
+    assert_eq!(short.worst(LATER), "unknown MachinesUnavailable");
+}
+
+#[test]
+fn an_operation_that_nobody_takes_up_is_stuck() {
+    let asked =
+        json!({"gardener.cloud/operation": "reconcile", "gardener.cloud/timestamp": "2027-01-05T21:49:00.123456789Z"});
+    let asked = settled().patch("Worker", "", json!({"metadata": {"annotations": asked}}));
+    assert!(asked.worst(LATER).starts_with("progressing"));
+    assert_eq!(asked.worst("2027-01-06T07:00:00Z"), "stuck ControllerSilent");
+    let edited = settled().patch("Worker", "", json!({"metadata": {"generation": 99}}));
+    assert!(edited.worst(LATER).starts_with("held"));
+}
