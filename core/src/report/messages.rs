@@ -23,15 +23,21 @@ pub(crate) fn fit_for_people(diagnosis: &mut Diagnosis) {
 /// On one line.
 fn without_credentials(text: &str) -> String {
     let (text, key) = text.split_once("-----BEGIN").map_or((text, None), |(before, _)| (before, Some(HIDDEN)));
-    let (mut shown, mut is_announced) = (Vec::new(), false);
+    let (mut shown, mut is_announced, mut before) = (Vec::new(), false, "");
     let mut words = text.split_whitespace().peekable();
     while let Some(word) = words.next() {
-        let is_scheme =
-            ["Bearer", "Basic"].contains(&word.trim_start_matches(['"', '\''])) || word.ends_with(":Bearer");
+        let is_scheme = is_scheme(word, std::mem::replace(&mut before, word));
         let (is_sign, value) = (matches!(word, "=" | ":"), value_of_secret(word));
         let hidden_from = match value {
             _ if is_scheme || is_sign => None,
-            _ if is_announced || is_risky_url(word) || has_password(word) || has_key(word) => Some(0),
+            _ if is_announced
+                || is_risky_url(word)
+                || has_password(word)
+                || has_key(word)
+                || has_bootstrap_token(word) =>
+            {
+                Some(0)
+            }
             value => value.filter(|start| *start < word.len()),
         };
         shown.push(
@@ -46,6 +52,25 @@ fn without_credentials(text: &str) -> String {
     }
     shown.extend(key.map(Into::into));
     shown.join(" ")
+}
+
+/// Whether a credential follows, as in an HTTP header. Anywhere else, most spellings are ordinary words.
+fn is_scheme(word: &str, before: &str) -> bool {
+    let (header, scheme) = word.rsplit_once([':', '=']).unwrap_or((before, word));
+    let scheme = scheme.trim_start_matches(['"', '\'', '[']);
+    let is_in_header = header.trim_end_matches([':', '"', '\'']).to_ascii_lowercase().ends_with("authorization");
+    ["Bearer", "Basic"].contains(&scheme)
+        || (is_in_header && ["bearer", "basic", "token", "negotiate"].contains(&&*scheme.to_ascii_lowercase()))
+}
+
+/// What a new node joins with: 6 and 16 small letters or digits, around a dot.
+fn has_bootstrap_token(word: &str) -> bool {
+    word.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '.' | '-')).any(|run| {
+        run.trim_end_matches('.').split_once('.').is_some_and(|(id, secret)| {
+            let is_plain = id.chars().chain(secret.chars()).all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
+            is_plain && (id.len(), secret.len()) == (6, 16) && secret.contains(|c: char| c.is_ascii_digit())
+        })
+    })
 }
 
 /// Where the value starts in a word such as `token=abc` or `"password":`.
@@ -108,6 +133,10 @@ mod tests {
             ("{\"user\":\"me\",\"apiKey\":\"made-up\"}", "{\"user\":\"me\",\"apiKey\":(hidden)"),
             ("ran login --token made-up twice", "ran login --token (hidden) twice"),
             ("Authorization: Bearer made-up was refused", "Authorization: Bearer (hidden) was refused"),
+            ("Authorization: Token made-up was refused", "Authorization: Token (hidden) was refused"),
+            ("authorization: bearer made-up", "authorization: bearer (hidden)"),
+            ("map[Authorization:[Basic made-up]]", "map[Authorization:[Basic (hidden)"),
+            ("cannot join with abcdef.0123456789abcdef today", "cannot join with (hidden) today"),
             ("encoded message: aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3h", "encoded message: (hidden)"),
             ("bad key\n-----BEGIN PRIVATE KEY-----\nmade-up", "bad key (hidden)"),
         ] {
@@ -118,6 +147,7 @@ mod tests {
     #[test]
     fn names_digests_and_plain_addresses_stay() {
         for text in [
+            "the bearer token has expired",
             "secret \"cloud\" not found at https://example.com:6443/api",
             "image=registry.example.com:5000/release@sha256:0a1b2c3d4e5f60718293a4b5c6d7e8f90a1b2c3d4e5f60718293a4b5c6d7e8f9",
             "machine shoot--shop--prod-web-z1-933d3-7f2c9 failed: code = [ResourceExhausted]",
