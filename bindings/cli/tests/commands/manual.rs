@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use crate::test_dir::EXAMPLES;
 
-const PAGES: [&str; 5] = ["admission", "audit", "fleets", "impact", "maintenance"];
+const PAGES: [&str; 6] = ["admission", "audit", "fleets", "impact", "maintenance", "why"];
 
 /// A command goes on while its lines end in a backslash or a pipe.
 fn rerun(block: &str, folder: &Path) -> String {
@@ -32,6 +32,7 @@ fn every_command_prints_what_its_page_shows() {
     for page in PAGES {
         let folder = TempDir::new().unwrap();
         symlink(EXAMPLES, folder.path().join("examples")).unwrap();
+        symlink(Path::new(EXAMPLES).join("../docs"), folder.path().join("docs")).unwrap();
         let path = Path::new(EXAMPLES).join(format!("../docs/{page}.md"));
         let written = fs::read_to_string(&path).unwrap();
         let part = |part: &str| match part.strip_prefix("console\n") {
