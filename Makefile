@@ -120,6 +120,7 @@ clean:
 install_into = \
 	install -d "$(1)/bin" "$(1)/include" "$(1)/lib/pkgconfig" "$(1)/share/doc/reckon" && \
 	install -m 755 target/release/reckon "$(1)/bin" && \
+	ln -sf reckon "$(1)/bin/kubectl-reckon" && \
 	install -m 644 ffi/include/reckon.h "$(1)/include" && \
 	install -m 644 target/release/libreckon.a target/release/libreckon.$(SHARED) "$(1)/lib" && \
 	install -m 644 LICENSE "$(1)/share/doc/reckon" && \
@@ -148,7 +149,7 @@ go-release: $(if $(REMOTE),wasm)
 
 ## Checking
 
-# The quick round: Rust alone, from one debug build. The tests that are left out run the drivers, or gofmt.
+# The quick round: Rust alone, from one debug build. The tests that are left out run the drivers, a server or gofmt.
 check:
 	cargo fmt --all --check
 	$(MAKE) check-clippy check-tests
@@ -161,7 +162,12 @@ check-tests:
 
 test: test-policy test-controller test-rust test-c test-go test-js test-install
 
-test-rust: drivers
+# Before the tests that share it, so that it is not fetched twice at once.
+.PHONY: api-server
+api-server:
+	tests/tools/find-api-server
+
+test-rust: drivers api-server
 	cargo test --locked --workspace --no-fail-fast
 
 test-c: build
@@ -174,7 +180,7 @@ test-go: go-libraries
 	go test -C bindings/go -race -tags reckon_wasm .
 
 # Go's cache of results does not see the example controller, which a test builds.
-test-controller: go-libraries
+test-controller: go-libraries api-server
 	$(call go_with_kubernetes,test -C bindings/go/controller) -count=1 -timeout 20m ./...
 
 test-js: js
@@ -229,12 +235,18 @@ bench-webhook: go-libraries
 		CGO_ENABLED=$$cgo go test -C bindings/go/controller $(KUBERNETES_TAGS) -run '^$$' -bench Webhook -benchtime 1x . || exit; \
 	done
 
+# Beside kubectl, on the API server of the tests.
+.PHONY: bench-live
+bench-live: build
+	cargo test --locked --workspace --test live -- --ignored --nocapture
+
 # `make bench ONLY=worker` measures the rows whose name holds that text.
 bench: go-libraries
 	$(if $(filter-out policy,$(ONLY)),,$(MAKE) bench-policy)
 	$(if $(filter-out rules,$(ONLY)),,$(MAKE) bench-rules)
 	CGO_ENABLED=1 go run -C tests/go ./bench -only '$(ONLY)'
 	CGO_ENABLED=0 go run -C tests/go ./bench -only '$(ONLY)'
+	$(if $(filter-out live,$(ONLY)),,$(MAKE) bench-live)
 	$(if $(filter-out webhook,$(ONLY)),,$(MAKE) bench-webhook)
 ifeq ($(filter-out memory,$(ONLY)),)
 	for tags in '' reckon_wasm; do \

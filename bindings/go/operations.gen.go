@@ -8,7 +8,7 @@ import "context"
 const (
 	OpPlan                             = "plan"
 	OpExplain                          = "explain"
-	OpExplainReads                     = "explainReads"
+	OpInventoryTake                    = "inventory.take"
 	OpReads                            = "reads"
 	OpWatches                          = "watches"
 	OpTriggerReads                     = "triggerReads"
@@ -85,9 +85,10 @@ func Explain(ctx context.Context, request ExplainRequest) (Explanations, error) 
 	return Invoke[Explanations](ctx, OpExplain, request)
 }
 
-// ExplainReads is the operation explainReads: the objects that a host must load for those explanations.
-func ExplainReads(ctx context.Context, request ExplainRequest) (Reads, error) {
-	return Invoke[Reads](ctx, OpExplainReads, request)
+// InventoryTake is the operation inventory.take: the queries that load a cluster for a question, and then its
+// objects.
+func InventoryTake(ctx context.Context, request InventoryRequest) (TakenInventory, error) {
+	return Invoke[TakenInventory](ctx, OpInventoryTake, request)
 }
 
 // ComputeReads is the operation reads: the objects that a host must load for one pass of a reconciler.

@@ -30,6 +30,7 @@ const (
 	FailureNoClosestPolicy            = "NoClosestPolicy"
 	FailureNoMaximum                  = "NoMaximum"
 	FailureNoPolicy                   = "NoPolicy"
+	FailureObjectsUnread              = "ObjectsUnread"
 	FailureOverridesMismatch          = "OverridesMismatch"
 	FailureProfileUpdateProhibited    = "ProfileUpdateProhibited"
 	FailureProjectLabelMissing        = "ProjectLabelMissing"

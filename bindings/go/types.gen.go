@@ -832,7 +832,7 @@ type ExportedSeries struct {
 
 // FailedQuery is a query that a host could not run. An object or a kind that does not exist is no failure.
 type FailedQuery struct {
-	// As "admission.reads" gave it. Required.
+	// As it was given. Required.
 	Query Query `json:"query,omitzero"`
 	// Why it failed, for people. Required.
 	Cause string `json:"cause"`
@@ -1160,6 +1160,88 @@ type InputWarning struct {
 	// The object that gives rise to it.
 	Object *Reference `json:"object,omitzero"`
 }
+
+// InventoryAnswer is what a cluster said to one query.
+type InventoryAnswer struct {
+	// As it was given. Required.
+	Query Query `json:"query,omitzero"`
+	// Why the query could not be run, for people.
+	Failure *string `json:"failure,omitzero"`
+	// The cluster does not have the kind.
+	NotInstalled bool `json:"notInstalled,omitzero"`
+	// All that it found, each with its "apiVersion" and "kind".
+	Objects []Object `json:"objects,omitzero"`
+}
+
+// InventoryPurpose is the operations that objects are loaded for.
+type InventoryPurpose string
+
+// The values of [InventoryPurpose]. A later release may add more.
+const (
+	// "plan".
+	InventoryPurposePlan InventoryPurpose = "plan"
+	// "explain".
+	InventoryPurposeExplain InventoryPurpose = "explain"
+	// "worker.audit".
+	InventoryPurposeAudit InventoryPurpose = "audit"
+	// "upgrade.calendar", "upgrade.checkOrder" and "worker.calendar".
+	InventoryPurposeCalendar InventoryPurpose = "calendar"
+	// "hpa.findUsage", and the operations that advise on what it finds.
+	InventoryPurposeAdvice InventoryPurpose = "advice"
+	// The "old" of "admission.check", for the manifests.
+	InventoryPurposeCheck InventoryPurpose = "check"
+	// The "before" and "objects" of "worker.diff", for the manifests.
+	InventoryPurposeDiff InventoryPurpose = "diff"
+)
+
+// InventoryQuery is a query, and how much of its objects is wanted.
+type InventoryQuery struct {
+	// Its "cluster" is absent, "garden", or "user/" and the name of a Kubermatic Cluster.
+	Query Query `json:"query"`
+	// Ask for PartialObjectMetadata, and then give each object its real "apiVersion" and "kind".
+	MetadataOnly bool `json:"metadataOnly"`
+}
+
+// InventoryRequest is a question about a cluster, and what the cluster has answered so far.
+type InventoryRequest struct {
+	// What the objects are wanted for. Required.
+	Purposes []InventoryPurpose `json:"purposes"`
+	// The time of the question. Required.
+	Now time.Time `json:"now,omitzero"`
+	// For "check": its settings.
+	Admission AdmissionSettings `json:"admission,omitzero"`
+	// One for each query so far.
+	Answers []InventoryAnswer `json:"answers,omitzero"`
+	// The host can reach the cluster "garden", so Shoots and their profiles are asked for there.
+	HasGarden bool `json:"hasGarden,omitzero"`
+	// What is about to be applied. Their namesakes are loaded, and their namespaces join the scope.
+	Manifests []Object `json:"manifests,omitzero"`
+	// The namespace that kubectl would use. Without it: "default".
+	Namespace *string `json:"namespace,omitzero"`
+	// Gives the objects as they would be after "kubectl apply" of the manifests.
+	Overlay bool `json:"overlay,omitzero"`
+	// Replaces what looks like a credential, unless an answer depends on it.
+	Redact bool `json:"redact,omitzero"`
+	// Which objects are asked about. What those read is loaded wherever it is. Empty means "namespaceAndCluster".
+	Scope InventoryScope `json:"scope,omitzero"`
+	// Settings keyed by area.
+	Settings Settings `json:"settings,omitzero"`
+	// For "explain": its Subject.
+	Subject *string `json:"subject,omitzero"`
+}
+
+// InventoryScope says which objects a question is about.
+type InventoryScope string
+
+// The values of [InventoryScope]. A later release may add more.
+const (
+	// Those of the namespace.
+	InventoryScopeNamespace InventoryScope = "namespace"
+	// Those of the namespace, and those without one. A manifest without one makes it "all", since it may affect any.
+	InventoryScopeNamespaceAndCluster InventoryScope = "namespaceAndCluster"
+	// All.
+	InventoryScopeAll InventoryScope = "all"
+)
 
 // KindCount: So many objects of one kind.
 type KindCount struct {
@@ -2529,6 +2611,16 @@ type Taint struct {
 	Value string `json:"value,omitzero"`
 }
 
+// TakenInventory: Either more to load, or the objects.
+type TakenInventory struct {
+	// Run these, add their answers to the request, and ask again. Those for one cluster stand together.
+	Queries []InventoryQuery `json:"queries"`
+	// Once there is no query: what to give the operations. The first is an "Inventory", which records what was read.
+	Objects []Document `json:"objects"`
+	// For people.
+	Warnings []string `json:"warnings"`
+}
+
 // Target is the object that a pass is about. Its kind follows from the operation.
 type Target struct {
 	// The object's name. Required.
@@ -2906,6 +2998,8 @@ type WholePlan struct {
 	Summary PlanSummary `json:"summary"`
 	// How many of the objects some controller was run on.
 	Reconciled uint32 `json:"reconciled"`
+	// What could not be read from the cluster, as its "Inventory" says. With any, the verdict is "invalid".
+	Unread []string `json:"unread,omitzero"`
 }
 
 // WindowOutcome is what becomes of an "UpgradeWindow".

@@ -345,6 +345,42 @@ func (v *InputFile) wire() any {
 }
 
 // MarshalJSON implements [json.Marshaler].
+func (v InventoryAnswer) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *InventoryAnswer) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *InventoryAnswer) wire() any {
+	type plain InventoryAnswer
+	return &struct {
+		*plain
+		Objects wireObjects `json:"objects,omitzero"`
+	}{(*plain)(v), wireObjects{&v.Objects}}
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (v InventoryRequest) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *InventoryRequest) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *InventoryRequest) wire() any {
+	type plain InventoryRequest
+	return &struct {
+		*plain
+		Manifests wireObjects `json:"manifests,omitzero"`
+	}{(*plain)(v), wireObjects{&v.Manifests}}
+}
+
+// MarshalJSON implements [json.Marshaler].
 func (v MachineConfiguration) MarshalJSON() ([]byte, error) {
 	return json.Marshal(v.wire())
 }

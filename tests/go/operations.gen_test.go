@@ -7,7 +7,7 @@ import "reckon"
 var typedCalls = map[string]typedCall{
 	"plan":                              typed(reckon.ComputePlan),
 	"explain":                           typed(reckon.Explain),
-	"explainReads":                      typed(reckon.ExplainReads),
+	"inventory.take":                    typed(reckon.InventoryTake),
 	"reads":                             typed(reckon.ComputeReads),
 	"watches":                           typed(reckon.Watches),
 	"triggerReads":                      typed(reckon.TriggerReads),

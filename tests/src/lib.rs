@@ -3,6 +3,7 @@
 pub mod case;
 pub mod compare;
 pub mod hostile;
+mod inventory;
 pub mod program;
 pub mod world;
 

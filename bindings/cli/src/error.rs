@@ -33,6 +33,8 @@ pub(crate) enum Error {
     Input(#[from] reckon_input::Error),
     #[error(transparent)]
     Core(#[from] reckon_core::Error),
+    #[error(transparent)]
+    Live(#[from] reckon_live::Error),
     #[error("{0}")]
     Usage(String),
     /// Reading names its file, through [`Error::at`].

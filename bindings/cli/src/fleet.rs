@@ -1,4 +1,4 @@
-//! `--fleet`: the same question to each cluster of a folder, and the answers side by side.
+//! One question to a cluster, or to each of a fleet with the answers side by side.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -6,24 +6,26 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::slice;
 
-use reckon_core::api::{self, ClusterAnswer, FleetRequest, FleetSummary, FleetVerdict};
+use reckon_core::api::{self, ClusterAnswer, FleetRequest, FleetSummary, FleetVerdict, InventoryRequest};
 use reckon_input::FleetFolder;
 use serde::Serialize;
 
-use crate::error::{Result, Status};
+use crate::error::{Error, Result, Status};
 use crate::input::{self, Manifests};
+use crate::live::Live;
 use crate::output::{self, BOLD, Format, RED, counted, styled, wire_word, write_table};
 
 /// Where a command that can take a fleet gets its objects from.
 #[derive(clap::Args)]
-#[group(required = true, multiple = false)]
 pub(crate) struct Clusters {
-    /// A YAML or JSON file, a folder of them, or - for standard input; may be repeated
+    /// A YAML or JSON file, a folder of them, or - for standard input; may be repeated. With --live: what to apply
     #[arg(short = 'f', long = "filename", value_name = "PATH", num_args = 1..)]
     paths: Vec<PathBuf>,
     /// A folder with a subfolder or a file for each cluster
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", conflicts_with = "paths")]
     fleet: Option<PathBuf>,
+    #[command(flatten)]
+    live: Live,
 }
 
 /// What a command asks of one cluster.
@@ -32,6 +34,14 @@ pub(crate) trait Question {
 
     /// `cluster` is the name of one of a fleet.
     fn ask(&self, manifests: &Manifests, cluster: Option<&str>) -> Result<Self::Answer>;
+
+    /// What to read from a live cluster, without the manifests.
+    fn inventory(&self) -> InventoryRequest;
+
+    /// `given` are the manifests beside `--live`.
+    fn ask_live(&self, live: &Manifests, _given: &Manifests, cluster: Option<&str>) -> Result<Self::Answer> {
+        self.ask(live, cluster)
+    }
 
     /// Hands the core what it needs of the answer to judge it.
     fn enter(&self, answer: &Self::Answer, entry: &mut ClusterAnswer);
@@ -45,8 +55,20 @@ pub(crate) trait Question {
 }
 
 impl Clusters {
-    pub(crate) fn fleet(&self) -> Option<&Path> {
+    pub(crate) fn folder(&self) -> Option<&Path> {
         self.fleet.as_deref()
+    }
+
+    pub(crate) fn is_live(&self) -> bool {
+        self.live.is_on(self.fleet.is_none())
+    }
+
+    pub(crate) fn is_fleet(&self) -> bool {
+        self.fleet.is_some() || (self.is_live() && self.live.access.is_fleet())
+    }
+
+    pub(crate) fn has_files(&self) -> bool {
+        !self.paths.is_empty()
     }
 
     /// `-f` takes all the words after it, so also one that was meant for the command: a last one that is no file and
@@ -63,25 +85,58 @@ impl Clusters {
 
     /// Asks the one cluster or each of the fleet, prints the answers, and gives the verdict.
     pub(crate) fn answer(&self, question: &impl Question, format: Format) -> Result<FleetVerdict> {
-        let Some(folder) = self.fleet() else {
+        if !self.is_fleet() {
             let (answer, manifests, verdict) = self.ask_one(question)?;
             format.print(&answer, |out| question.write(out, &answer, &manifests))?;
             return Ok(verdict);
-        };
-        let fleet = Fleet::of(ask_each(folder, question, format == Format::Text)?)?;
+        }
+        let fleet = Fleet::of(self.ask_each(question, format == Format::Text)?)?;
         format.print(&fleet, |out| fleet.write(out))?;
         Ok(fleet.summary.verdict)
     }
 
     pub(crate) fn ask_one<Q: Question>(&self, question: &Q) -> Result<(Q::Answer, Manifests, FleetVerdict)> {
-        let manifests = input::load_any(&self.paths)?;
-        for sign in manifests.signs_of_a_fleet() {
-            output::warn(&format_args!("{}; --fleet DIR takes each subfolder or file as a cluster", sign.message));
-        }
-        manifests.require_any(&self.paths)?;
-        let answer = question.ask(&manifests, None)?;
+        let (answer, manifests) = if self.is_live() {
+            let given = input::load_if_given(&self.paths)?;
+            let live = self.live.access.read(question.inventory(), &given)?;
+            (question.ask_live(&live, &given, None)?, live)
+        } else if self.has_files() {
+            let manifests = input::load_any(&self.paths)?;
+            for sign in manifests.signs_of_a_fleet() {
+                output::warn(&format_args!("{}; --fleet DIR takes each subfolder or file as a cluster", sign.message));
+            }
+            manifests.require_any(&self.paths)?;
+            (question.ask(&manifests, None)?, manifests)
+        } else {
+            return Err(Error::Usage("say where the objects are, with --filename PATH, --fleet DIR or --live".into()));
+        };
         let alone = FleetRequest::new(vec![entry("", question, &answer, &manifests)]);
         Ok((answer, manifests, api::summarize_fleet(&alone)?.verdict))
+    }
+
+    /// One cluster that cannot be read does not stop the others.
+    pub(crate) fn ask_each<Q: Question>(&self, question: &Q, as_text: bool) -> Result<Vec<Member<Q::Answer>>> {
+        let Some(folder) = self.folder() else {
+            let given = input::load_if_given(&self.paths)?;
+            return self.live.access.read_each(question.inventory(), &given, |name, live| {
+                Member::new(name, question, as_text, live, |live| question.ask_live(live, &given, Some(name)))
+            });
+        };
+        if self.is_live() {
+            return Err(Error::at("--fleet", "names files; for a fleet of live clusters, repeat --context"));
+        }
+        let FleetFolder { clusters, warnings, .. } = FleetFolder::read(folder)?;
+        warnings.iter().for_each(output::warn);
+        let bar = output::progress("asking clusters", clusters.len());
+        let ask = |(name, path): &(String, PathBuf)| {
+            let paths = slice::from_ref(path);
+            Member::new(name, question, as_text, input::load_any(paths), |manifests| {
+                manifests.require_any(paths)?;
+                manifests.signs_of_a_fleet().iter().for_each(|sign| warn(Some(name), &sign.message));
+                question.ask(manifests, Some(name))
+            })
+        };
+        Ok(clusters.iter().map(ask).inspect(|_| bar.inc(1)).collect())
     }
 }
 
@@ -118,40 +173,30 @@ pub(crate) struct Member<A> {
 }
 
 impl<A> Member<A> {
-    fn ask(&mut self, path: &PathBuf, question: &impl Question<Answer = A>, as_text: bool) -> Result<()> {
-        let paths = slice::from_ref(path);
-        let manifests = input::load_any(paths)?;
-        self.errors.extend(manifests.faults.iter().map(ToString::to_string));
-        manifests.require_any(paths)?;
-        for sign in manifests.signs_of_a_fleet() {
-            warn(Some(&self.name), &sign.message);
-        }
-        let answer = question.ask(&manifests, Some(&self.name))?;
-        if as_text && !question.is_calm(&answer) {
-            question.write(&mut self.text, &answer, &manifests)?;
-        }
-        self.entry = entry(&self.name, question, &answer, &manifests);
-        self.result = Some(answer);
-        Ok(())
-    }
-}
-
-/// One cluster that cannot be read does not stop the others.
-pub(crate) fn ask_each<Q: Question>(folder: &Path, question: &Q, as_text: bool) -> Result<Vec<Member<Q::Answer>>> {
-    let FleetFolder { clusters, warnings, .. } = FleetFolder::read(folder)?;
-    warnings.iter().for_each(output::warn);
-    let bar = output::progress("asking clusters", clusters.len());
-    let ask = |(name, path): (String, PathBuf)| {
-        let mut member =
-            Member { entry: ClusterAnswer::new(&name), name, result: None, errors: Vec::new(), text: Vec::new() };
-        if let Err(error) = member.ask(&path, question, as_text) {
-            output::report(&format_args!("cluster {}: {error}", member.name));
+    fn new(
+        name: &str,
+        question: &impl Question<Answer = A>,
+        as_text: bool,
+        manifests: Result<Manifests>,
+        ask: impl FnOnce(&Manifests) -> Result<A>,
+    ) -> Self {
+        let (errors, text) = Default::default();
+        let mut member = Self { name: name.into(), entry: ClusterAnswer::new(name), result: None, errors, text };
+        let outcome = manifests.and_then(|manifests| {
+            member.errors.extend(manifests.faults.iter().map(ToString::to_string));
+            let answer = ask(&manifests)?;
+            if as_text && !question.is_calm(&answer) {
+                question.write(&mut member.text, &answer, &manifests)?;
+            }
+            (member.entry, member.result) = (entry(name, question, &answer, &manifests), Some(answer));
+            Ok(())
+        });
+        if let Err(error) = outcome {
+            output::report(&format_args!("cluster {name}: {error}"));
             member.errors.push(error.to_string());
         }
-        bar.inc(1);
         member
-    };
-    Ok(clusters.into_iter().map(ask).collect())
+    }
 }
 
 /// Shows the steps of one cluster's work. In a fleet, the line counts clusters.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use reckon_core::api::{InventoryPurpose, InventoryRequest};
 use reckon_core::kube::Time;
 use reckon_core::worker::HashScheme;
 pub(crate) use reckon_input::{Manifests, Source};
@@ -27,7 +28,7 @@ impl Files {
 
 #[derive(clap::Args)]
 pub(crate) struct Namespace {
-    /// The namespace of objects that name none
+    /// The namespace of objects that name none, and the one to read from a cluster
     #[arg(short, long)]
     namespace: Option<String>,
 }
@@ -62,12 +63,24 @@ pub(crate) fn load(paths: &[PathBuf]) -> Result<Manifests> {
     Ok(manifests)
 }
 
+/// As [`load`], for a flag that may be absent.
+pub(crate) fn load_if_given(paths: &[PathBuf]) -> Result<Manifests> {
+    if paths.is_empty() { Ok(Manifests::default()) } else { load(paths) }
+}
+
 /// As [`load`], where finding nothing is no error.
 pub(crate) fn load_any(paths: &[PathBuf]) -> Result<Manifests> {
     let manifests = reading(paths, || Manifests::read(paths))?;
     manifests.warnings.iter().for_each(output::warn);
     manifests.faults.iter().for_each(output::report);
     Ok(manifests)
+}
+
+/// What to read from a cluster for a command that lays its manifests over the live objects.
+pub(crate) fn overlaid(purpose: InventoryPurpose, now: Time, namespace: Option<String>) -> InventoryRequest {
+    let mut request = InventoryRequest::new(vec![purpose], now);
+    (request.namespace, request.overlay) = (namespace, true);
+    request
 }
 
 /// The settings in a file, or the defaults without one.

@@ -1,9 +1,10 @@
-//! The `reckon` command: it reads files, asks the core, and prints the answer. It decides nothing itself.
+//! The `reckon` command: it reads files and clusters, asks the core, and prints the answer. It decides nothing itself.
 
 mod commands;
 mod error;
 mod fleet;
 mod input;
+mod live;
 mod output;
 
 use std::process::ExitCode;
@@ -25,7 +26,7 @@ struct Cli {
 const AFTER_HELP: &str = "\
 Examples:
   reckon plan -f dump.yaml
-  kubectl get workers,clusters,machinedeployments -A -o yaml | reckon plan -f -
+  reckon why --live -A
   echo '{\"value\": 5, \"zoneCount\": 3}' | reckon call worker.distribute
 
 Exit status: 0 done; 1 the answer is no; 2 bad input or usage.";

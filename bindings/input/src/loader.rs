@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use reckon_core::api::Identity;
-use reckon_core::kube::Json;
+use reckon_core::kube::{Json, Reference};
+use reckon_core::plan::Inventory;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -59,6 +60,7 @@ pub(crate) struct Loader<'a> {
     found: Vec<(Origin, Option<Json>)>,
     seen: HashMap<Key, usize>,
     repeats: Vec<(Rc<str>, Json)>,
+    has_inventory: bool,
     faults: Vec<Error>,
     warnings: Vec<Error>,
 }
@@ -73,10 +75,16 @@ impl<'a> Loader<'a> {
                 loader.file(&Source::read(path)?, true);
             }
         }
-        let Self { found, mut faults, warnings, pages, repeats, .. } = loader;
+        let Self { found, mut faults, warnings, pages, repeats, has_inventory, .. } = loader;
         faults.extend(pages.into_faults());
         let (origins, objects) = found.into_iter().filter_map(|(origin, json)| Some((origin, json?))).unzip();
-        Ok(Manifests { objects, origins, faults, warnings, repeats, ..Manifests::default() })
+        let mut manifests = Manifests { objects, origins, faults, warnings, repeats, ..Manifests::default() };
+        for position in (0..manifests.objects.len()).filter(|_| has_inventory) {
+            if Reference::of(&manifests.objects[position]).is_ok_and(|object| Inventory::is_kind_of(&object)) {
+                manifests.take_in_inventory(position);
+            }
+        }
+        Ok(manifests)
     }
 
     /// A fault if it matters to the answer, and otherwise a warning.
@@ -216,6 +224,7 @@ impl<'a> Loader<'a> {
     }
 
     fn keep(&mut self, Identity { reference, cluster, is_known, .. }: &Identity, json: Json, origin: &Origin) {
+        self.has_inventory |= Inventory::is_kind_of(reference);
         let key = Key::new(reference, &reference.namespace, cluster.as_deref());
         let Some(&first) = self.seen.get(&key).filter(|_| !reference.name.is_empty()) else {
             self.seen.insert(key, self.found.len());

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use reckon_core::api::{DetectFleetRequest, InputFile, detect_fleet};
 use reckon_core::kube::{Json, Reference};
-use reckon_core::plan::InputWarning;
+use reckon_core::plan::{InputWarning, Inventory};
 
 use super::Source;
 use super::loader::Loader;
@@ -24,6 +24,8 @@ pub struct Manifests {
     /// Doubts that left out nothing that is read.
     pub warnings: Vec<Error>,
     pub(crate) origins: Vec<Origin>,
+    /// The record of how a cluster was read, with the file that has it.
+    pub(crate) inventory: Option<(Rc<str>, Inventory)>,
     /// The copies that are not among the objects, each with its file.
     pub(crate) repeats: Vec<(Rc<str>, Json)>,
     /// Built when first asked for, which for a plan is after its peak of memory.
@@ -52,6 +54,34 @@ impl Manifests {
     /// Reads files, folders at any depth, and `-` for standard input. Only a file that cannot be opened is an error.
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
         Loader::load(paths)
+    }
+
+    /// The objects that `inventory.take` gave. `name` stands in place of a file's.
+    pub fn of_cluster(name: &str, objects: Vec<Json>) -> Self {
+        let origins = vec![Origin::cluster(name); objects.len()];
+        let mut manifests = Self { objects, origins, ..Self::default() };
+        manifests.take_in_inventory(0);
+        manifests
+    }
+
+    /// What could not be read from the cluster is a fault, also in a dump of it.
+    pub(crate) fn take_in_inventory(&mut self, position: usize) {
+        let Some((object, Origin { file, .. })) = self.objects.get(position).zip(self.origins.get(position)) else {
+            return;
+        };
+        match Inventory::of(object) {
+            Ok(inventory) => {
+                self.faults.extend(inventory.gaps().map(|gap| Error::at(file, gap)));
+                self.inventory.get_or_insert((file.clone(), inventory));
+            }
+            Err(error) => self.faults.push(Error::at(self.place(position, &error.path().unwrap_or_default()), error)),
+        }
+    }
+
+    /// Set if all objects are one cluster's, read by reckon or from its dump.
+    pub fn inventory(&self) -> Option<&Inventory> {
+        let (file, inventory) = self.inventory.as_ref()?;
+        [self.origins.first(), self.origins.last()].iter().flatten().all(|it| it.file == *file).then_some(inventory)
     }
 
     /// An error about `paths`, which these were read from, if there is no object.
@@ -92,6 +122,11 @@ impl Manifests {
         let annotation = field.strip_prefix("metadata.annotations[").and_then(|key| key.strip_suffix(']'));
         let field = annotation.map_or_else(|| field.into(), |key| format!("metadata.annotations.{key}"));
         self.origins[position].place(self.objects[position].as_written(), &field)
+    }
+
+    /// As [`Self::place`], for an answer. That is the same for a cluster and for its dump, so neither has lines.
+    pub fn line_of(&self, object: &Reference, field: &str) -> Option<String> {
+        self.position(object).filter(|_| self.inventory().is_none()).map(|position| self.place(position, field))
     }
 
     /// An error of the core, with its file and line if it is about one of these objects.

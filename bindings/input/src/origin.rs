@@ -12,6 +12,7 @@ use super::lines::Outline;
 #[derive(Clone)]
 pub(crate) struct Origin {
     pub(crate) file: Rc<str>,
+    /// 0 for an object that is in no file.
     first_line: usize,
     /// The YAML that it was made from, and its path in that, such as `items[3]`.
     yaml: Option<Box<(Rc<Yaml>, String)>>,
@@ -25,9 +26,14 @@ struct Yaml {
 }
 
 impl Origin {
+    pub(crate) fn cluster(name: &str) -> Self {
+        Self { file: name.into(), first_line: 0, yaml: None, outline: OnceCell::new() }
+    }
+
     /// The file and line of one of the fields of the object whose text is `json`.
     pub(crate) fn place(&self, json: &str, field: &str) -> String {
         let line = match self.yaml.as_deref() {
+            _ if self.first_line == 0 => return self.file.to_string(),
             None if field.is_empty() => 0,
             None => self.outline.get_or_init(|| Outline::of(json).into()).line_of(field),
             Some((yaml, path)) => {

@@ -13,9 +13,9 @@ export function explain(request: types.ExplainRequest): types.Explanations {
   return call("explain", request);
 }
 
-/** The objects that a host must load for those explanations. */
-export function explainReads(request: types.ExplainRequest): types.Reads {
-  return call("explainReads", request);
+/** The queries that load a cluster for a question, and then its objects. */
+export function inventoryTake(request: types.InventoryRequest): types.TakenInventory {
+  return call("inventory.take", request);
 }
 
 /** The objects that a host must load for one pass of a reconciler. */

@@ -16,7 +16,7 @@ export type Json = null | boolean | number | string | Json[] | { [key: string]: 
 export interface Operations {
   "plan": { request: PlanRequest; result: WholePlan };
   "explain": { request: ExplainRequest; result: Explanations };
-  "explainReads": { request: ExplainRequest; result: Reads };
+  "inventory.take": { request: InventoryRequest; result: TakenInventory };
   "reads": { request: ReadsRequest; result: Reads };
   "watches": { request: WatchesRequest; result: Reads };
   "triggerReads": { request: TriggersRequest; result: Reads };
@@ -936,7 +936,7 @@ export interface ExportedSeries {
 
 /** A query that a host could not run. An object or a kind that does not exist is no failure. */
 export interface FailedQuery {
-  /** As `admission.reads` gave it. */
+  /** As it was given. */
   query: Query;
   /** Why it failed, for people. */
   cause: string;
@@ -1310,6 +1310,84 @@ export interface InputWarning {
   /** The object that gives rise to it. */
   object?: Reference;
 }
+
+/** What a cluster said to one query. */
+export interface InventoryAnswer {
+  /** As it was given. */
+  query: Query;
+  /** Why the query could not be run, for people. */
+  failure?: string | null;
+  /** The cluster does not have the kind. */
+  notInstalled?: boolean;
+  /** All that it found, each with its `apiVersion` and `kind`. */
+  objects?: (object | Json)[];
+}
+
+/** The operations that objects are loaded for. */
+export type InventoryPurpose =
+  /** `plan`. */
+  | "plan"
+  /** `explain`. */
+  | "explain"
+  /** `worker.audit`. */
+  | "audit"
+  /** `upgrade.calendar`, `upgrade.checkOrder` and `worker.calendar`. */
+  | "calendar"
+  /** `hpa.findUsage`, and the operations that advise on what it finds. */
+  | "advice"
+  /** The `old` of `admission.check`, for the manifests. */
+  | "check"
+  /** The `before` and `objects` of `worker.diff`, for the manifests. */
+  | "diff";
+
+/** A query, and how much of its objects is wanted. */
+export interface InventoryQuery {
+  /** Its `cluster` is absent, `garden`, or `user/` and the name of a Kubermatic Cluster. */
+  query: Query;
+  /** Ask for PartialObjectMetadata, and then give each object its real `apiVersion` and `kind`. */
+  metadataOnly: boolean;
+}
+
+/** A question about a cluster, and what the cluster has answered so far. */
+export interface InventoryRequest {
+  /** What the objects are wanted for. */
+  purposes: InventoryPurpose[];
+  /** The time of the question. */
+  now: Time | Date;
+  /** For `check`: its settings. */
+  admission?: AdmissionSettings;
+  /** One for each query so far. */
+  answers?: InventoryAnswer[];
+  /** The host can reach the cluster `garden`, so Shoots and their profiles are asked for there. */
+  hasGarden?: boolean;
+  /** What is about to be applied. Their namesakes are loaded, and their namespaces join the scope. */
+  manifests?: (object | Json)[];
+  /** The namespace that kubectl would use. Without it: `default`. */
+  namespace?: string | null;
+  /** Gives the objects as they would be after `kubectl apply` of the manifests. */
+  overlay?: boolean;
+  /** Replaces what looks like a credential, unless an answer depends on it. */
+  redact?: boolean;
+  /**
+   * Which objects are asked about. What those read is loaded wherever it is.
+   *
+   * @defaultValue `"namespaceAndCluster"`
+   */
+  scope?: InventoryScope;
+  /** Settings keyed by area. */
+  settings?: Settings;
+  /** For `explain`: its `subject`. */
+  subject?: string | null;
+}
+
+/** Which objects a question is about. */
+export type InventoryScope =
+  /** Those of the namespace. */
+  | "namespace"
+  /** Those of the namespace, and those without one. A manifest without one makes it `all`, since it may affect any. */
+  | "namespaceAndCluster"
+  /** All. */
+  | "all";
 
 /** So many objects of one kind. */
 export interface KindCount {
@@ -2649,6 +2727,16 @@ export interface Taint {
   value?: string;
 }
 
+/** Either more to load, or the objects. */
+export interface TakenInventory {
+  /** Run these, add their answers to the request, and ask again. Those for one cluster stand together. */
+  queries: InventoryQuery[];
+  /** Once there is no query: what to give the operations. The first is an `Inventory`, which records what was read. */
+  objects: Json[];
+  /** For people. */
+  warnings: string[];
+}
+
 /** The object that a pass is about. Its kind follows from the operation. */
 export interface Target {
   /** The object's name. */
@@ -3036,6 +3124,8 @@ export interface WholePlan {
   summary: PlanSummary;
   /** How many of the objects some controller was run on. */
   reconciled: number;
+  /** What could not be read from the cluster, as its `Inventory` says. With any, the verdict is `invalid`. */
+  unread?: string[];
 }
 
 /** What becomes of an `UpgradeWindow`. */

@@ -28,13 +28,15 @@ mod upgrade;
 mod views;
 mod worker;
 
-pub(crate) use check::Denials;
 pub use check::{Check, CheckRequest, CheckedObject, check, check_with_progress};
+pub(crate) use check::{Denials, check_reads};
 pub(crate) use kinds::{LOOKED_UP, RULES};
 pub use response::AdmissionResponse;
 pub use review::{Reviewer, reads, respond, review};
 pub use settings::{RuleSeverity, Settings};
-pub use types::{FailedQuery, Finding, Review, ReviewReads, ReviewRequest, Severity};
+pub use types::{Finding, Review, ReviewReads, ReviewRequest, Severity};
+
+pub use crate::plan::FailedQuery;
 
 /// As `collect`, for a map or a set. That would bring a sort of its own for each use: 6 kB of the policy module.
 fn gathered<T, C: Default + Extend<T>>(items: impl Iterator<Item = T>) -> C {

@@ -11,7 +11,7 @@ use crate::Result;
 use crate::engine::{Object, Store};
 use crate::kube::json::Shape;
 use crate::kube::{Json, Kind};
-use crate::plan::Query;
+use crate::plan::{Query, is_askable};
 
 type Load<'a> = Box<dyn Fn(&Query) -> Result<Vec<Json>, String> + 'a>;
 type Summaries = BTreeMap<(TypeId, String), Rc<dyn Any>>;
@@ -48,9 +48,7 @@ impl<'a> OtherObjects<'a> {
     }
 
     pub(super) fn get(&self, kind: Kind<'_>, namespace: &str, name: &str) -> Option<Json> {
-        // An API server would refuse to look for these, or would take them for a path.
-        let is_askable = !matches!(name, "" | "." | "..") && !name.contains(['/', '%', '?', '#']);
-        let store = if is_askable { self.ask(Query::get(kind, namespace, name)) } else { self.given() };
+        let store = if is_askable(name) { self.ask(Query::get(kind, namespace, name)) } else { self.given() };
         store.object(kind, namespace, name).map(|object| object.json().clone())
     }
 

@@ -153,6 +153,10 @@ impl<'a> Reviewer<'a> {
         }
     }
 
+    pub(super) fn into_queries(self) -> Vec<Query> {
+        self.other_objects.into_queries()
+    }
+
     pub(super) fn run(&self, rules: &KindRules, change: Change<'_>, subject: Subject<'_>) -> Result<Review> {
         let context = Context::new(subject, &self.other_objects, self.settings, self.now);
         let mut faults = (rules.run)(change, &context)?;

@@ -8,7 +8,7 @@ use serde_with::skip_serializing_none;
 
 use super::Settings;
 use crate::kube::{Json, Time};
-use crate::plan::Query;
+use crate::plan::{FailedQuery, Query};
 
 /// A change to review.
 #[skip_serializing_none]
@@ -35,24 +35,6 @@ impl ReviewRequest {
     /// A review without other objects or the time, and with each rule's own severity.
     pub fn new(request: Json) -> Self {
         Self { request, objects: Vec::new(), failed: Vec::new(), now: None, settings: Settings::default() }
-    }
-}
-
-/// A query that a host could not run. An object or a kind that does not exist is no failure.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct FailedQuery {
-    /// As `admission.reads` gave it.
-    pub query: Query,
-    /// Why it failed, for people.
-    pub cause: String,
-}
-
-impl FailedQuery {
-    /// The failure of this query.
-    pub fn new(query: Query, cause: impl Into<String>) -> Self {
-        Self { query, cause: cause.into() }
     }
 }
 

@@ -9,6 +9,7 @@ use serde_with::skip_serializing_none;
 use super::settings::AREA_KINDS;
 use crate::Result;
 use crate::admission::{LOOKED_UP, RULES};
+use crate::engine::Object;
 use crate::kube::Kind;
 
 /// Asks for all kinds.
@@ -67,6 +68,11 @@ pub fn kinds(_: &KindsRequest) -> Result<Kinds> {
 /// With repeats.
 pub(super) fn all() -> impl Iterator<Item = Kind<'static>> {
     AREA_KINDS.into_iter().flatten().chain(LOOKED_UP).copied().chain(RULES.iter().map(|rules| rules.kind))
+}
+
+/// `None` for an object that nothing reads.
+pub(super) fn of(object: &Object) -> Option<Kind<'static>> {
+    all().find(|kind| object.is(*kind))
 }
 
 fn describe(kind: Kind<'static>) -> KindInfo {

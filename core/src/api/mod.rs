@@ -4,6 +4,7 @@ mod call;
 mod explain;
 mod fleet;
 mod identity;
+mod inventory;
 mod kinds;
 mod rbac;
 mod reads;
@@ -14,12 +15,15 @@ mod triggers;
 mod whole_plan;
 
 pub use call::{call, error_response};
-pub use explain::{ExplainRequest, ExplainSummary, ExplainVerdict, Explanations, KindCount, explain, explain_reads};
+pub use explain::{ExplainRequest, ExplainSummary, ExplainVerdict, Explanations, KindCount, explain};
 pub use fleet::{
     ClusterAnswer, ClusterSummary, DetectFleetRequest, FleetRequest, FleetSigns, FleetSummary, FleetVerdict, InputFile,
     detect_fleet, summarize_fleet,
 };
 pub use identity::Identity;
+pub use inventory::{
+    InventoryAnswer, InventoryPurpose, InventoryQuery, InventoryRequest, InventoryScope, TakenInventory, take_inventory,
+};
 pub use kinds::{KindInfo, Kinds, KindsRequest, kinds};
 pub use rbac::{Rbac, RbacRequest, RbacRole, RbacRule, rbac};
 pub use reads::{Reads, ReadsRequest, load, metrics_reads, reads};

@@ -81,6 +81,7 @@ pub(super) trait AnyArea {
     fn explained(&self) -> Vec<(usize, Kind<'_>)>;
     fn explain(&self, explainer: usize, inquiry: &mut Inquiry<'_>, object: &Object) -> Result<Option<Diagnosis>>;
     fn explained_with(&self, world: &Store, part: &Object) -> Vec<Object>;
+    fn signs_of_presence(&self) -> &'static [Kind<'static>];
     fn is_present(&self, world: &Store) -> bool;
     fn with_namespaces(&self, objects: Vec<Object>, given: GivenNamespace<'_>) -> Vec<Object>;
 }
@@ -110,6 +111,10 @@ impl<A: Area> AnyArea for A {
 
     fn explained_with(&self, world: &Store, part: &Object) -> Vec<Object> {
         A::explained_with(world, part)
+    }
+
+    fn signs_of_presence(&self) -> &'static [Kind<'static>] {
+        A::SIGNS_OF_PRESENCE
     }
 
     fn is_present(&self, world: &Store) -> bool {

@@ -49,7 +49,7 @@ macro_rules! table {
 table! {
     "plan" => api::plan, "What all controllers would do now, until nothing more changes";
     "explain" => api::explain, "Why objects are failed, stuck or waiting, what happens next, and what a person can do";
-    "explainReads" => api::explain_reads, "The objects that a host must load for those explanations";
+    "inventory.take" => api::take_inventory, "The queries that load a cluster for a question, and then its objects";
     "reads" => api::reads, "The objects that a host must load for one pass of a reconciler";
     "watches" => api::watches, "The objects that a host must watch for a reconciler";
     "triggerReads" => api::trigger_reads, "The objects that a host must load before it asks for a change's triggers";

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::bootstrap::deployment::in_user_cluster;
 use crate::engine::{GivenNamespace, Object, Simulation, Store};
 use crate::kube::{Json, Time};
-use crate::plan::{PlanSummary, WholePlan};
+use crate::plan::{Inventory, WholePlan};
 
 /// A world to run all controllers in.
 #[skip_serializing_none]
@@ -57,13 +57,23 @@ pub fn plan(request: &PlanRequest) -> Result<WholePlan> {
 
 /// As [`plan`]. After each target, `progress` hears how many are done and how many are known.
 pub fn plan_with_progress(request: &PlanRequest, progress: impl FnMut(usize, usize)) -> Result<WholePlan> {
-    let world = Store::of(as_served(&request.objects, request.now, &request.settings, request.namespace.as_deref())?)?;
+    let objects = as_served(&request.objects, request.now, &request.settings, request.namespace.as_deref())?;
+    let (inventories, world) = (inventories(&objects)?, Store::of(objects)?);
+    // Of several, one may have read as a neighbour what another asks about.
+    let unplanned = inventories.iter().flat_map(|it| &it.unplanned);
+    let unplanned = unplanned.filter(|it| it.lacks.is_some() || inventories.len() == 1).cloned().collect();
     let present = request.settings.areas().into_iter().filter(|area| area.is_present(&world));
     let controllers = present.flat_map(|area| area.controllers()).collect();
-    let mut simulation = Simulation::new(world, controllers);
+    let mut simulation = Simulation::new(world, controllers).leaving_out(unplanned);
     simulation.run_at(request.now, progress);
     let (reconciled, steps) = (simulation.reconciled() as u32, simulation.into_steps());
-    Ok(WholePlan { summary: PlanSummary::of(&steps), steps, reconciled })
+    Ok(WholePlan::new(steps, reconciled, inventories.iter().flat_map(Inventory::gaps).collect()))
+}
+
+/// The records of how the objects were read, if they have any.
+pub(super) fn inventories(objects: &[Object]) -> Result<Vec<Inventory>> {
+    let read = |object: &Object| Inventory::of(object.json()).map_err(|error| object.locate_error(error));
+    objects.iter().filter(|object| object.is(Inventory::KIND)).map(read).collect()
 }
 
 /// The objects with the namespace, uid, creation time and defaults that applying them would give.

@@ -55,9 +55,9 @@ fn failed(inquiry: &Inquiry<'_>, cluster: &Object, failure: &Failure, settings: 
         cause: format!("its first MachineDeployment cannot be created: {}", failure.message),
         ..Diagnosis::of_failure(failure)
     };
+    let seed = Query::get(Seed::KIND, &settings.seed_namespace, &settings.seed_name);
     let (evidence, advice) = match failure.reason.as_str() {
-        "SeedNotFound" if !inquiry.has_any(Seed::KIND) => {
-            let seed = Query::get(Seed::KIND, &settings.seed_namespace, &settings.seed_name);
+        "SeedNotFound" if !inquiry.has_read(&seed) && !inquiry.has_any(Seed::KIND) => {
             return Diagnosis::new(
                 Unknown,
                 &failure.reason,

@@ -20,6 +20,9 @@ pub(crate) trait Area: Default + DeserializeOwned + 'static {
     /// Every kind that the area's operations read.
     const KINDS: &'static [Kind<'static>];
 
+    /// Where targets are of common kinds: the kinds of which some object shows that the controllers are installed.
+    const SIGNS_OF_PRESENCE: &'static [Kind<'static>] = &[];
+
     /// The fields that the controllers rewrite with the time on every pass.
     const TIMESTAMP_FIELDS: &'static [&'static str] = &[];
 
@@ -43,9 +46,9 @@ pub(crate) trait Area: Default + DeserializeOwned + 'static {
         true
     }
 
-    /// Whether the whole plan runs the area at all. It matters where targets are of common kinds.
-    fn is_present(&self, _world: &Store) -> bool {
-        true
+    /// Whether the whole plan runs the area at all.
+    fn is_present(&self, world: &Store) -> bool {
+        Self::SIGNS_OF_PRESENCE.is_empty() || Self::SIGNS_OF_PRESENCE.iter().any(|kind| world.has_any(*kind))
     }
 
     /// The objects whose explanations cover one that has none of its own.
@@ -131,8 +134,11 @@ pub(crate) trait AnyController {
     fn watched(&self) -> Result<Vec<Query>>;
     fn triggers(&self, change: &Change, world: &Store) -> Result<Vec<Target>>;
     fn access(&self) -> Result<Vec<Access<'_>>>;
-    /// The objects that the whole plan runs it on.
-    fn targets(&self, world: &Store) -> Vec<Arc<Reference>>;
+    /// The kinds that the whole plan runs it on.
+    fn kinds(&self) -> Vec<Kind<'_>>;
+    fn targets(&self, world: &Store) -> Vec<Arc<Reference>> {
+        self.kinds().into_iter().flat_map(|kind| world.objects(kind, None)).map(Object::shared_reference).collect()
+    }
     fn pass(&self, draft: Draft<'_>, target: &Reference) -> Result<Plan>;
 }
 
@@ -167,9 +173,8 @@ impl<A: Area> AnyController for Bound<'_, A> {
         (self.controller.access)(self.settings)
     }
 
-    fn targets(&self, world: &Store) -> Vec<Arc<Reference>> {
-        let kinds = self.controller.planned.iter().flat_map(|planned| (planned.kinds)(self.settings));
-        kinds.flat_map(|kind| world.objects(kind, None)).map(Object::shared_reference).collect()
+    fn kinds(&self) -> Vec<Kind<'_>> {
+        self.controller.planned.iter().flat_map(|planned| (planned.kinds)(self.settings)).collect()
     }
 
     fn pass(&self, draft: Draft<'_>, target: &Reference) -> Result<Plan> {

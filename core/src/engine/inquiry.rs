@@ -4,10 +4,11 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use super::decode_cache::DecodeCache;
+use super::trace::Read;
 use super::{Controller, Draft, Object, Store};
 use crate::Result;
 use crate::kube::{Duration, Kind, Time};
-use crate::plan::{Diagnosis, MissingObjects, Plan, Query};
+use crate::plan::{Diagnosis, Inventory, MissingObjects, Places, Plan, Query};
 
 /// A controller that is running acts well within this time.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -25,7 +26,10 @@ pub(crate) struct Inquiry<'a> {
     now: Time,
     is_survey: bool,
     nameless: &'a [Object],
+    inventories: &'a [Inventory],
     found: DecodeCache,
+    /// What the reconcilers that were tried say they read, while someone wants to know.
+    rehearsed: Option<Vec<Query>>,
 }
 
 /// What one pass would come to.
@@ -37,7 +41,21 @@ pub(crate) struct Rehearsal {
 
 impl<'a> Inquiry<'a> {
     pub(crate) fn new(world: &'a mut Store, nameless: &'a [Object], now: Time, is_survey: bool) -> Self {
-        Self { world, now, is_survey, nameless, found: DecodeCache::default() }
+        Self { world, now, is_survey, nameless, inventories: &[], found: DecodeCache::default(), rehearsed: None }
+    }
+
+    /// With the records of what was asked of the cluster.
+    pub(crate) fn knowing(self, inventories: &'a [Inventory]) -> Self {
+        Self { inventories, ..self }
+    }
+
+    /// Says what `ask` reads. A reconciler's own word comes first, since it has selectors where a trace has none.
+    pub(crate) fn reads_of(mut self, ask: impl FnOnce(&mut Self)) -> Vec<Query> {
+        self.rehearsed = Some(Vec::new());
+        self.world.trace.get_mut().start();
+        ask(&mut self);
+        let traced = self.world.trace.get_mut().finish();
+        traced.iter().map(Read::query).chain(self.rehearsed.into_iter().flatten()).collect()
     }
 
     pub(crate) fn now(&self) -> Time {
@@ -70,9 +88,21 @@ impl<'a> Inquiry<'a> {
         on: &Object,
         settings: &S,
     ) -> Result<Rehearsal> {
-        Draft::new(self.world, time).for_people().rehearse(on, |draft| {
-            controller.planned.as_ref().map_or(Ok(()), |planned| (planned.pass)(draft, on.reference(), settings))
-        })
+        let pass = |world: &mut Store| {
+            Draft::new(world, time).for_people().rehearse(on, |draft| {
+                controller.planned.as_ref().map_or(Ok(()), |planned| (planned.pass)(draft, on.reference(), settings))
+            })
+        };
+        let Some(queries) = &mut self.rehearsed else {
+            return pass(self.world);
+        };
+        let outer = self.world.trace.take();
+        let said = (controller.reads)(self.world, &on.target(), settings).unwrap_or_default();
+        let ((rehearsal, traced), places) = (self.world.traced(pass), Places::of(&said));
+        let further: Vec<_> = traced.iter().map(Read::query).filter(|query| !places.cover(query)).collect();
+        queries.extend(said.into_iter().chain(further).map(|query| query.on_behalf_of(on.reference())));
+        self.world.trace.replace(outer);
+        rehearsal
     }
 
     /// Works out what many explanations need, once for all of them.
@@ -80,9 +110,15 @@ impl<'a> Inquiry<'a> {
         self.found.derived(0, find)
     }
 
-    /// Set if no object of the kind is there. A dump does not say whether it was left out, or there is none.
+    /// Whether the cluster was asked, so that what is not among the objects does not exist.
+    pub(crate) fn has_read(&self, query: &Query) -> bool {
+        self.inventories.iter().any(|inventory| inventory.has_read(query))
+    }
+
+    /// Set if no object of the kind is there, and it may have been left out.
     pub(crate) fn missing(&self, kind: Kind<'_>, namespace: Option<&str>, tells: &str) -> Option<MissingObjects> {
-        let is_missing = self.objects(kind, namespace).next().is_none();
+        let is_missing =
+            self.objects(kind, namespace).next().is_none() && !self.has_read(&Query::list(kind, namespace));
         let missing = is_missing.then(|| MissingObjects::new(Query::list(kind, namespace), tells))?;
         Some(if kind.namespaced && namespace.is_none() { missing.everywhere() } else { missing })
     }

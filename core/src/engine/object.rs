@@ -155,6 +155,12 @@ impl Object {
         Self { reference, ..self.with_metadata(&ObjectMeta::named(namespace, "")) }
     }
 
+    pub(crate) fn without_namespace(self) -> Self {
+        let reference = Arc::new(Reference { namespace: String::new(), ..self.reference().clone() });
+        let removal = patch::object_of([("metadata", patch::object_of([("namespace", Raw::NULL)]).raw())]);
+        Self { reference, json: self.json.patched(&removal), ..self }
+    }
+
     /// With the `uid` and `creationTimestamp` that an API server would have given it, where it lacks them.
     pub(crate) fn served(self, now: Time) -> Self {
         let lacks = |field| self.meta_field(field).is_none_or(|value| value.text() == "\"\"");

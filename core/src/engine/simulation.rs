@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::trace::Read;
 use super::{AnyController, Draft, Store};
 use crate::kube::{Reference, Time};
-use crate::plan::{Failure, Plan, Step};
+use crate::plan::{Failure, Plan, Query, Step, Unplanned};
 use crate::{Error, ErrorCode, Result, limits};
 
 /// A target runs again only when something that it read has changed, or its `requeueAfter` has passed.
@@ -15,7 +15,12 @@ pub(crate) struct Simulation<'a> {
     controllers: Vec<Box<dyn AnyController + 'a>>,
     histories: BTreeMap<(&'static str, Arc<Reference>), History>,
     steps: Vec<Step>,
+    /// The objects that no controller is run on, each with what it lacks until a step has said so.
+    left_out: BTreeMap<Reference, Option<String>>,
 }
+
+/// Hears what each pass has read.
+type Listener<'a> = &'a mut dyn FnMut(&Reference, &[Read]);
 
 /// What is remembered of one controller's passes over one target.
 #[derive(Default)]
@@ -33,13 +38,26 @@ struct History {
 
 impl<'a> Simulation<'a> {
     pub(crate) fn new(world: Store, controllers: Vec<Box<dyn AnyController + 'a>>) -> Self {
-        Self { world, controllers, histories: BTreeMap::new(), steps: Vec::new() }
+        Self { world, controllers, histories: BTreeMap::new(), steps: Vec::new(), left_out: BTreeMap::new() }
+    }
+
+    pub(crate) fn leaving_out(self, unplanned: Vec<Unplanned>) -> Self {
+        Self { left_out: unplanned.into_iter().map(|it| (it.object, it.lacks)).collect(), ..self }
     }
 
     /// Sets the clock, and runs until only bookkeeping changes. Call it again with a later time to go on from there.
     /// After each target, `progress` hears how many are done and how many are known.
-    pub(crate) fn run_at(&mut self, now: Time, mut progress: impl FnMut(usize, usize)) {
-        let Self { world, controllers, histories, steps } = self;
+    pub(crate) fn run_at(&mut self, now: Time, progress: impl FnMut(usize, usize)) {
+        self.run(now, progress, &mut |_, _| ());
+    }
+
+    /// Runs as [`Self::run_at`] does, only to tell `hear` of all that each target reads.
+    pub(crate) fn reads_at(mut self, now: Time, mut hear: impl FnMut(&Reference, Query)) {
+        self.run(now, |_, _| (), &mut |target, reads| reads.iter().for_each(|read| hear(target, read.query())));
+    }
+
+    fn run(&mut self, now: Time, mut progress: impl FnMut(usize, usize), hear: Listener<'_>) {
+        let Self { world, controllers, histories, steps, left_out } = self;
         for history in histories.values_mut() {
             history.passes = usize::from(history.requeue_at.is_none_or(|time| time > now));
         }
@@ -50,8 +68,12 @@ impl<'a> Simulation<'a> {
                 let targets = controller.targets(world);
                 known += targets.len();
                 for target in targets {
-                    let history = histories.entry((controller.op(), target.clone())).or_default();
-                    Run { controller, target: &target, history, now }.settle(world, steps);
+                    if let Some(lacks) = left_out.get_mut(&*target) {
+                        steps.extend(lacks.take().map(|lacks| unreadable(controller, &target, &lacks)));
+                    } else {
+                        let history = histories.entry((controller.op(), target.clone())).or_default();
+                        Run { controller, target: &target, history, now }.settle(world, steps, hear);
+                    }
                     done += 1;
                     progress(done, known);
                 }
@@ -91,10 +113,11 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn settle(mut self, world: &mut Store, steps: &mut Vec<Step>) {
+    fn settle(mut self, world: &mut Store, steps: &mut Vec<Step>, hear: Listener<'_>) {
         while self.history.is_due(world) {
             self.history.passes += 1;
             let mut plan = self.pass(world).unwrap_or_else(|error| failed(&error));
+            hear(self.target, &self.history.reads);
             self.history.requeue_at = plan.requeue_after.map(|delay| self.now + delay);
             for texts in [&mut plan.notes, &mut plan.warnings] {
                 texts.retain(|text| self.history.said.insert(text.clone()));
@@ -122,6 +145,12 @@ impl Run<'_> {
         self.history.seen = if has_moved { before } else { world.revision() };
         plan
     }
+}
+
+fn unreadable(controller: &dyn AnyController, object: &Reference, lacks: &str) -> Step {
+    let failure = Failure::new("ObjectsUnread", format!("{object} is not planned, as {lacks} cannot be read"));
+    let plan = Plan { failure: Some(failure), ..Plan::default() };
+    Step { op: controller.op().into(), target: object.into(), object: object.clone(), plan }
 }
 
 fn failed(error: &Error) -> Plan {

@@ -44,3 +44,4 @@ pub use usage::{
     UsagePart, UsagePiece, UsagePoint, UsageSum, WorkloadUsage, find_usage, read_prometheus, sum_usage,
 };
 pub use warning::UsageWarning;
+pub(crate) use workload::advised_kinds;

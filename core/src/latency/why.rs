@@ -18,6 +18,7 @@ pub(super) const EXPLAINERS: &[Explainer<Settings>] =
 
 const POOL: Kind<'static> = Kind::cluster_wide("machineconfiguration.openshift.io/v1", "MachineConfigPool");
 const PROFILE: &str = "spec.workerLatencyProfile";
+const NO_PROFILE: &str = "no latency profile is set";
 const INSTALLING: &str = "NodeInstallerProgressing";
 /// A revision takes some minutes for each node.
 const LONG_ROLLOUT: Duration = Duration::from_secs(2 * 3600);
@@ -26,6 +27,9 @@ fn control_plane(inquiry: &mut Inquiry<'_>, operator: &Object, settings: &Settin
     let Some(config) = inquiry.get::<NodeConfig>("", CLUSTER)? else {
         let missing =
             MissingObjects::new(Query::get(NodeConfig::KIND, "", CLUSTER), "which latency profile is asked for");
+        if inquiry.has_read(&missing.query) {
+            return Ok(Some(Diagnosis::new(Well, "ProfileUpdated", NO_PROFILE)));
+        }
         return Ok(Some(
             Diagnosis::new(Unknown, "NodeConfigMissing", "the node config is not among the objects").lacking([missing]),
         ));
@@ -35,7 +39,7 @@ fn control_plane(inquiry: &mut Inquiry<'_>, operator: &Object, settings: &Settin
         (Some(failure), _) => failed(inquiry, operator, &config, failure, settings)?,
         (None, Some(waiting)) => rolling_out(operator, waiting, &plan, inquiry.now())?,
         (None, None) => {
-            let outcome = plan.notes.into_iter().next().unwrap_or_else(|| "no latency profile is set".into());
+            let outcome = plan.notes.into_iter().next().unwrap_or_else(|| NO_PROFILE.into());
             Diagnosis::new(Well, "ProfileUpdated", outcome)
         }
     }))
@@ -62,7 +66,7 @@ fn failed(
         let missing = absent.map(|name| {
             MissingObjects::new(Query::get(Kind::CONFIG_MAP, namespace, &name), "the arguments of that revision")
         });
-        let failed = failed.lacking(missing);
+        let failed = failed.lacking(missing.filter(|missing| !inquiry.has_read(&missing.query)));
         return Ok(if failed.missing.is_empty() { failed } else { Diagnosis { state: Unknown, ..failed } });
     }
     // A refusal ends in the route that is allowed.

@@ -21,6 +21,19 @@ pub struct WholePlan {
     /// How many of the objects some controller was run on.
     #[serde(default)]
     pub reconciled: u32,
+    /// What could not be read from the cluster, as its `Inventory` says. With any, the verdict is `invalid`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<String>,
+}
+
+impl WholePlan {
+    pub(crate) fn new(steps: Vec<Step>, reconciled: u32, unread: Vec<String>) -> Self {
+        let mut summary = PlanSummary::of(&steps);
+        if !unread.is_empty() {
+            summary.verdict = PlanVerdict::Invalid;
+        }
+        Self { steps, summary, reconciled, unread }
+    }
 }
 
 /// A saved plan may have no summary, and an empty one would read as "no changes".
@@ -29,11 +42,13 @@ struct SavedPlan {
     steps: Vec<Step>,
     #[serde(default)]
     reconciled: u32,
+    #[serde(default)]
+    unread: Vec<String>,
 }
 
 impl From<SavedPlan> for WholePlan {
-    fn from(SavedPlan { steps, reconciled }: SavedPlan) -> Self {
-        Self { summary: PlanSummary::of(&steps), steps, reconciled }
+    fn from(SavedPlan { steps, reconciled, unread }: SavedPlan) -> Self {
+        Self::new(steps, reconciled, unread)
     }
 }
 
@@ -74,7 +89,7 @@ pub enum PlanVerdict {
 }
 
 impl PlanSummary {
-    pub(crate) fn of(steps: &[Step]) -> Self {
+    fn of(steps: &[Step]) -> Self {
         let (mut effects, mut failed, mut bookkeeping) = (BTreeMap::new(), BTreeSet::new(), 0);
         for step in steps {
             failed.extend(step.plan.failure.as_ref().map(|_| &step.object));

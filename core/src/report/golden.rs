@@ -34,6 +34,7 @@ impl Golden {
     pub fn of(plan: &WholePlan, pinned: Option<&str>) -> Self {
         let (mut page, mut steps) = (Page::default(), 0);
         page.line(HEADING);
+        plan.unread.iter().for_each(|gap| page.line(&format!("# Incomplete: {gap}")));
         for step in &plan.steps {
             let start = page.text.len();
             page.line("");

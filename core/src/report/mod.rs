@@ -11,4 +11,5 @@ pub use fields::FieldChange;
 pub(crate) use fields::differing_within;
 pub use golden::Golden;
 pub(crate) use messages::fit_for_people;
+pub(crate) use redaction::each_credential;
 pub use redaction::sounds_secret;

@@ -3,6 +3,8 @@
 //! Text is shown only in a field that is known to be harmless, and only if it has a harmless form. So a field that
 //! nobody thought of is hidden.
 
+use serde_json::Value;
+
 use crate::kube::json::{Raw, Shape};
 
 /// A field is harmless if the last word of its name is one of these, or its plural.
@@ -71,6 +73,14 @@ impl<'a> Place<'a> {
         }
     }
 
+    fn suggests_credential(self, text: &str) -> bool {
+        let is_free_text = has(FREE_TEXT, self.key) || has(FREE_TEXT, self.parent);
+        let is_doubtful = self.is_secret || self.key == "value" || last_word(self.key).eq_ignore_ascii_case("key");
+        // Under `status.credentials` Gardener keeps how far they are rotated, and an autoscaler's load is a `value`.
+        let is_plain = self.is_harmless() || has("phase publicKey", self.key) || has("current target", self.parent);
+        is_free_text || sounds_secret(self.key) || (is_doubtful && !is_plain) || !has_harmless_form(text)
+    }
+
     fn is_harmless(self) -> bool {
         match self.parent {
             "annotations" => self.key.split_once('/').is_some_and(|(domain, _)| {
@@ -87,6 +97,23 @@ impl<'a> Place<'a> {
                 }
             }
         }
+    }
+}
+
+/// Visits each text that may be a credential, with its path. Unlike what people are shown, the rest of an object has to
+/// stay usable, so here a text must give a reason.
+pub(crate) fn each_credential(object: &mut Value, visit: &mut dyn FnMut(&str, &mut String)) {
+    visit_credentials(object, Place::default(), "", visit);
+}
+
+fn visit_credentials(value: &mut Value, place: Place<'_>, path: &str, visit: &mut dyn FnMut(&str, &mut String)) {
+    match value {
+        Value::Object(members) => members.iter_mut().for_each(|(key, member)| {
+            visit_credentials(member, place.member(key), format!("{path}.{key}").trim_start_matches('.'), visit);
+        }),
+        Value::Array(items) => items.iter_mut().for_each(|item| visit_credentials(item, place, path, visit)),
+        Value::String(text) if !text.is_empty() && place.suggests_credential(text) => visit(path, text),
+        _ => {}
     }
 }
 

@@ -4,6 +4,7 @@ mod compatibility;
 mod conformance;
 mod hostile;
 mod imports;
+mod inventory;
 mod rbac;
 mod released;
 mod typed;

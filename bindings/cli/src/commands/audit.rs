@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use reckon_core::api::{ClusterAnswer, Settings};
+use reckon_core::api::{ClusterAnswer, InventoryPurpose, InventoryRequest, Settings};
 use reckon_core::worker::{self, AuditRequest, AuditVerdict};
 
 use crate::error::{Error, Result, Status};
@@ -16,7 +16,7 @@ use crate::output::{BOLD, Format, RED, YELLOW, counted, plain, styled};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  kubectl get workers,clusters,machinedeployments -A -o json | reckon audit -f -
+  reckon audit --live -A --garden-context garden
   reckon audit -f seed.json --scheme v2
   reckon audit --fleet seeds/
 
@@ -61,6 +61,12 @@ impl Question for AuditRequest {
         // The core never saw what could not be read.
         audit.passed &= manifests.faults.is_empty();
         Ok(audit)
+    }
+
+    fn inventory(&self) -> InventoryRequest {
+        let mut request = input::overlaid(InventoryPurpose::Audit, input::or_now(None), self.namespace.clone());
+        request.settings.worker.clone_from(&self.settings);
+        request
     }
 
     fn enter(&self, audit: &worker::Audit, entry: &mut ClusterAnswer) {

@@ -6,6 +6,7 @@ mod call;
 mod catalog;
 mod check;
 mod diff;
+mod dump;
 mod hpa;
 mod metrics;
 mod plan;
@@ -24,6 +25,7 @@ pub(crate) enum Command {
     Metrics(metrics::Metrics),
     #[command(flatten)]
     Hpa(hpa::Command),
+    Dump(dump::Dump),
     Call(call::Call),
     Ops(catalog::Ops),
     Schema(catalog::Schema),
@@ -41,6 +43,7 @@ impl Command {
             Self::Calendar(command) => command.run(),
             Self::Metrics(command) => command.run(),
             Self::Hpa(command) => command.run(),
+            Self::Dump(command) => command.run(),
             Self::Call(command) => command.run(),
             Self::Ops(command) => command.run(),
             Self::Schema(command) => command.run(),

@@ -15,6 +15,7 @@ use crate::Result;
 use crate::bootstrap::deployment::in_user_cluster;
 use crate::engine::{GivenNamespace, Object};
 use crate::kube::{Json, Reference, Time};
+use crate::plan::Query;
 use pairing::Pair;
 
 /// Manifests, and the objects that they replace.
@@ -101,7 +102,16 @@ pub fn check(request: &CheckRequest) -> Result<Check> {
 }
 
 /// As [`check`]. After each object, `progress` hears how many are done and how many there are.
-pub fn check_with_progress(request: &CheckRequest, mut progress: impl FnMut(usize, usize)) -> Result<Check> {
+pub fn check_with_progress(request: &CheckRequest, progress: impl FnMut(usize, usize)) -> Result<Check> {
+    run(request, progress).map(|(check, _)| check)
+}
+
+/// What the rules look up, judging by the `old` objects so far.
+pub(crate) fn check_reads(request: &CheckRequest) -> Result<Vec<Query>> {
+    run(request, |_, _| ()).map(|(_, reviewer)| reviewer.into_queries())
+}
+
+fn run(request: &CheckRequest, mut progress: impl FnMut(usize, usize)) -> Result<(Check, Reviewer<'_>)> {
     let namespace = GivenNamespace::new(request.namespace.as_deref());
     let [old, new] = [Object::listed(&request.old, "old")?, Object::all(&request.objects)?]
         .map(|objects| objects.into_iter().map(in_user_cluster).collect::<Vec<_>>());
@@ -121,7 +131,7 @@ pub fn check_with_progress(request: &CheckRequest, mut progress: impl FnMut(usiz
         }
         progress(done, pairs.len());
     }
-    Ok(check)
+    Ok((check, reviewer))
 }
 
 /// Finds what the rules deny in single edits, under their own severities.

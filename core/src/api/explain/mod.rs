@@ -4,15 +4,18 @@ mod subject;
 mod types;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::slice;
 
 pub use types::{ExplainRequest, ExplainSummary, ExplainVerdict, Explanations, KindCount};
 
-use self::subject::Subject;
-use super::Reads;
-use super::whole_plan::as_served;
+pub(super) use self::subject::Subject;
+use super::Settings;
+use super::settings::AnyArea;
+use super::whole_plan::{as_served, inventories};
 use crate::Result;
 use crate::engine::{Inquiry, Object, Store};
-use crate::plan::{Diagnosis, Explanation, Failure, MissingObjects, ObjectState};
+use crate::kube::Kind;
+use crate::plan::{Diagnosis, Explanation, Failure, Inventory, MissingObjects, ObjectState, Query};
 use crate::report::fit_for_people;
 
 /// Says of each object that is not well how it is, why, what happens next and what a person can do.
@@ -36,9 +39,11 @@ use crate::report::fit_for_people;
 pub fn explain(request: &ExplainRequest) -> Result<Explanations> {
     let subject = request.subject.as_deref().map(Subject::parse).transpose()?;
     let mut given = Given::of(request)?;
-    let chosen = subject.map(|subject| subject.find(&given.named, &given.world, request)).transpose()?;
-    let mut inquiry = Inquiry::new(&mut given.world, &given.nameless, request.now, chosen.is_none());
-    let mut explanations = examine(&mut inquiry, request, chosen.as_deref());
+    let (settings, namespace) = (&request.settings, request.namespace.as_deref());
+    let chosen = subject.map(|subject| subject.find(&given.named, &given.world, settings, namespace)).transpose()?;
+    let (subjects, inventories) = (subjects(&given.world, settings, chosen.as_deref()), inventories(&given.nameless)?);
+    let inquiry = Inquiry::new(&mut given.world, &given.nameless, request.now, chosen.is_none());
+    let mut explanations = examine(&mut inquiry.knowing(&inventories), subjects);
 
     let (well, unseen) = (count_well(&explanations), unseen(&explanations));
     let examined = explanations.len() as u32;
@@ -51,25 +56,37 @@ pub fn explain(request: &ExplainRequest) -> Result<Explanations> {
         unseen
     };
     explanations.iter_mut().for_each(|explanation| finish(&mut explanation.diagnosis));
-    Ok(Explanations { summary: ExplainSummary::of(&explanations, &well, examined), explanations, well, unseen })
+    let mut summary = ExplainSummary::of(&explanations, &well, examined);
+    if inventories.iter().any(|inventory| !inventory.failed.is_empty()) {
+        summary.verdict = ExplainVerdict::Invalid;
+    }
+    Ok(Explanations { summary, explanations, well, unseen })
 }
 
-/// Says which `objects` [`explain`] looks at, whatever its `subject`. A host runs the queries and asks again until none
-/// is new. Secrets go in without their `data`.
-///
-/// ```
-/// use reckon_core::api::{ExplainRequest, explain_reads};
-///
-/// let reads = explain_reads(&ExplainRequest::new(Vec::new(), "2027-01-06T07:00:00Z".parse()?))?;
-/// assert!(reads.queries.iter().any(|query| query.kind == "HorizontalPodAutoscaler"));
-/// assert!(reads.queries.iter().all(|query| query.kind != "Pod"));
-/// # Ok::<(), reckon_core::Error>(())
-/// ```
-pub fn explain_reads(request: &ExplainRequest) -> Result<Reads> {
-    let Given { mut world, nameless, .. } = Given::of(request)?;
-    let (_, reads) =
-        world.traced(|world| examine(&mut Inquiry::new(world, &nameless, request.now, false), request, None));
-    Ok(Reads::of(reads.iter().map(|read| read.query()).collect()))
+/// The kinds to load first. A part of something else, such as a Machine, may be of anything that is explained.
+pub(super) fn kinds_for<'s>(subject: Option<&Subject<'_>>, settings: &'s Settings) -> Vec<Kind<'s>> {
+    let explained = settings.areas().into_iter().flat_map(|area| area.explained()).map(|(_, kind)| kind);
+    let (named, others): (Vec<_>, Vec<_>) = explained.partition(|kind| subject.is_none_or(|it| it.is_of(*kind)));
+    if !named.is_empty() {
+        return named;
+    }
+    let parts = super::kinds::all().filter(|kind| subject.is_some_and(|it| it.is_of(*kind)));
+    others.into_iter().chain(parts.collect::<Vec<_>>()).collect()
+}
+
+/// What explaining the objects so far looks at.
+pub(super) fn reads(
+    world: &mut Store,
+    subject: Option<&Subject<'_>>,
+    settings: &Settings,
+    inventory: &Inventory,
+) -> Vec<Query> {
+    let of_kinds = kinds_for(subject, settings).into_iter().flat_map(|kind| world.objects(kind, None));
+    let candidates: Vec<_> = of_kinds.cloned().collect();
+    let chosen = subject.map(|subject| subject.find(&candidates, world, settings, Some(&inventory.namespace)));
+    let subjects = subjects(world, settings, chosen.map(Result::unwrap_or_default).as_deref());
+    let inquiry = Inquiry::new(world, &[], inventory.read_at, subject.is_none()).knowing(slice::from_ref(inventory));
+    inquiry.reads_of(|inquiry| drop(examine(inquiry, subjects)))
 }
 
 struct Given {
@@ -86,25 +103,35 @@ impl Given {
     }
 }
 
-/// In the order of the areas and their explainers. One malformed object does not stop the others.
-fn examine(inquiry: &mut Inquiry<'_>, request: &ExplainRequest, chosen: Option<&[Object]>) -> Vec<Explanation> {
+/// An object, with its area and the number of its explainer there.
+type Case<'s> = (&'s dyn AnyArea, usize, Object);
+
+/// In the order of the areas and their explainers.
+fn subjects<'s>(world: &Store, settings: &'s Settings, chosen: Option<&[Object]>) -> Vec<Case<'s>> {
     let chosen: Option<BTreeSet<_>> = chosen.map(|objects| objects.iter().map(Object::reference).collect());
-    let mut explanations = Vec::new();
-    for area in request.settings.areas() {
+    let is_chosen = |object: &&Object| chosen.as_ref().is_none_or(|chosen| chosen.contains(object.reference()));
+    let mut cases = Vec::new();
+    for area in settings.areas() {
         for (explainer, kind) in area.explained() {
-            let objects = inquiry.objects(kind, None);
-            let objects = objects.filter(|it| chosen.as_ref().is_none_or(|chosen| chosen.contains(it.reference())));
-            for object in objects.cloned().collect::<Vec<_>>() {
-                let diagnosis = area.explain(explainer, inquiry, &object).unwrap_or_else(|error| {
-                    let failure = Diagnosis::of_failure(&Failure::caused_by(Failure::INVALID_OBJECT, &error));
-                    Some(Diagnosis { state: ObjectState::Unknown, next: Vec::new(), ..failure })
-                });
-                let object = object.reference().clone();
-                explanations.extend(diagnosis.map(|diagnosis| Explanation { object, diagnosis }));
-            }
+            cases.extend(world.objects(kind, None).filter(is_chosen).map(|object| (area, explainer, object.clone())));
         }
     }
-    explanations
+    cases
+}
+
+/// One malformed object does not stop the others.
+fn examine(inquiry: &mut Inquiry<'_>, cases: Vec<Case<'_>>) -> Vec<Explanation> {
+    let explain = |(area, explainer, object): Case<'_>| {
+        let diagnosis = area.explain(explainer, inquiry, &object).unwrap_or_else(|error| {
+            let failure = Diagnosis::of_failure(&Failure::caused_by(Failure::INVALID_OBJECT, &error));
+            Some(Diagnosis { state: ObjectState::Unknown, next: Vec::new(), ..failure })
+        });
+        let mut diagnosis = diagnosis?;
+        // It would be no use to fetch these again.
+        diagnosis.missing.retain(|missing| !inquiry.has_read(&missing.query));
+        Some(Explanation { object: object.reference().clone(), diagnosis })
+    };
+    cases.into_iter().filter_map(explain).collect()
 }
 
 fn well(explanations: &[Explanation]) -> impl Iterator<Item = &Explanation> {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::ExplainRequest;
+use crate::api::Settings;
 use crate::api::kinds::plural;
 use crate::engine::{Object, Store};
-use crate::kube::{Reference, in_words, listed, quoted};
+use crate::kube::{Kind, Reference, in_words, listed, quoted};
 use crate::{Error, Result};
 
 /// The short names that kubectl knows for the kinds that are explained.
@@ -21,7 +21,7 @@ const SHORT_NAMES: [(&str, &str); 9] = [
     ("sts", "StatefulSet"),
 ];
 
-pub(super) struct Subject<'a> {
+pub(in crate::api) struct Subject<'a> {
     written: &'a str,
     /// In lower case.
     kind: String,
@@ -31,7 +31,7 @@ pub(super) struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub(super) fn parse(written: &'a str) -> Result<Self> {
+    pub(in crate::api) fn parse(written: &'a str) -> Result<Self> {
         let parts: Vec<_> = written.splitn(4, '/').collect();
         let (kind, namespace, name) = match *parts {
             _ if parts.contains(&"") => None,
@@ -48,10 +48,17 @@ impl<'a> Subject<'a> {
     }
 
     /// The objects to explain. A part of something else stands for that, as a Machine does for its Worker.
-    pub(super) fn find(&self, objects: &[Object], world: &Store, request: &ExplainRequest) -> Result<Vec<Object>> {
-        let of_kind: Vec<_> = objects.iter().filter(|object| self.is_kind_of(object.reference())).collect();
+    pub(super) fn find(
+        &self,
+        objects: &[Object],
+        world: &Store,
+        settings: &Settings,
+        namespace: Option<&str>,
+    ) -> Result<Vec<Object>> {
+        let of_kind: Vec<_> =
+            objects.iter().filter(|it| self.names(&it.reference().kind, it.reference().group())).collect();
         let mut named: Vec<_> = of_kind.iter().copied().filter(|object| self.is_name_of(object.reference())).collect();
-        let is_near = |object: &&Object| Some(object.namespace()) == request.namespace.as_deref();
+        let is_near = |object: &&Object| Some(object.namespace()) == namespace;
         if named.iter().any(is_near) {
             named.retain(is_near);
         }
@@ -59,7 +66,7 @@ impl<'a> Subject<'a> {
             return Err(self.absence(&of_kind));
         };
 
-        let areas = request.settings.areas();
+        let areas = settings.areas();
         let explained: Vec<_> = areas.iter().flat_map(|area| area.explained()).map(|(_, kind)| kind).collect();
         let stands_for = |object: &&Object| match explained.iter().any(|kind| object.is(*kind)) {
             true => vec![(*object).clone()],
@@ -73,9 +80,17 @@ impl<'a> Subject<'a> {
         Ok(found)
     }
 
-    fn is_kind_of(&self, object: &Reference) -> bool {
-        (object.kind.eq_ignore_ascii_case(&self.kind) || plural(&object.kind) == self.kind)
-            && self.group.is_none_or(|group| object.group().starts_with(group))
+    pub(in crate::api) fn namespace(&self) -> Option<&'a str> {
+        self.namespace
+    }
+
+    pub(in crate::api) fn is_of(&self, kind: Kind<'_>) -> bool {
+        self.names(kind.name, kind.group())
+    }
+
+    fn names(&self, kind: &str, group: &str) -> bool {
+        (kind.eq_ignore_ascii_case(&self.kind) || plural(kind) == self.kind)
+            && self.group.is_none_or(|start| group.starts_with(start))
     }
 
     fn is_name_of(&self, object: &Reference) -> bool {

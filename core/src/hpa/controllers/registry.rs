@@ -107,14 +107,12 @@ impl Area for Settings {
         why::RESOURCE_QUOTA,
     ];
 
+    const SIGNS_OF_PRESENCE: &'static [Kind<'static>] = &[Policy::KIND, PolicyRecommendation::KIND];
+
     const TIMESTAMP_FIELDS: &'static [&'static str] = &["generatedAt", "lastTransitionTime", "queuedForExecutionAt"];
 
     fn explained_with(world: &Store, part: &Object) -> Vec<Object> {
         why::explained_with(world, part)
-    }
-
-    fn is_present(&self, world: &Store) -> bool {
-        world.has_any(Policy::KIND) || world.has_any(PolicyRecommendation::KIND)
     }
 }
 

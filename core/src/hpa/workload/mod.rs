@@ -27,6 +27,11 @@ use crate::{Error, Result};
 const WORKLOADS: [Kind<'static>; 4] = [Kind::DEPLOYMENT, Kind::STATEFUL_SET, ROLLOUT, Kind::DEPLOYMENT_CONFIG];
 const AUTOSCALERS: [Kind<'static>; 2] = [Kind::HPA, SCALED_OBJECT];
 
+/// All that advice on a workload reads.
+pub(crate) fn advised_kinds() -> Vec<Kind<'static>> {
+    [&WORKLOADS[..], &AUTOSCALERS, &[Kind::POD, Kind::LIMIT_RANGE, Kind::DISRUPTION_BUDGET]].concat()
+}
+
 /// The objects of a request. A manifest often leaves its namespace to `kubectl`, so an empty one on either side of a
 /// reference matches.
 pub(super) struct World {
@@ -43,8 +48,7 @@ pub(super) struct World {
 
 impl World {
     pub(super) fn new(objects: &[Json], namespace: Option<&str>) -> Result<Self> {
-        let kinds = [&WORKLOADS[..], &AUTOSCALERS, &[Kind::POD, Kind::LIMIT_RANGE, Kind::DISRUPTION_BUDGET]].concat();
-        let objects = GivenNamespace::new(namespace).apply(Object::all(objects)?, &kinds, |_, _| None);
+        let objects = GivenNamespace::new(namespace).apply(Object::all(objects)?, &advised_kinds(), |_, _| None);
         let mut anywhere = BTreeMap::<_, Option<Object>>::new();
         for object in objects.iter().filter(|object| !object.is(Kind::POD)) {
             let key = [object.reference().group(), &object.reference().kind, object.name()].map(Into::into);

@@ -109,7 +109,7 @@ fn at_work(inquiry: &Inquiry<'_>, worker: &View<Worker>, plan: &Plan, holdup: Op
             Diagnosis::new(Stuck, &failure.reason, format!("its {operation} fails"))
                 .next("the controller tries again, with backoff", None)
         }
-        (Some(failure), _) => match unseen_by(worker, failure) {
+        (Some(failure), _) => match unseen_by(worker, failure).filter(|missing| !inquiry.has_read(&missing.query)) {
             Some(missing) => cannot_tell(operation, missing),
             None => {
                 let failed = Diagnosis::of_failure(failure);

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::path::Path;
 
 use reckon_core::kube::Duration;
 use reckon_core::upgrade::{self, StageOrder, StageOrderRequest, StagedCluster};
@@ -10,14 +9,14 @@ use serde::Serialize;
 
 use super::{Calendars, Format, Span, maintenance, upgrades};
 use crate::error::{Error, Result, Status};
-use crate::fleet::{self, Fleet, Member};
+use crate::fleet::{self, Clusters, Fleet, Member};
 use crate::output::{self, BOLD, IcsFile, RED, counted, plain, styled};
 
 #[derive(clap::Args)]
 pub(super) struct Stages {
-    /// With --fleet: the stages that a version goes through, such as staging,production. Each is a cluster's name, or a
+    /// For a fleet: the stages that a version goes through, such as staging,production. Each is a cluster's name, or a
     /// word in the names of several
-    #[arg(long, value_name = "STAGES", value_delimiter = ',', requires = "fleet", conflicts_with = "paths")]
+    #[arg(long, value_name = "STAGES", value_delimiter = ',')]
     order: Vec<String>,
     /// With --order: how long a stage must have run a version before the next takes it, such as 7d or 36h [default: 0s]
     #[arg(long, value_name = "DURATION", value_parser = gap, requires = "order")]
@@ -90,8 +89,8 @@ struct FleetCalendar {
     order: Option<StageOrder>,
 }
 
-pub(super) fn run(folder: &Path, span: &Span, stages: &Stages, format: Format) -> Result<Status> {
-    let mut members = fleet::ask_each(folder, span, false)?;
+pub(super) fn run(clusters: &Clusters, span: &Span, stages: &Stages, format: Format) -> Result<Status> {
+    let mut members = clusters.ask_each(span, false)?;
     // A stage that cannot be read does not hide the calendars of the others.
     let order = stages.are_given().then(|| stages.check(&mut members, span).inspect_err(output::report));
     let unchecked = if matches!(order, Some(Err(_))) { Status::BadInput } else { Status::Done };

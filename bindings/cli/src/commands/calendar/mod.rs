@@ -9,7 +9,7 @@ use std::io::{self, Write};
 
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
-use reckon_core::api::ClusterAnswer;
+use reckon_core::api::{ClusterAnswer, InventoryPurpose, InventoryRequest};
 use reckon_core::kube::{Json, Time};
 use reckon_core::upgrade::{self, CalendarRequest};
 use reckon_core::worker::{self, MaintenanceCalendar, MaintenanceCalendarRequest, MaintenanceProblemKind};
@@ -26,8 +26,7 @@ Examples:
   reckon calendar -f upgradeconfig.yaml
   reckon calendar -f manifests/ --from 2027-01-01 --until 2027-07-01 -o ics > upgrades.ics
   reckon calendar --fleet clusters/ --order staging,production --gap 7d
-  kubectl get upgradeconfigs,upgradejobs,upgradesuspensionwindows -A -o yaml | reckon calendar -f -
-  kubectl get shoots,cloudprofiles,namespacedcloudprofiles -A -o json | reckon calendar -f -
+  reckon calendar --live -A
 
 Exit status: 0 done; 1 a schedule is invalid or never fires, a stage could be ahead of the one before it, or a
 Shoot's maintenance is refused, has no target or is unknown; 2 bad input.")]
@@ -80,10 +79,12 @@ impl Calendar {
         let from = self.from.unwrap_or(now);
         let until = self.until.unwrap_or_else(|| a_year_after(from));
         let span = Span { now, from, until, namespace: self.namespace.given(), keeps_objects: self.stages.are_given() };
-        if let Some(folder) = self.clusters.fleet() {
+        if self.clusters.is_fleet() {
             // A fault in the flags is no cluster's.
             span.work_out(Vec::new()).map_err(|error| Error::at("--until", error.cause()))?;
-            return fleet::run(folder, &span, &self.stages, self.output);
+            return fleet::run(&self.clusters, &span, &self.stages, self.output);
+        } else if self.stages.are_given() {
+            return Err(Error::at("--order", "compares clusters; give --fleet DIR, or --context for each"));
         }
         let (calendars, manifests, verdict) = self.clusters.ask_one(&span)?;
         match self.output {
@@ -144,6 +145,10 @@ impl Question for Span {
         }
         maintenance.iter().for_each(|calendar| report_problems(calendar, manifests));
         Ok(calendars)
+    }
+
+    fn inventory(&self) -> InventoryRequest {
+        input::overlaid(InventoryPurpose::Calendar, self.now, self.namespace.clone())
     }
 
     fn enter(&self, calendars: &Calendars, entry: &mut ClusterAnswer) {

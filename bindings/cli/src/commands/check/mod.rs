@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use reckon_core::admission::{self, CheckRequest, CheckedObject, Settings};
-use reckon_core::api::ClusterAnswer;
+use reckon_core::api::{ClusterAnswer, InventoryPurpose, InventoryRequest};
 use reckon_core::kube::Time;
 use reckon_input::FleetFolder;
 
@@ -21,11 +21,12 @@ use report::Report;
 /// Run the admission rules on manifests, before they reach a cluster
 #[derive(clap::Args)]
 #[command(after_help = "\
-Each object is reviewed as a creation, or as an update if --old has one of its name. All others are its context.
+Each object is reviewed as a creation, or as an update if --old or the live cluster has one of its name. All others are its context.
 
 Examples:
   reckon check -f manifests/
   git show main:shoot.yaml | reckon check -f shoot.yaml --old -
+  reckon check --live -f manifests/
   reckon check --fleet rendered/ --old dumps/
 
 Exit status: 0 allowed, perhaps with warnings; 1 denied; 2 bad input.")]
@@ -52,12 +53,20 @@ pub(crate) struct Check {
 
 impl Check {
     pub(crate) fn run(self) -> Result<Status> {
+        if self.clusters.is_live() && !self.old.is_empty() {
+            return Err(Error::at(
+                "--old",
+                "the cluster has the old objects; to use files in its place, give --live=false",
+            ));
+        } else if self.clusters.is_live() && !self.clusters.has_files() {
+            return Err(Error::Usage("give the manifests to check with --filename PATH".into()));
+        }
         let settings: Settings = input::settings(self.settings.as_deref())?;
         settings.check().map_err(|error| Error::at("--settings", error))?;
         let mut request = CheckRequest::new(Vec::new());
         (request.prune, request.namespace) = (self.prune, self.namespace.given());
         (request.now, request.settings) = (Some(input::or_now(self.now)), settings);
-        let old_fleet = self.clusters.fleet().map(|folder| self.old_fleet(folder)).transpose()?.unwrap_or_default();
+        let old_fleet = self.clusters.folder().map(|folder| self.old_fleet(folder)).transpose()?.unwrap_or_default();
         Ok(self.clusters.answer(&Checking { request, old: &self.old, old_fleet }, self.output)?.into())
     }
 
@@ -89,23 +98,39 @@ struct Checking<'a> {
     old_fleet: BTreeMap<String, PathBuf>,
 }
 
-impl Question for Checking<'_> {
-    type Answer = Report;
-
-    fn ask(&self, new: &Manifests, cluster: Option<&str>) -> Result<Report> {
-        let paths = cluster.map_or(self.old, |name| self.old_fleet.get(name).map_or(&[], slice::from_ref));
-        let old = if paths.is_empty() { Manifests::default() } else { input::load(paths)? };
+impl Checking<'_> {
+    fn check(&self, new: &Manifests, old: &Manifests, cluster: Option<&str>) -> Result<Report> {
         let mut request = self.request.clone();
         (request.objects, request.old) = (new.objects.clone(), old.objects.clone());
+        request.namespace = request.namespace.or(old.inventory().map(|inventory| inventory.namespace().into()));
         let check = admission::check_with_progress(&request, fleet::counter(cluster, "checking"))?;
 
         let place = |result: &CheckedObject, field: &str| {
-            if result.deleted { &old } else { new }.place(result.position as usize, field)
+            if result.deleted { old } else { new }.place(result.position as usize, field)
         };
         for (result, error) in check.results.iter().filter_map(|result| Some((result, result.error.as_ref()?))) {
             output::report(&Error::at(place(result, ""), error));
         }
         Ok(Report::new(check, new.faults.len() + old.faults.len(), place))
+    }
+}
+
+impl Question for Checking<'_> {
+    type Answer = Report;
+
+    fn ask(&self, new: &Manifests, cluster: Option<&str>) -> Result<Report> {
+        let paths = cluster.map_or(self.old, |name| self.old_fleet.get(name).map_or(&[], slice::from_ref));
+        self.check(new, &input::load_if_given(paths)?, cluster)
+    }
+
+    fn inventory(&self) -> InventoryRequest {
+        let mut request = InventoryRequest::new(vec![InventoryPurpose::Check], input::or_now(self.request.now));
+        (request.namespace, request.admission) = (self.request.namespace.clone(), self.request.settings.clone());
+        request
+    }
+
+    fn ask_live(&self, live: &Manifests, given: &Manifests, cluster: Option<&str>) -> Result<Report> {
+        self.check(given, live, cluster)
     }
 
     fn enter(&self, report: &Report, entry: &mut ClusterAnswer) {

@@ -9,12 +9,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::slice;
 
+use reckon_core::api::{InventoryPurpose, InventoryRequest};
 use reckon_core::kube::{Duration, Time};
 use reckon_core::plan::Failure;
 use reckon_core::worker::{self, DiffRequest};
 
 use crate::error::{Error, Result, Status};
 use crate::input::{self, Manifests, Namespace, Scheme};
+use crate::live::Live;
 use crate::output;
 
 /// What git and diff call the missing side of a file that is added or deleted.
@@ -25,6 +27,7 @@ const NOTHING: &str = "/dev/null";
 #[command(after_help = "\
 Examples:
   reckon diff shoot.yaml edited.yaml
+  reckon diff --live edited.yaml
   kubectl get shoot prod -o yaml | reckon diff - edited.yaml -f nodes.yaml
   reckon diff main/shoots branch/shoots --exit-code -o markdown
   reckon diff fleet.json edited.yaml --no-prune --max-machines 5
@@ -33,10 +36,10 @@ Examples:
 
 Exit status: 0 done; 1 disruptive, unknown or refused, under --exit-code; 2 bad input.")]
 pub(crate) struct Diff {
-    /// The objects as they are: a file, a folder, - for standard input, or /dev/null for none
+    /// The objects as they are: a file, a folder, - for standard input, or /dev/null for none. With --live, leave it out
     before: PathBuf,
     /// What replaces them, whole
-    after: PathBuf,
+    after: Option<PathBuf>,
     /// What is live: Shoots, Clusters and profiles, and MachineDeployments or Nodes for the sizes; may be repeated
     #[arg(short = 'f', long = "filename", value_name = "PATH", num_args = 1..)]
     context: Vec<PathBuf>,
@@ -69,6 +72,8 @@ pub(crate) struct Diff {
     /// As --exit-code, but let the edit pass if it affects no more machines than this
     #[arg(long, value_name = "N")]
     max_machines: Option<u32>,
+    #[command(flatten)]
+    live: Live,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -83,17 +88,22 @@ enum Format {
 
 impl Diff {
     pub(crate) fn run(self) -> Result<Status> {
-        let [before, after] = [&self.before, &self.after].map(|path| match is_nothing(path) {
-            true => Ok(Manifests::default()),
-            false => input::load_any(slice::from_ref(path)),
-        });
-        let sides = [before?, after?, input::load_any(&self.context)?];
+        let sides = match (self.live.is_on(self.after.is_none()), &self.after) {
+            (false, Some(after)) => [load(&self.before)?, load(after)?, input::load_any(&self.context)?],
+            (true, None) => self.beside_the_cluster()?,
+            (false, None) => {
+                return Err(Error::Usage("give <BEFORE> and <AFTER>, or only the edit with --live".into()));
+            }
+            (true, Some(_)) => {
+                return Err(Error::at("--live", "the cluster has what was before, so give only the edit"));
+            }
+        };
         // An object that was left out would read as one that is created or deleted.
         if sides.iter().any(|side| !side.faults.is_empty()) {
             return Ok(Status::BadInput);
         }
         let diff = worker::diff(&self.request(&sides)).map_err(|error| explain(error, &sides))?;
-        self.require_subjects(&diff)?;
+        self.require_subjects(&diff, sides[0].inventory().is_some())?;
         match self.output {
             Format::Text => output::print_text(|out| text::write(out, &diff)),
             Format::Markdown => output::print_raw(|out| markdown::write(out, &diff)),
@@ -110,11 +120,24 @@ impl Diff {
         Ok(status.max(Status::no_if(is_gate && !diff.summary.acceptable)))
     }
 
+    /// The live objects are both what was before and the context.
+    fn beside_the_cluster(&self) -> Result<[Manifests; 3]> {
+        let after = input::load(slice::from_ref(&self.before))?;
+        let mut request = InventoryRequest::new(vec![InventoryPurpose::Diff], input::or_now(self.now));
+        request.namespace = self.namespace.given();
+        Ok([self.live.access.read(request, &after)?, after, input::load_any(&self.context)?])
+    }
+
     fn request(&self, [before, after, context]: &[Manifests; 3]) -> DiffRequest {
         let mut request = DiffRequest::new(before.objects.clone(), after.objects.clone());
         request.objects.clone_from(&context.objects);
         (request.namespace, request.now) = (self.namespace.given(), Some(input::or_now(self.now)));
         (request.no_prune, request.max_machines) = (self.no_prune, self.max_machines);
+        // Only the edit's surroundings are there, so nothing is missing from it. A dump is taken in the same way.
+        if let Some(inventory) = before.inventory() {
+            request.objects.extend_from_slice(&before.objects);
+            (request.no_prune, request.namespace) = (true, request.namespace.or(Some(inventory.namespace().into())));
+        }
         request.settings.scheme = self.scheme.map(Into::into);
         request.settings.scheme_before = self.scheme_before.map(Into::into);
         (request.settings.join_time, request.settings.drain_time) = (self.join_time, self.drain_time);
@@ -122,12 +145,13 @@ impl Diff {
     }
 
     /// A folder may be empty, but a file without any is more likely a failed `kubectl get` than a new cluster.
-    fn require_subjects(&self, diff: &worker::Diff) -> Result<()> {
+    fn require_subjects(&self, diff: &worker::Diff, is_from_a_cluster: bool) -> Result<()> {
         let (olds, news) = (diff.edits.iter().any(|edit| edit.in_before), diff.edits.iter().any(|edit| edit.in_after));
         // A dump of a fleet need not have the Shoot that is added to it.
-        let has_others = self.no_prune && diff.summary.kept > 0;
+        let has_others = is_from_a_cluster || (self.no_prune && diff.summary.kept > 0);
         let has_profiles = diff.summary.profiles > 0;
-        for (path, has_one) in [(&self.before, olds || has_others), (&self.after, news)] {
+        for (path, has_one) in [(&self.before, olds || has_others), (self.after.as_ref().unwrap_or(&self.before), news)]
+        {
             let may_be_empty = path.is_dir() || is_nothing(path);
             if !(has_one || (diff.edits.is_empty() && has_profiles) || (may_be_empty && !diff.edits.is_empty())) {
                 return Err(Error::at(path.display(), "holds no Shoot and no Worker"));
@@ -135,6 +159,10 @@ impl Diff {
         }
         Ok(())
     }
+}
+
+fn load(path: &PathBuf) -> Result<Manifests> {
+    if is_nothing(path) { Ok(Manifests::default()) } else { input::load_any(slice::from_ref(path)) }
 }
 
 fn is_nothing(path: &Path) -> bool {

@@ -13,11 +13,13 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
 
+use reckon_core::api::InventoryPurpose;
 use reckon_core::hpa::{Exclusion, FindUsageRequest, find_usage};
 use reckon_core::kube::{Duration, Json, Reference};
 
 use crate::error::{Error, Result, Status};
 use crate::input::{self, Manifests, Namespace};
+use crate::live::Live;
 use crate::output;
 
 const WORKLOADS: &str = "Deployment, StatefulSet, Rollout or DeploymentConfig";
@@ -42,8 +44,8 @@ impl Command {
 /// The flags of both commands.
 #[derive(clap::Args)]
 struct Shared {
-    /// A YAML or JSON file of manifests, a folder of them, or - for standard input; may be repeated
-    #[arg(short = 'f', long = "filename", value_name = "PATH", num_args = 1.., required_unless_present = "print_query")]
+    /// A YAML or JSON file of manifests, a folder of them, or - for standard input; may be repeated. With --live: what to apply
+    #[arg(short = 'f', long = "filename", value_name = "PATH", num_args = 1..)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     namespace: Namespace,
@@ -64,6 +66,8 @@ struct Shared {
     print_query: Option<Resource>,
     #[command(flatten)]
     usage: sources::Flags,
+    #[command(flatten)]
+    live: Live,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -85,8 +89,21 @@ fn share(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Shared {
+    /// From the files, or from the cluster with the files laid over it.
+    fn manifests(&self) -> Result<Manifests> {
+        let given = input::load_if_given(&self.paths)?;
+        if self.live.is_on(true) {
+            let request = input::overlaid(InventoryPurpose::Advice, input::or_now(None), self.namespace.given());
+            self.live.access.read(request, &given)
+        } else if self.paths.is_empty() && self.print_query.is_none() {
+            Err(Error::Usage("say where the workloads are, with --filename PATH or --live".into()))
+        } else {
+            Ok(given)
+        }
+    }
+
     fn print_query(&self) -> Result<Status> {
-        let manifests = if self.paths.is_empty() { Manifests::default() } else { input::load(&self.paths)? };
+        let manifests = self.manifests()?;
         let found = find_usage(&self.find(manifests.objects.clone()));
         let found = found.map_err(|error| manifests.explain(error))?;
         let query = if self.print_query == Some(Resource::Memory) { found.memory_query } else { found.query };

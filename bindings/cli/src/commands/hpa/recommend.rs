@@ -9,7 +9,7 @@ use super::answer::{Answer, Proposal};
 use super::sources::Recorded;
 use super::{Shared, WORKLOADS, each, object, summary, warn_once};
 use crate::error::{Error, Result, Status};
-use crate::input::{self, Manifests};
+use crate::input::Manifests;
 use crate::output::{self, Format, plain};
 
 /// Recommend an autoscaler for a workload, from its CPU usage
@@ -58,7 +58,7 @@ struct Report<'a> {
 
 impl Recommend {
     pub(super) fn run(self) -> Result<Status> {
-        let manifests = input::load(&self.shared.paths)?;
+        let manifests = self.shared.manifests()?;
         let sources = self.shared.usage.load()?;
         let (found, others) =
             sources.find(self.shared.find(manifests.objects.clone())).map_err(|error| manifests.explain(error))?;

@@ -74,7 +74,7 @@ struct Report<'a> {
 impl Replay {
     pub(super) fn run(self) -> Result<Status> {
         let settings: hpa::DecisionSettings = input::settings(self.settings.as_deref())?;
-        let base = input::load(&self.shared.paths)?;
+        let base = self.shared.manifests()?;
         let others = self.compare.iter().map(|path| input::load(slice::from_ref(path))).collect::<Result<Vec<_>>>()?;
         let sources = self.shared.usage.load()?;
         let mut jobs = Vec::new();

@@ -6,7 +6,7 @@ mod text;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use reckon_core::api::{self, ClusterAnswer, FleetVerdict, PlanRequest};
+use reckon_core::api::{self, ClusterAnswer, FleetVerdict, InventoryPurpose, InventoryRequest, PlanRequest};
 use reckon_core::kube::Time;
 use reckon_core::plan::{PlanVerdict, WholePlan};
 
@@ -22,7 +22,8 @@ Examples:
   reckon plan -f dump.yaml
   reckon plan -f manifests/ --now 2027-01-05T21:00:00Z --exit-code
   reckon plan --fleet dumps/
-  kubectl get workers,clusters,machinedeployments,machinesets,machineclasses -A -o json | reckon plan -f -
+  reckon plan --live -A
+  reckon plan --live -f edited.yaml
 
 Exit status: 0 done; 1 a controller fails, or something changes under --exit-code; 2 bad input.")]
 pub(crate) struct Plan {
@@ -80,6 +81,12 @@ impl Question for Planning {
             plan.summary.verdict = PlanVerdict::Invalid;
         }
         Ok(plan)
+    }
+
+    fn inventory(&self) -> InventoryRequest {
+        let mut request = input::overlaid(InventoryPurpose::Plan, self.request.now, self.request.namespace.clone());
+        request.settings.clone_from(&self.request.settings);
+        request
     }
 
     fn enter(&self, plan: &WholePlan, entry: &mut ClusterAnswer) {

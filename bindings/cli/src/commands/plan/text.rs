@@ -80,9 +80,8 @@ impl Printer<'_> {
     }
 
     fn failure(&self, failure: &Failure, subject: &Reference) -> String {
-        let position = self.manifests.position(failure.object.as_ref().unwrap_or(subject));
-        let place =
-            position.map(|position| self.manifests.place(position, failure.path.as_deref().unwrap_or_default()) + ": ");
+        let object = failure.object.as_ref().unwrap_or(subject);
+        let place = self.manifests.line_of(object, failure.path.as_deref().unwrap_or_default()).map(|line| line + ": ");
         let text = place.unwrap_or_default() + &failure.message + quoting_advice(&failure.message);
         format!("{} {}", styled(RED.bold(), "failed:"), plain(&text))
     }
@@ -95,7 +94,11 @@ impl Printer<'_> {
             format!("Plan: {created} to create, {updated} to change, {deleted} to delete{failed}.")
         } else if plan.steps.is_empty() {
             let objects = counted(self.manifests.objects.len(), "object");
-            format!("No changes: no controller has anything to do for the {objects} read.")
+            let extent = self.manifests.inventory().map(|inventory| format!("in {}", inventory.extent()));
+            format!(
+                "No changes: no controller has anything to do {}.",
+                extent.unwrap_or(format!("for the {objects} read"))
+            )
         } else {
             self.no_changes(plan.reconciled)
         };
@@ -120,9 +123,10 @@ impl Printer<'_> {
         let said: Vec<_> =
             counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect();
         let but = if said.is_empty() { String::new() } else { format!(", but {} above", said.join(" and ")) };
-        format!(
-            "No changes{but}. The controllers ran on {reconciled} of {}.",
-            counted(self.manifests.objects.len(), "object")
-        )
+        let ran_on = match self.manifests.inventory() {
+            Some(inventory) => format!("{} in {}", counted(reconciled, "object"), inventory.extent()),
+            None => format!("{reconciled} of {}", counted(self.manifests.objects.len(), "object")),
+        };
+        format!("No changes{but}. The controllers ran on {ran_on}.")
     }
 }

@@ -5,7 +5,9 @@ mod text;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use reckon_core::api::{self, ClusterAnswer, ExplainRequest, ExplainVerdict, Explanations};
+use reckon_core::api::{
+    self, ClusterAnswer, ExplainRequest, ExplainVerdict, Explanations, InventoryPurpose, InventoryRequest,
+};
 use reckon_core::kube::Time;
 
 use crate::error::{Error, Result, Status};
@@ -22,7 +24,8 @@ Where the objects do not tell, it names those that would.
 Examples:
   reckon why -f dump.yaml --now 2027-01-13T07:00:00Z
   reckon why --fleet dumps/
-  kubectl get hpa,deployments,pods,podmetrics -n shop -o yaml | reckon why hpa/checkout -f -
+  reckon why --live -A
+  reckon why hpa/checkout --live -n shop
 
 Exit status: 0 nothing is failed or stuck; 1 something is; 2 bad input, or the objects do not tell.")]
 pub(crate) struct Why {
@@ -67,6 +70,12 @@ impl Question for ExplainRequest {
             answer.summary.verdict = ExplainVerdict::Invalid;
         }
         Ok(answer)
+    }
+
+    fn inventory(&self) -> InventoryRequest {
+        let mut request = input::overlaid(InventoryPurpose::Explain, self.now, self.namespace.clone());
+        (request.subject, request.settings) = (self.subject.clone(), self.settings.clone());
+        request
     }
 
     fn enter(&self, answer: &Explanations, entry: &mut ClusterAnswer) {

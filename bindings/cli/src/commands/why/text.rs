@@ -62,7 +62,7 @@ fn block(Explanation { object, diagnosis, .. }: &Explanation, manifests: &Manife
 }
 
 fn place(Evidence { object, path, .. }: &Evidence, manifests: &Manifests) -> String {
-    let line = manifests.position(object).map(|position| format!(" ({})", manifests.place(position, path)));
+    let line = manifests.line_of(object, path).map(|line| format!(" ({line})"));
     format!("{object}{}{path}{}", if path.is_empty() { "" } else { ", " }, line.unwrap_or_default())
 }
 
@@ -94,15 +94,19 @@ fn summary(answer: &Explanations, manifests: &Manifests) -> String {
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, state)| format!("{count} {state}")).collect();
     let well: Vec<_> = answer.well.iter().map(|kind| counted(kind.count, &kind.kind)).collect();
     let (unwell, well, read) = (unwell.join(", "), well.join(", "), counted(manifests.objects.len(), "object"));
-    match (unwell.is_empty(), well.is_empty()) {
-        (true, true) => format!(
+    let extent = manifests.inventory().map(|inventory| format!("in {}", inventory.extent()));
+    let among = extent.clone().unwrap_or(format!("among the {read} read"));
+    match (unwell.is_empty(), well.is_empty(), extent) {
+        (true, true, Some(_)) => format!("Nothing is explained: reckon found no object of its kinds {among}."),
+        (true, true, None) => format!(
             "Nothing is explained: of the {read} read, none is of a kind that reckon explains. See reckon why --help."
         ),
-        (true, false) if manifests.faults.is_empty() && answer.unseen.is_empty() => {
-            format!("All is well: {well}, among the {read} read.")
+        (true, ..) if manifests.faults.is_empty() && answer.unseen.is_empty() => {
+            format!("All is well: {well}, {among}.")
         }
-        (true, false) => format!("Well, as far as the {read} read can tell: {well}."),
-        (false, true) => format!("{unwell}, among the {read} read."),
-        (false, false) => format!("{unwell}. Well: {well}, among the {read} read."),
+        (true, _, Some(_)) => format!("Well, as far as what could be read {among} can tell: {well}."),
+        (true, _, None) => format!("Well, as far as the {read} read can tell: {well}."),
+        (false, true, _) => format!("{unwell}, {among}."),
+        (false, false, _) => format!("{unwell}. Well: {well}, {among}."),
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use reckon_tests::case::{native, result_of};
-use reckon_tests::world::{Identity, World, identity, items, merge_patch, text};
+use reckon_tests::world::{World, identity, items, merge_patch, text};
 use serde_json::{Value, json};
 
 use crate::test_dir::{EXAMPLES, TestDir};
@@ -77,18 +77,14 @@ impl Dump {
         items(&answer["explanations"]).first().map_or("well".into(), brief)
     }
 
-    /// A host that loads only what `explainReads` asks for gets the same answer.
+    /// Reading it as a live cluster leaves out nothing that an answer depends on.
     fn assert_reads_suffice(&self, now: &str) {
-        let ask = |op, world: &World| result_of(native(op, &json!({"objects": world.objects(), "now": now}))).unwrap();
-        let (mut loaded, mut count) = (World::default(), None);
-        while count.replace(loaded.0.len()) != Some(loaded.0.len()) {
-            let wanted: Vec<_> = items(&ask("explainReads", &loaded)["queries"]).iter().map(identity).collect();
-            let is_wanted = |key: &Identity| {
-                wanted.iter().any(|it| it[..2] == key[..2] && (2..4).all(|at| it[at].is_empty() || it[at] == key[at]))
-            };
-            loaded.0.extend(self.0.0.clone().into_iter().filter(|(key, _)| is_wanted(key)));
+        for op in ["explain", "plan"] {
+            let ask = |objects| result_of(native(op, &json!({"objects": objects, "now": now}))).unwrap();
+            let taken = self.0.inventory(json!({"purposes": [op], "scope": "all", "now": now}));
+            let all = [&items(&taken["objects"])[..1], items(&self.0.objects())].concat();
+            assert_eq!(ask(taken["objects"].clone()), ask(all.into()), "{op}");
         }
-        assert_eq!(ask("explain", &loaded), ask("explain", &self.0));
     }
 }
 
