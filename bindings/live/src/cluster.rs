@@ -1,5 +1,8 @@
 //! Runs the core's queries against one API server.
 
+use std::fmt::Display;
+use std::sync::OnceLock;
+
 use reckon_core::api::{InventoryAnswer, InventoryQuery};
 use reckon_core::kube::{Json, Reference};
 use reckon_core::limits::OBJECTS;
@@ -74,20 +77,24 @@ impl Cluster {
                 found => jobs.push((asked, found)),
             }
         }
+        // Once the server is gone, the other queries do not each wait for it.
+        let fatal = OnceLock::new();
         let answers = several_at_once(LISTS_AT_ONCE, &jobs, |(InventoryQuery { query, metadata_only, .. }, found)| {
-            let reading = match found {
-                Ok(Some(resource)) => Reading { server, resource, query, metadata_only: *metadata_only },
-                Ok(None) => return Ok(InventoryAnswer::not_installed(query.clone())),
-                Err(refusal) => return Ok(InventoryAnswer::failed(query.clone(), refusal.to_string())),
+            let failed = |cause: &dyn Display| InventoryAnswer::failed(query.clone(), cause.to_string());
+            let reading = match (found, fatal.get()) {
+                (_, Some(error)) => return failed(error),
+                (Ok(Some(resource)), _) => Reading { server, resource, query, metadata_only: *metadata_only },
+                (Ok(None), _) => return InventoryAnswer::not_installed(query.clone()),
+                (Err(refusal), _) => return failed(refusal),
             };
-            Ok(match reading.run(count) {
+            match reading.run(count) {
                 Ok(objects) => InventoryAnswer::new(query.clone(), objects),
-                Err(Refusal::Fatal(error)) => return Err(error),
-                Err(Refusal::Forbidden) => InventoryAnswer::failed(query.clone(), reading.lacking_rule()),
-                Err(refusal) => InventoryAnswer::failed(query.clone(), refusal.to_string()),
-            })
+                Err(Refusal::Fatal(error)) => failed(fatal.get_or_init(|| error)),
+                Err(Refusal::Forbidden) => failed(&reading.lacking_rule()),
+                Err(refusal) => failed(&refusal),
+            }
         });
-        answers.into_iter().collect()
+        fatal.into_inner().map_or(Ok(answers), Err)
     }
 }
 

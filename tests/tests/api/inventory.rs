@@ -164,3 +164,15 @@ fn redaction_changes_no_plan_and_names_what_it_keeps() {
     // A hook's Job is given its UpgradeJob's annotations.
     assert!(removed > 20 && kept > 0, "{removed} removed, {kept} kept");
 }
+
+#[test]
+fn a_manifest_without_a_name_is_not_passed_over() {
+    let spec =
+        json!({"scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}, "maxReplicas": 3});
+    let hpa = |metadata| json!({"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": metadata, "spec": spec});
+    let live = hpa(json!({"namespace": "default", "name": "web"}));
+    let question = json!({"purposes": ["check"], "now": NOW, "manifests": [hpa(json!({"generateName": "web-"}))]});
+    assert_eq!(World::of([&live]).inventory(question.clone())["objects"][1], live);
+    let refusal = native("inventory.take", &patched(question, json!({"overlay": true})));
+    assert!(text(&refusal["error"]["message"]).contains("metadata.name"), "{refusal}");
+}

@@ -131,3 +131,11 @@ fn a_broken_kubeconfig_is_not_quoted() {
     let run = SERVER.reckon("why --kubeconfig broken");
     assert!(run.status == 2 && run.err.starts_with("error: broken: cannot be read as a kubeconfig at line"), "{run:?}");
 }
+
+#[test]
+fn a_log_in_that_expires_on_the_way_ends_the_reading() {
+    let proxy = failing(100, "limit=", reply("401 Unauthorized", ""));
+    let run = SERVER.reckon(&format!("plan -A {}", proxy.flag));
+    assert_eq!((run.status, &*run.out, run.err.lines().count()), (2, "", 1), "{run:?}");
+    assert!(proxy.requests("limit=").len() <= 4, "only those that were under way");
+}

@@ -42,7 +42,7 @@ pub fn take_inventory(request: &InventoryRequest) -> Result<TakenInventory> {
     let mut inventory = record(request, &manifests)?;
     let (mut objects, mut warnings) = (loaded::objects(&request.answers)?, Vec::new());
     if request.overlay {
-        objects = overlay::apply(&manifests, objects, &mut warnings);
+        objects = overlay::apply(&manifests, objects, &mut warnings)?;
     }
 
     let mut wanted = Wanted::of(request, &inventory, &manifests, &objects)?;

@@ -6,12 +6,12 @@ use serde_json::{Map, Value, json};
 
 use super::InventoryRequest;
 use super::loaded::key;
-use crate::Result;
 use crate::api::kinds;
 use crate::bootstrap::deployment::in_user_cluster;
 use crate::engine::{GivenNamespace, Object};
 use crate::kube::json::{Raw, same};
 use crate::kube::{Json, listed};
+use crate::{Error, Result};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -19,7 +19,7 @@ const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const SERVERS_OWN: [&str; 6] =
     ["creationTimestamp", "deletionTimestamp", "generation", "managedFields", "resourceVersion", "uid"];
 
-/// The manifests that have names, in the namespaces that they would get.
+/// The manifests, in the namespaces that they would get.
 pub(super) fn placed(request: &InventoryRequest) -> Result<Vec<Object>> {
     let manifests = Object::listed(&request.manifests, "manifests")?;
     Object::check_spelling(&manifests, "manifests", &kinds::all().collect::<Vec<_>>())?;
@@ -27,17 +27,20 @@ pub(super) fn placed(request: &InventoryRequest) -> Result<Vec<Object>> {
         Some(kind) if !kind.namespaced => manifest.without_namespace(),
         _ => GivenNamespace::new(request.namespace.as_deref()).or_default(manifest),
     };
-    Ok(manifests.into_iter().filter(|it| !it.name().is_empty()).map(place).map(in_user_cluster).collect())
+    Ok(manifests.into_iter().map(place).map(in_user_cluster).collect())
 }
 
 /// In the order of their keys.
-pub(super) fn apply(manifests: &[Object], live: Vec<Object>, warnings: &mut Vec<String>) -> Vec<Object> {
+pub(super) fn apply(manifests: &[Object], live: Vec<Object>, warnings: &mut Vec<String>) -> Result<Vec<Object>> {
     let mut objects: BTreeMap<_, _> = live.into_iter().map(|object| (key(&object), object)).collect();
-    for manifest in manifests {
+    for manifest in manifests.iter().filter(|it| !it.name().is_empty() || kinds::of(it).is_some()) {
+        if manifest.name().is_empty() {
+            return Err(manifest.locate_error(Error::required("metadata.name")));
+        }
         let applied = objects.get(&key(manifest)).map(|live| applied(manifest, live, warnings));
         objects.insert(key(manifest), applied.unwrap_or_else(|| manifest.clone()));
     }
-    objects.into_values().collect()
+    Ok(objects.into_values().collect())
 }
 
 /// A list is replaced whole, as in a custom resource.
