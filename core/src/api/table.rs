@@ -117,6 +117,8 @@ table! {
 
     "hpa.readPrometheus" => hpa::read_prometheus, "The series in Prometheus' answer to a range query";
     "hpa.sumUsage" => hpa::sum_usage, "One workload's usage, from the series of its pods or containers";
+    "hpa.splitRange" => hpa::split_range, "The range queries that it takes to fetch a period from Prometheus";
+    "hpa.measureLag" => hpa::measure_lag, "How long each workload's pods took to become ready";
     "admission.reads" => admission::reads, "Which other objects the review of a change looks at";
     "admission.review" => admission::review, "Whether a change to an object is denied, and what to warn of";
     "admission.respond" => admission::respond, "That review as a webhook or a policy answers it";

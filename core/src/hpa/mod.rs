@@ -34,14 +34,15 @@ pub use kubernetes::{
     PodCensus, ScaleHistory, ScaleLimit, ScaleRecord, ScalingWorking, decide,
 };
 pub use recommend::{Fallback, FallbackReason, RecommendRequest, Recommendation, recommend};
-pub use replay::{MetricSeries, Replay, ReplayRequest, ReplayTimeline, replay};
+pub use replay::{MetricSeries, Replay, ReplayDistance, ReplayRequest, ReplayTimeline, replay};
 pub use series::{Exclusion, Series};
 pub use settings::{AutoscalerApi, Search, Settings};
 pub use simulate::{SimulateRequest, Simulation, simulate};
 pub use tune::{DecidingMoment, TradeOff, TuneRequest, Tuning, tune};
 pub use usage::{
-    ExportedSeries, FindUsageRequest, FoundUsage, ReadPrometheusRequest, SeriesIdentity, SumUsageRequest, UsageExport,
-    UsagePart, UsagePiece, UsagePoint, UsageSum, WorkloadUsage, find_usage, read_prometheus, sum_usage,
+    ExportedSeries, FindUsageRequest, FoundUsage, MeasureLagRequest, MeasuredLags, QueryRange, ReadPrometheusRequest,
+    SeriesIdentity, SplitRange, SplitRangeRequest, SumUsageRequest, UsageExport, UsagePart, UsagePiece, UsagePoint,
+    UsageSum, WorkloadLag, WorkloadUsage, find_usage, measure_lag, read_prometheus, split_range, sum_usage,
 };
 pub use warning::UsageWarning;
 pub(crate) use workload::advised_kinds;

@@ -128,7 +128,7 @@ impl History {
     }
 }
 
-fn check_usage(usage: &Series) -> Result<()> {
+pub(super) fn check_usage(usage: &Series) -> Result<()> {
     usage.check()?;
     match usage.values.iter().position(|value| value.is_some_and(|amount| amount < 0.0)) {
         Some(index) => Err(Error::invalid("must not be negative").at(format_args!("values[{index}]"))),

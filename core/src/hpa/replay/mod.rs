@@ -1,12 +1,14 @@
 //! `hpa.replay`: what one autoscaler would have done over a history of usage.
 
 mod capacity;
+mod distance;
 mod history;
 pub(super) mod playback;
 pub(super) mod signal;
 mod signals;
 mod stage;
 
+pub use distance::ReplayDistance;
 pub(super) use history::History;
 pub use history::MetricSeries;
 use schemars::JsonSchema;
@@ -18,6 +20,7 @@ use super::kubernetes::ratio::Goal;
 use super::workload::{PodModel, Scaler, World};
 use super::{DecisionSettings, Exclusion, Series, Settings, UsageWarning};
 use crate::Result;
+use crate::kube::error::At;
 use crate::kube::objects::CPU;
 use crate::kube::{Duration, Json, Reference, Time};
 use crate::plan::Target;
@@ -46,6 +49,9 @@ pub struct ReplayRequest {
     pub lag: Duration,
     /// The ready pods at the start. By default, as many as the first sample calls for.
     pub replicas: Option<i32>,
+    /// The replica counts that really ran, to learn how far the replay is from them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub actual_replicas: Option<Series>,
     /// The share of capacity above which usage counts as a breach. By default 0.75, as for a recommendation.
     pub red_line: Option<f64>,
     /// Whether to return every step too.
@@ -63,7 +69,21 @@ impl ReplayRequest {
     /// A request for the totals, with the default settings.
     pub fn new(target: Target, objects: Vec<Json>, usage: Series, lag: Duration) -> Self {
         let (kind, metrics, excluded, replicas, red_line, timeline, settings, namespace) = Default::default();
-        Self { target, kind, objects, usage, metrics, excluded, lag, replicas, red_line, timeline, settings, namespace }
+        Self {
+            target,
+            kind,
+            objects,
+            usage,
+            metrics,
+            excluded,
+            lag,
+            replicas,
+            actual_replicas: None,
+            red_line,
+            timeline,
+            settings,
+            namespace,
+        }
     }
 }
 
@@ -102,6 +122,8 @@ pub struct Replay {
     pub notes: Vec<String>,
     /// What was assumed or left out.
     pub warnings: Vec<UsageWarning>,
+    /// Present if `actualReplicas` were given for some of its time.
+    pub distance: Option<ReplayDistance>,
     /// Present if it was asked for.
     pub timeline: Option<ReplayTimeline>,
 }
@@ -136,5 +158,17 @@ pub fn replay(request: &ReplayRequest) -> Result<Replay> {
     let stage = Stage::new(workload.reference(), &pod, &cpu, measured, &history, conditions)?;
     let signals = stage.signals(&scaler)?;
     signals.require_any(autoscaler)?;
-    Ok(stage.play(&scaler, &signals, request.replicas, request.timeline))
+    let Some(actual) = &request.actual_replicas else {
+        return Ok(stage.play(&scaler, &signals, request.replicas, request.timeline));
+    };
+    history::check_usage(actual).at("actualReplicas")?;
+    let mut replay = stage.play(&scaler, &signals, request.replicas, true);
+    let steps = replay.timeline.as_ref();
+    replay.distance = steps.and_then(|it| ReplayDistance::of(&history, &it.replicas, actual, &request.excluded));
+    replay.timeline.take_if(|_| !request.timeline);
+    if replay.distance.is_none() {
+        let message = "not compared with what really ran, as no replica count is from the time of the usage";
+        replay.warnings.push(UsageWarning::new("NothingCompared", message));
+    }
+    Ok(replay)
 }

@@ -142,6 +142,7 @@ impl<'a> Stage<'a> {
                 &cpu.warnings,
                 of_capacity,
             ]),
+            distance: None,
             timeline: timeline.then(|| ReplayTimeline { usage: usage.clone(), replicas, capacity }),
         }
     }

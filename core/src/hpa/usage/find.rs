@@ -8,11 +8,16 @@ use serde_with::skip_serializing_none;
 
 use super::matching::parts;
 use super::owners::Owners;
-use super::query::{self, Measure};
+use super::query::{self, Filter, Measure};
+use super::state;
 use crate::engine::Object;
-use crate::hpa::workload::World;
-use crate::kube::{Json, Reference, quoted};
+use crate::hpa::workload::{MetricSource, Scaler, World};
+use crate::kube::error::At;
+use crate::kube::{Duration, Json, Reference, quoted};
 use crate::{Error, Result, limits};
+
+/// Prometheus looks back as far for a sample, so few pods fall between two points.
+const STARTUP_STEP: Duration = Duration::from_secs(300);
 
 /// Manifests, and the series that are at hand.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -34,12 +39,15 @@ pub struct FindUsageRequest {
     /// The namespace of objects that name none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
+    /// The queries ask only for series with these labels, such as that of one cluster in a store of many.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub labels: BTreeMap<String, String>,
 }
 
 impl FindUsageRequest {
     /// A request without series, which is enough for the query.
     pub fn new(objects: Vec<Json>) -> Self {
-        Self { objects, series: Vec::new(), sum: false, metric: None, namespace: None }
+        Self { objects, series: Vec::new(), sum: false, metric: None, namespace: None, labels: BTreeMap::new() }
     }
 }
 
@@ -66,6 +74,16 @@ pub struct FoundUsage {
     /// The same for the bytes of memory.
     #[serde(default)]
     pub memory_query: String,
+    /// The PromQL for the seconds that each new pod took to become ready, for `hpa.measureLag`. It needs
+    /// kube-state-metrics. Absent without a workload.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub startup_query: Option<String>,
+    /// The step that is enough for that query.
+    #[serde(default)]
+    pub startup_step: Duration,
+    /// The PromQL for the replicas that each workload had. Absent if kube-state-metrics knows none of their kinds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replicas_query: Option<String>,
     /// The Deployments, StatefulSets, Rollouts and DeploymentConfigs, in the order of namespace and name.
     pub workloads: Vec<WorkloadUsage>,
     /// The autoscalers that scale none of them.
@@ -77,6 +95,7 @@ pub struct FoundUsage {
 /// Where the usage of one workload is.
 #[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct WorkloadUsage {
     /// The workload.
@@ -86,6 +105,9 @@ pub struct WorkloadUsage {
     /// The other objects that a replay or advice for it reads, such as a Pod, a LimitRange or a PodDisruptionBudget.
     #[serde(default)]
     pub related: Vec<Reference>,
+    /// True if one of its autoscalers has a target on memory, so that a replay needs that series too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub scales_on_memory: bool,
     /// What adds up to its usage. Empty if no series is its own, or if there is an `ambiguity`.
     pub parts: Vec<UsagePart>,
     /// Present if its series cannot be added up without perhaps counting something twice.
@@ -108,6 +130,7 @@ pub fn find_usage(request: &FindUsageRequest) -> Result<FoundUsage> {
     if request.series.len() > limits::OBJECTS {
         return Err(Error::over_limit(limits::OBJECTS, "series").at("series"));
     }
+    let filter = Filter::new(&request.labels).at("labels")?;
     let world = World::new(&request.objects, request.namespace.as_deref())?;
     let workloads: Vec<_> = world.workloads().iter().collect();
     let only = if request.sum { summed(&world)? } else { workloads.first().copied().filter(|_| workloads.len() == 1) };
@@ -120,17 +143,27 @@ pub fn find_usage(request: &FindUsageRequest) -> Result<FoundUsage> {
             workload: workload.reference().clone(),
             autoscalers: references(world.autoscalers_of(workload)),
             related: references(world.related(workload)),
+            scales_on_memory: world.autoscalers_of(workload).iter().any(scales_on_memory),
             ambiguity: parts.as_ref().err().cloned(),
             parts: parts.unwrap_or_default(),
         }
     });
     Ok(FoundUsage {
         workloads: found.collect(),
-        query: query::usage(&workloads, Measure::Cpu),
-        memory_query: query::usage(&workloads, Measure::Memory),
+        query: query::usage(&workloads, Measure::Cpu, &filter),
+        memory_query: query::usage(&workloads, Measure::Memory, &filter),
+        startup_query: state::startups(&workloads, &filter),
+        startup_step: STARTUP_STEP,
+        replicas_query: state::replicas(&workloads, &filter),
         orphans: references(world.orphans()),
         unclaimed,
     })
+}
+
+/// What is wrong with an autoscaler is for its replay to say.
+fn scales_on_memory(autoscaler: &Object) -> bool {
+    let is_memory = |source: &MetricSource| matches!(source, MetricSource::Resource { name, .. } if name == "memory");
+    Scaler::read(autoscaler).is_ok_and(|scaler| scaler.metrics.iter().any(|(_, source)| is_memory(source)))
 }
 
 /// The workload that all series are to be added up for.

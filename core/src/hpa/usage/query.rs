@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::engine::Object;
-use crate::kube::Kind;
 use crate::kube::json::encode;
+use crate::kube::{Kind, quoted};
+use crate::{Error, Result};
 
 /// An API server cuts the stem of a generated name to this many bytes, and then adds five random characters.
 pub(super) const LONGEST_STEM: usize = 58;
@@ -26,11 +27,42 @@ pub(super) enum Measure {
     Memory,
 }
 
+/// The matchers that every selector has, each followed by a comma.
+pub(super) struct Filter(String);
+
+impl Filter {
+    pub(super) fn new(labels: &BTreeMap<String, String>) -> Result<Self> {
+        let matcher = |(name, value): (&String, &String)| {
+            let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+            if !is_name {
+                return Err(Error::invalid(format!("{} is not the name of a Prometheus label", quoted(name))));
+            }
+            Ok(format!("{name}={}, ", encode(value)))
+        };
+        labels.iter().map(matcher).collect::<Result<_>>().map(Self)
+    }
+
+    /// With those for the namespaces, and for a label that must fit a pattern. A workload that names no namespace may
+    /// be in any.
+    pub(super) fn matchers(&self, namespaces: &BTreeSet<&str>, label: &str, pattern: &str) -> String {
+        let namespace = match namespaces.first() {
+            None | Some(&"") => String::new(),
+            Some(only) if namespaces.len() == 1 => format!("namespace={}, ", encode(only)),
+            Some(_) => format!("namespace=~{}, ", encode(&any_of(namespaces))),
+        };
+        format!("{}{namespace}{label}=~{}, ", self.0, encode(pattern))
+    }
+}
+
 /// One query for all. With several workloads, each series is labelled with the one that it belongs to.
-pub(super) fn usage(workloads: &[&Object], measure: Measure) -> String {
+pub(super) fn usage(workloads: &[&Object], measure: Measure, filter: &Filter) -> String {
     match workloads {
-        [] => return measure.of_containers(""),
-        [only] => return sum_by("", &measure.of_containers(&matchers(&[only.namespace()].into(), &pod_names(only)))),
+        [] => return measure.of_containers(&filter.0),
+        [only] => {
+            let matchers = filter.matchers(&[only.namespace()].into(), "pod", &pod_names(only));
+            return sum_by("", &measure.of_containers(&matchers));
+        }
         _ => {}
     }
     // By kind; and by name, where that cannot be read off the pods'. Those come first, since `or` keeps the first.
@@ -39,17 +71,17 @@ pub(super) fn usage(workloads: &[&Object], measure: Measure) -> String {
         let key = (&workload.reference().kind, Reverse(is_cut(workload).then(|| workload.name())));
         families.entry(key).or_default().push(*workload);
     }
-    families.values().filter_map(|family| labelled(family, measure)).collect::<Vec<_>>().join("\nor ")
+    families.values().filter_map(|family| labelled(family, measure, filter)).collect::<Vec<_>>().join("\nor ")
 }
 
 /// For workloads of one kind whose pods are named in one way.
-fn labelled(family: &[&Object], measure: Measure) -> Option<String> {
+fn labelled(family: &[&Object], measure: Measure, filter: &Filter) -> Option<String> {
     let (first, all) = (family.first()?, |part: fn(&Object) -> &str| family.iter().map(|it| part(it)).collect());
     let (pods, name, pattern) = match suffix(first) {
         _ if is_cut(first) => (pod_names(first), first.name(), ".*".into()),
         suffix => (format!("({})-{suffix}", any_of(&all(Object::name))), "$1", format!("(.+)-{suffix}")),
     };
-    let containers = measure.of_containers(&matchers(&all(Object::namespace), &pods));
+    let containers = measure.of_containers(&filter.matchers(&all(Object::namespace), "pod", &pods));
     let named = format!(r#"label_replace({containers}, "workload", {}, "pod", {})"#, encode(name), encode(&pattern));
     let kind = first.reference().kind.to_lowercase();
     Some(format!(r#"label_replace({}, "{KIND_LABEL}", "{kind}", "", "")"#, sum_by("workload, ", &named)))
@@ -73,18 +105,12 @@ fn sum_by(labels: &str, series: &str) -> String {
     format!("sum by ({}, namespace, {labels}container) ({series})", CLUSTER_LABELS.join(", "))
 }
 
-/// A workload that names no namespace may be in any.
-fn matchers(namespaces: &BTreeSet<&str>, pods: &str) -> String {
-    let namespace = match namespaces.first() {
-        None | Some(&"") => String::new(),
-        Some(only) if namespaces.len() == 1 => format!("namespace={}, ", encode(only)),
-        Some(_) => format!("namespace=~{}, ", encode(&any_of(namespaces))),
-    };
-    format!("{namespace}pod=~{}, ", encode(pods))
+pub(super) fn any_of(names: &BTreeSet<&str>) -> String {
+    any_pattern(names.iter().map(|name| escaped(name)))
 }
 
-fn any_of(names: &BTreeSet<&str>) -> String {
-    let list = names.iter().map(|name| escaped(name)).collect::<Vec<_>>().join("|");
+pub(super) fn any_pattern(patterns: impl Iterator<Item = String>) -> String {
+    let list = patterns.collect::<Vec<_>>().join("|");
     if list.len() > LONGEST_LIST { ".+".into() } else { list }
 }
 
@@ -103,7 +129,7 @@ fn is_cut(workload: &Object) -> bool {
     !workload.is(Kind::STATEFUL_SET) && workload.name().len() + 1 + LONGEST_HASH >= LONGEST_STEM
 }
 
-fn pod_names(workload: &Object) -> String {
+pub(super) fn pod_names(workload: &Object) -> String {
     let (stem, middle) = (format!("{}-", workload.name()), middle(workload));
     match LONGEST_STEM.saturating_sub(stem.len()) {
         _ if !is_cut(workload) => escaped(&stem) + &suffix(workload),
