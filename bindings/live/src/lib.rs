@@ -8,10 +8,14 @@
 mod cluster;
 mod contexts;
 mod discovery;
+mod endpoint;
 mod error;
+mod prometheus;
 mod server;
 mod threads;
 
 pub use contexts::{Context, Contexts};
+pub use endpoint::Endpoint;
 pub use error::{Error, Result};
+pub use prometheus::Prometheus;
 pub use threads::several_at_once;

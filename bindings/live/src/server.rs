@@ -64,11 +64,21 @@ impl Server {
 
     /// An error means that no reply came. A request must be safe to send twice.
     pub(crate) fn send(&self, request: impl Fn() -> http::Result<Request<Body>>) -> Result<Reply> {
+        self.send_until(request, |_| false)
+    }
+
+    /// As [`Self::send`], but a failure that `is_final` is not tried again.
+    pub(crate) fn send_until(
+        &self,
+        request: impl Fn() -> http::Result<Request<Body>>,
+        is_final: impl Fn(&Reply) -> bool,
+    ) -> Result<Reply> {
         let (mut throttled, mut failed) = (0, 0);
         loop {
             let reply = within(self.timeout, self.exchange(request().map_err(Error::new)?));
             let reply = reply.map_err(|error| error.at(&self.address))?.map_err(|error| error.at(&self.address));
             let (tries, most) = match reply.as_ref().map(|reply| reply.status.as_u16()) {
+                _ if reply.as_ref().is_ok_and(&is_final) => return reply,
                 Ok(429) => (&mut throttled, THROTTLED_TRIES),
                 Ok(500 | 502..=504) | Err(_) => (&mut failed, FAILED_TRIES),
                 Ok(_) => return reply,
