@@ -1,6 +1,11 @@
-//! The printed query on a real Prometheus, and its answers through the command.
+//! The command and a real Prometheus. Here the printed query, and in the modules `--prometheus`.
 
+mod access;
+mod faults;
+mod fetching;
+mod proxy;
 mod server;
+mod shop;
 #[allow(dead_code, reason = "the other tests of the command use the rest")]
 #[path = "../commands/test_dir.rs"]
 mod test_dir;

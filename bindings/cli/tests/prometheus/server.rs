@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 pub struct Prometheus {
     process: Child,
-    address: SocketAddr,
+    pub address: SocketAddr,
     _folder: TempDir,
 }
 
@@ -19,6 +19,21 @@ pub type Series = (Vec<(&'static str, String)>, Vec<(i64, f64)>);
 
 impl Prometheus {
     pub fn start() -> Self {
+        Self::with(&[])
+    }
+
+    pub fn with(flags: &[&str]) -> Self {
+        let server = Self::spawn(flags);
+        let is_ready = |_| {
+            thread::sleep(Duration::from_millis(100));
+            server.ask("GET /-/ready", "", b"").is_ok()
+        };
+        assert!((0..1200).any(is_ready), "Prometheus did not start");
+        server
+    }
+
+    /// Does not wait until it is ready.
+    pub fn spawn(flags: &[&str]) -> Self {
         let finder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/tools/find-prometheus");
         let found = Command::new(finder).stderr(Stdio::inherit()).output().unwrap();
         assert!(found.status.success(), "there is no Prometheus");
@@ -28,16 +43,15 @@ impl Prometheus {
         let process = Command::new(String::from_utf8(found.stdout).unwrap().trim())
             .args(["--config.file=prometheus.yml", "--web.enable-remote-write-receiver", "--log.level=warn"])
             .arg(format!("--web.listen-address={address}"))
+            .args(flags)
             .current_dir(folder.path())
             .spawn()
             .unwrap();
-        let server = Self { process, address, _folder: folder };
-        let is_ready = |_| {
-            thread::sleep(Duration::from_millis(100));
-            server.ask("GET /-/ready", "", b"").is_ok()
-        };
-        assert!((0..1200).any(is_ready), "Prometheus did not start");
-        server
+        Self { process, address, _folder: folder }
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
     }
 
     pub fn write(&self, all: &[Series]) {
@@ -61,8 +75,12 @@ impl Prometheus {
 
     /// The answer's text, at a step of 30 seconds.
     pub fn query_range(&self, query: &str, start: i64, end: i64) -> String {
+        self.query_at_step(query, start, end, 30)
+    }
+
+    pub fn query_at_step(&self, query: &str, start: i64, end: i64, step: i64) -> String {
         let query: String = query.bytes().map(|byte| format!("%{byte:02x}")).collect();
-        let form = format!("query={query}&start={start}&end={end}&step=30");
+        let form = format!("query={query}&start={start}&end={end}&step={step}");
         self.ask("POST /api/v1/query_range", "application/x-www-form-urlencoded", form.as_bytes()).unwrap()
     }
 

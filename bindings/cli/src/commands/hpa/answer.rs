@@ -68,8 +68,8 @@ impl Answer {
         })
     }
 
-    pub(super) fn notes(&mut self) -> &mut Vec<String> {
-        either!(self, it => &mut it.notes)
+    pub(super) fn remarks(&mut self) -> (&mut Vec<String>, &mut Vec<UsageWarning>) {
+        either!(self, it => (&mut it.notes, &mut it.warnings))
     }
 
     pub(super) fn drop_timelines(&mut self) {

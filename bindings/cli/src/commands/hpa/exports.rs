@@ -1,4 +1,4 @@
-//! The files of one metric, and the series that each workload gets from them.
+//! The series of one metric, from files or from Prometheus, and those that each workload gets.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -18,6 +18,7 @@ pub(super) struct Exports {
     series: Vec<Export>,
     metric: Option<String>,
     sum: bool,
+    pub(super) is_fetched: bool,
 }
 
 struct Export {
@@ -38,12 +39,7 @@ impl Exports {
             read.warnings.iter().for_each(|warning| output::warn(&format_args!("{file}: {warning}")));
             let has_company = read.series.len() > 1;
             empty.extend(read.series.is_empty().then(|| file.clone()));
-            series.extend(read.series.into_iter().map(|ExportedSeries { identity, points, fault, .. }| Export {
-                identity: SeriesIdentity::new(&file, identity.name, identity.labels),
-                fault,
-                points,
-                has_company,
-            }));
+            series.extend(read.series.into_iter().map(|series| Export::new(&file, series, has_company)));
         }
         if series.is_empty() {
             return Err(Error::at(few(empty.into_iter()), "the result is empty: the query matched no series"));
@@ -51,7 +47,14 @@ impl Exports {
         if !empty.is_empty() {
             output::warn(&format_args!("{}: the result is empty, so that time is a gap", few(empty.into_iter())));
         }
-        Ok(Self { series, metric: metric.map(Into::into), sum })
+        Ok(Self { series, metric: metric.map(Into::into), sum, is_fetched: false })
+    }
+
+    /// `metric` is absent for CPU.
+    pub(super) fn fetched(address: &str, series: Vec<ExportedSeries>, metric: Option<&str>) -> Self {
+        let has_company = series.len() > 1;
+        let series = series.into_iter().map(|series| Export::new(address, series, has_company)).collect();
+        Self { series, metric: metric.map(Into::into), sum: false, is_fetched: true }
     }
 
     /// On an error, all are kept.
@@ -76,7 +79,8 @@ impl Exports {
 
     /// A pod that is not recognised would make its workload look smaller than it is.
     pub(super) fn warn_of_unclaimed(&self, positions: &[u32]) {
-        if !positions.is_empty() {
+        // The query for many workloads also returns their neighbours.
+        if !positions.is_empty() && !self.is_fetched {
             let names = few(positions.iter().map(|position| self.series[*position as usize].title()));
             output::warn(&format_args!("left out, as they belong to no workload among the manifests: {names}"));
         }
@@ -89,6 +93,9 @@ impl Exports {
         let unmeasured = few(others.iter().map(|found| found.workload.to_string()));
         match (measured.len(), others.len()) {
             (_, 0) => {}
+            (0, _) if self.is_fetched => {
+                return Err(Error::at("--prometheus", format_args!("it has no usage of {unmeasured} in the period")));
+            }
             (0, count) => {
                 let advice = if count == 1 {
                     "--sum takes them as they are"
@@ -106,7 +113,12 @@ impl Exports {
     /// The sum of all the workload's series.
     pub(super) fn total(&self, found: &WorkloadUsage) -> Result<UsageSum> {
         if let Some(ambiguity) = &found.ambiguity {
-            return Err(Error::Usage(format!("{ambiguity}; pick with --series TEXT, or add them up with --sum")));
+            let remedy = if self.is_fetched {
+                "--prometheus-label NAME=VALUE"
+            } else {
+                "--series TEXT, or add them up with --sum"
+            };
+            return Err(Error::Usage(format!("{ambiguity}; pick with {remedy}")));
         }
         self.sum_of(found.parts.iter())
     }
@@ -153,6 +165,10 @@ impl Exports {
 }
 
 impl Export {
+    fn new(source: &str, ExportedSeries { identity, points, fault, .. }: ExportedSeries, has_company: bool) -> Self {
+        Self { identity: SeriesIdentity::new(source, identity.name, identity.labels), points, fault, has_company }
+    }
+
     fn title(&self) -> String {
         format!("{} in {}", self.identity.title(), self.identity.source)
     }

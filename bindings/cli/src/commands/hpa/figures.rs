@@ -1,6 +1,6 @@
 //! The figures of a replay, for people.
 
-use reckon_core::hpa::Replay;
+use reckon_core::hpa::{Replay, ReplayDistance};
 use reckon_core::kube::Reference;
 
 /// To one decimal, but never so that a little reads as nothing.
@@ -22,10 +22,25 @@ pub(super) fn summary(replay: &Replay) -> String {
 
 /// Such as `7 days from 2027-01-05T21:00:00Z`.
 pub(super) fn period(replay: &Replay) -> String {
-    let seconds = (replay.end - replay.start).as_secs_f64();
+    format!("{} from {}", length((replay.end - replay.start).as_secs_f64()), replay.start)
+}
+
+pub(super) fn distance(distance: &ReplayDistance) -> String {
+    let ReplayDistance { mean_difference, most_above, most_below, replayed_pod_hours, actual_pod_hours, .. } =
+        *distance;
+    let [mean, above, below, replayed, actual] =
+        [mean_difference, most_above, most_below, replayed_pod_hours, actual_pod_hours].map(amount);
+    let time = length(distance.minutes_compared * 60.0);
+    format!(
+        "{mean} replicas off on average, at most {above} more and {below} fewer; \
+         {replayed} pod-hours against {actual} in {time}"
+    )
+}
+
+fn length(seconds: f64) -> String {
     let units = [(86_400.0, "days"), (3600.0, "hours")];
     let (length, unit) = units.into_iter().find(|(length, _)| seconds >= 2.0 * length).unwrap_or((60.0, "min"));
-    format!("{} {unit} from {}", amount(seconds / length), replay.start)
+    format!("{} {unit}", amount(seconds / length))
 }
 
 pub(super) fn kind(autoscaler: &Reference) -> &str {

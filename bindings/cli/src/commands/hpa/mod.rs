@@ -4,6 +4,8 @@ mod answer;
 mod chart;
 mod exports;
 mod figures;
+mod observed;
+mod prometheus;
 mod recommend;
 mod replay;
 mod sources;
@@ -14,9 +16,12 @@ use std::fs;
 use std::path::PathBuf;
 
 use reckon_core::api::InventoryPurpose;
-use reckon_core::hpa::{Exclusion, FindUsageRequest, find_usage};
+use reckon_core::hpa::{Exclusion, FindUsageRequest, FoundUsage, Settings, find_usage};
 use reckon_core::kube::{Duration, Json, Reference};
 
+use self::observed::Observed;
+use self::prometheus::Connection;
+use self::sources::Sources;
 use crate::error::{Error, Result, Status};
 use crate::input::{self, Manifests, Namespace};
 use crate::live::Live;
@@ -49,9 +54,9 @@ struct Shared {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     namespace: Namespace,
-    /// The time from wanting a pod to having it ready
-    #[arg(long, value_name = "DURATION", default_value = "2m")]
-    lag: Duration,
+    /// The time from wanting a pod to having it ready [default: as measured with --prometheus, else 2m]
+    #[arg(long, value_name = "DURATION")]
+    lag: Option<Duration>,
     /// The share of capacity above which usage is a breach [default: 0.75]
     #[arg(long, value_name = "SHARE", value_parser = share)]
     red_line: Option<f64>,
@@ -67,6 +72,8 @@ struct Shared {
     #[command(flatten)]
     usage: sources::Flags,
     #[command(flatten)]
+    remote: prometheus::Remote,
+    #[command(flatten)]
     live: Live,
 }
 
@@ -74,6 +81,13 @@ struct Shared {
 enum Resource {
     Cpu,
     Memory,
+}
+
+/// What to fetch beyond what the manifests call for.
+#[derive(Clone, Copy, Default)]
+struct Wanted {
+    memory: bool,
+    replicas: bool,
 }
 
 fn exclusion(text: &str) -> Result<Exclusion, &'static str> {
@@ -104,16 +118,54 @@ impl Shared {
 
     fn print_query(&self) -> Result<Status> {
         let manifests = self.manifests()?;
-        let found = find_usage(&self.find(manifests.objects.clone()));
-        let found = found.map_err(|error| manifests.explain(error))?;
+        let found = self.queries(&manifests)?;
         let query = if self.print_query == Some(Resource::Memory) { found.memory_query } else { found.query };
         output::print_raw(|out| writeln!(out, "{query}"))?;
         Ok(Status::of(&manifests))
     }
 
+    fn queries(&self, manifests: &Manifests) -> Result<FoundUsage> {
+        let labels = &self.remote.labels;
+        let mut repeated = labels.iter().enumerate().filter(|(at, new)| labels[..*at].iter().any(|it| it.0 == new.0));
+        if let Some((_, (name, _))) = repeated.next() {
+            return Err(Error::at("--prometheus-label", format_args!("{name} is given twice")));
+        }
+        find_usage(&self.find(manifests.objects.clone())).map_err(|error| match error.path().as_deref() {
+            Some("labels") => Error::at("--prometheus-label", error.cause()),
+            _ => manifests.explain(error).into(),
+        })
+    }
+
+    fn connect(&self, window: Option<Duration>) -> Result<Option<Connection>> {
+        self.remote.connect(window.unwrap_or(Settings::default().window), self.live.access.timeout())
+    }
+
+    /// From Prometheus if there is a connection, and else from the files.
+    fn sources(&self, from: Option<&Connection>, manifests: &Manifests, wanted: Wanted) -> Result<(Sources, Observed)> {
+        let mut observed = Observed::default();
+        let Some(from) = from else {
+            return Ok((self.usage.load()?, observed));
+        };
+        let (request, found) = (self.find(manifests.objects.clone()), self.queries(manifests)?);
+        // The query would be for every pod.
+        if found.workloads.is_empty() {
+            return Err(no_workload());
+        }
+        let needs_memory = wanted.memory || found.workloads.iter().any(|workload| workload.scales_on_memory);
+        let sources = self.usage.fetch(from, &found, needs_memory)?;
+        if self.lag.is_none() {
+            observed.fetch_lags(from, &request, &found)?;
+        }
+        if wanted.replicas {
+            observed.fetch_replicas(from, &request, &found)?;
+        }
+        Ok((sources, observed))
+    }
+
     fn find(&self, objects: Vec<Json>) -> FindUsageRequest {
         let mut request = FindUsageRequest::new(objects);
         request.namespace = self.namespace.given();
+        request.labels = self.remote.labels.iter().cloned().collect();
         request
     }
 
@@ -123,6 +175,10 @@ impl Shared {
         };
         fs::write(path, chart::svg(panels)).map_err(|error| Error::at(path.display(), error))
     }
+}
+
+fn no_workload() -> Error {
+    Error::at("-f", format_args!("there is no {WORKLOADS} among the manifests"))
 }
 
 fn object(manifests: &Manifests, reference: &Reference) -> Option<Json> {

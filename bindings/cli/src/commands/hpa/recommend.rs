@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::answer::{Answer, Proposal};
 use super::sources::Recorded;
-use super::{Shared, WORKLOADS, each, object, summary, warn_once};
+use super::{Shared, Wanted, each, no_workload, object, summary, warn_once};
 use crate::error::{Error, Result, Status};
 use crate::input::Manifests;
 use crate::output::{self, Format, plain};
@@ -15,9 +15,10 @@ use crate::output::{self, Format, plain};
 /// Recommend an autoscaler for a workload, from its CPU usage
 #[derive(clap::Args)]
 #[command(
-    override_usage = "reckon recommend -f <PATH>... --usage <FILE>... [OPTIONS]",
+    override_usage = "reckon recommend -f <PATH>... <--prometheus <URL>|--usage <FILE>...> [OPTIONS]",
     after_help = "\
 Examples:
+  reckon recommend -f deployment.yaml --prometheus http://localhost:9090
   reckon recommend -f deployment.yaml --print-query
   reckon recommend -f deployment.yaml --usage day-*.json --lag 90s --chart usage.svg
   reckon recommend -f deployment.yaml -f hpa.yaml --usage day-*.json --allow-short 30m
@@ -58,12 +59,13 @@ struct Report<'a> {
 
 impl Recommend {
     pub(super) fn run(self) -> Result<Status> {
+        let prometheus = self.shared.connect(self.window)?;
         let manifests = self.shared.manifests()?;
-        let sources = self.shared.usage.load()?;
+        let (sources, observed) = self.shared.sources(prometheus.as_ref(), &manifests, Wanted::default())?;
         let (found, others) =
             sources.find(self.shared.find(manifests.objects.clone())).map_err(|error| manifests.explain(error))?;
         if found.workloads.is_empty() {
-            return Err(Error::at("-f", format_args!("there is no {WORKLOADS} among the manifests")));
+            return Err(no_workload());
         }
         let measured = sources.cpu.measured(found.workloads)?;
         sources.cpu.warn_of_unclaimed(&found.unclaimed);
@@ -71,8 +73,11 @@ impl Recommend {
         let (mut answers, status) = each("recommending", &measured, |found| {
             let mut recorded = sources.recorded(found, &others)?;
             doubts.append(&mut recorded.doubts);
-            let mut answer = self.answer(self.request(found, &manifests, recorded), &manifests)?;
-            answer.notes().extend(sources.cpu.note_on(found));
+            let lag = observed.lag(&found.workload, self.shared.lag);
+            let mut answer = self.answer(self.request(found, &manifests, recorded, lag), &manifests)?;
+            let (notes, warnings) = answer.remarks();
+            notes.extend(sources.cpu.note_on(found));
+            observed.tell_of_lag(&found.workload, notes, warnings);
             Ok(answer)
         });
         if answers.is_empty() {
@@ -95,11 +100,17 @@ impl Recommend {
         Ok(status.max(Status::of(&manifests)).max(Status::no_if(lacks_one)))
     }
 
-    fn request(&self, found: &WorkloadUsage, manifests: &Manifests, recorded: Recorded) -> AdviseRequest {
+    fn request(
+        &self,
+        found: &WorkloadUsage,
+        manifests: &Manifests,
+        recorded: Recorded,
+        lag: Duration,
+    ) -> AdviseRequest {
         let shared = &self.shared;
         let named = found.autoscalers.iter().chain([&found.workload]).chain(&found.related);
         let objects = named.filter_map(|it| object(manifests, it)).collect();
-        let mut request = AdviseRequest::new(Target::from(&found.workload), objects, recorded.usage, shared.lag);
+        let mut request = AdviseRequest::new(Target::from(&found.workload), objects, recorded.usage, lag);
         (request.kind, request.namespace) = (Some(found.workload.kind.clone()), shared.namespace.given());
         (request.metrics, request.excluded) = (recorded.metrics, shared.exclude.clone());
         (request.max_replicas, request.timeline) = (self.max, shared.chart.is_some());

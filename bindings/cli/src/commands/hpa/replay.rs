@@ -12,8 +12,9 @@ use serde::Serialize;
 
 use super::chart::Panel;
 use super::figures::{self, amount, minutes};
+use super::observed::Observed;
 use super::sources::{OtherSeries, Sources};
-use super::{Shared, WORKLOADS, each, grouped, object, warn_once};
+use super::{Shared, WORKLOADS, Wanted, each, grouped, object, warn_once};
 use crate::error::{Error, Result, Status};
 use crate::input::{self, Manifests};
 use crate::output::{self, BOLD, Format, plain, styled};
@@ -21,9 +22,10 @@ use crate::output::{self, BOLD, Format, plain, styled};
 /// Show what a HorizontalPodAutoscaler or a ScaledObject would have done over a history of usage
 #[derive(clap::Args)]
 #[command(
-    override_usage = "reckon replay -f <PATH>... --usage <FILE>... [OPTIONS]",
+    override_usage = "reckon replay -f <PATH>... <--prometheus <URL>|--usage <FILE>...> [OPTIONS]",
     after_help = "\
 Examples:
+  reckon replay -f hpa.yaml -f deployment.yaml --prometheus http://localhost:9090 --period 168h
   reckon replay -f hpa.yaml -f deployment.yaml --usage day-*.json --chart replay.svg
   reckon replay -f hpa.yaml -f deployment.yaml --usage grafana.csv --compare new-hpa.yaml
   reckon replay -f hpa.yaml -f deployment.yaml --usage cpu.json --metric memory=memory.json"
@@ -74,17 +76,21 @@ struct Report<'a> {
 impl Replay {
     pub(super) fn run(self) -> Result<Status> {
         let settings: hpa::DecisionSettings = input::settings(self.settings.as_deref())?;
+        let prometheus = self.shared.connect(None)?;
         let base = self.shared.manifests()?;
         let others = self.compare.iter().map(|path| input::load(slice::from_ref(path))).collect::<Result<Vec<_>>>()?;
-        let sources = self.shared.usage.load()?;
+        let compared = self.compare.iter().zip(&others).map(|changes| Scenario { base: &base, changes: Some(changes) });
+        let memory = prometheus.is_some() && compared.clone().any(|scenario| scenario.scales_on_memory(&self.shared));
+        let (sources, observed) = self.shared.sources(prometheus.as_ref(), &base, Wanted { memory, replicas: true })?;
         let mut jobs = Vec::new();
-        for changes in [None].into_iter().chain(self.compare.iter().zip(&others).map(Some)) {
-            jobs.extend(Scenario { base: &base, changes }.jobs(&sources, &self.shared)?);
+        for scenario in [Scenario { base: &base, changes: None }].into_iter().chain(compared) {
+            jobs.extend(scenario.jobs(&sources, &self.shared)?);
         }
         jobs.sort_by(|a, b| a.found.workload.cmp(&b.found.workload));
 
         let mut doubts = Vec::new();
-        let (mut outcomes, status) = each("replaying", &jobs, |job| self.replay(job, &sources, &settings, &mut doubts));
+        let (mut outcomes, status) =
+            each("replaying", &jobs, |job| self.replay(job, &sources, &observed, &settings, &mut doubts));
         if outcomes.is_empty() {
             return Ok(status);
         }
@@ -100,6 +106,7 @@ impl Replay {
         &self,
         job: &Job<'_>,
         sources: &Sources,
+        observed: &Observed,
         settings: &hpa::DecisionSettings,
         doubts: &mut Vec<String>,
     ) -> Result<Outcome> {
@@ -107,13 +114,22 @@ impl Replay {
         let recorded = sources.recorded(found, others)?;
         let named = [autoscaler, &found.workload].into_iter().chain(&found.related);
         let objects = named.filter_map(|it| object(scenario.home(it), it)).collect();
-        let mut request = ReplayRequest::new(Target::from(autoscaler), objects, recorded.usage, self.shared.lag);
+        let lag = observed.lag(&found.workload, self.shared.lag);
+        let mut request = ReplayRequest::new(Target::from(autoscaler), objects, recorded.usage, lag);
         (request.kind, request.namespace) = (Some(autoscaler.kind.clone()), self.shared.namespace.given());
         (request.metrics, request.excluded) = (recorded.metrics, self.shared.exclude.clone());
         (request.red_line, request.timeline, request.settings) =
             (self.shared.red_line, self.shared.chart.is_some(), settings.clone());
+        // An autoscaler that is only compared never ran.
+        if scenario.changes.is_none() {
+            match observed.replicas(&found.workload) {
+                Ok(counts) => request.actual_replicas = counts,
+                Err(doubt) => doubts.push(doubt),
+            }
+        }
         let mut replay = hpa::replay(&request).map_err(|error| scenario.explain(error))?;
         replay.notes.extend(sources.cpu.note_on(found));
+        observed.tell_of_lag(&found.workload, &mut replay.notes, &mut replay.warnings);
         doubts.extend(recorded.doubts);
         let compared = scenario.changes.map(|(path, _)| path.display().to_string());
         Ok(Outcome { autoscaler: autoscaler.clone(), compared, replay })
@@ -143,6 +159,12 @@ impl<'a> Scenario<'a> {
         };
         let kept = self.base.objects.iter().filter(|object| !Reference::of(object).is_ok_and(is_replaced));
         kept.chain(self.changes.iter().flat_map(|(_, changes)| &changes.objects)).cloned().collect()
+    }
+
+    /// A fault in the objects is reported with the jobs.
+    fn scales_on_memory(self, shared: &Shared) -> bool {
+        let found = hpa::find_usage(&shared.find(self.objects(shared.namespace.given())));
+        found.is_ok_and(|found| found.workloads.iter().any(|workload| workload.scales_on_memory))
     }
 
     /// Of a comparison, only what it changes is replayed.
@@ -222,6 +244,9 @@ fn write(out: &mut dyn Write, outcomes: &[Outcome]) -> io::Result<()> {
         let (first, gap) = (&group[0], if index == 0 { "" } else { "\n" });
         writeln!(out, "{gap}{}, {}", styled(BOLD, &first.replay.workload), figures::period(&first.replay))?;
         output::write_table(out, "  ", &columns, group.iter().map(Outcome::row))?;
+        for (outcome, distance) in group.iter().filter_map(|it| Some((it, it.replay.distance.as_ref()?))) {
+            writeln!(out, "  {} against what really ran: {}", plain(&outcome.name()), figures::distance(distance))?;
+        }
         let notes = grouped(group.iter().flat_map(|outcome| &outcome.replay.notes).map(|note| ((), note.as_str())));
         notes.iter().try_for_each(|(_, note)| writeln!(out, "  {}", plain(note)))?;
     }

@@ -1,4 +1,4 @@
-//! The usage files of one run: the flags that name them, and all that one workload gets from them.
+//! The usage of one run: the flags that name its files, and all that one workload gets from it.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
@@ -9,14 +9,17 @@ use reckon_core::kube::Reference;
 use reckon_input::usage::{DateOrder, Decimal, Locale};
 
 use super::exports::Exports;
+use super::prometheus::Connection;
 use crate::error::{Error, Result};
 
+const MEMORY: &str = "memory";
 const HEADING: &str = "Usage files";
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
     /// CPU usage in cores: the JSON of a Prometheus range query, or CSV; several files may overlap
-    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "print_query", help_heading = HEADING)]
+    #[arg(long, value_name = "FILE", num_args = 1.., help_heading = HEADING)]
+    #[arg(required_unless_present_any = ["print_query", "prometheus"])]
     usage: Vec<PathBuf>,
     /// The series of memory, in bytes, or of a Pods, Object or External metric; more files may follow; may be repeated
     #[arg(long, value_name = "NAME=FILE", num_args = 1.., help_heading = HEADING)]
@@ -60,12 +63,37 @@ pub(super) struct Recorded {
 
 impl Flags {
     pub(super) fn load(&self) -> Result<Sources> {
+        let mut cpu = Exports::load(&self.usage, None, &self.locale(), self.sum)?;
+        self.series.iter().try_for_each(|text| cpu.keep(text))?;
+        Ok(Sources { cpu, others: self.load_metrics()? })
+    }
+
+    /// A file for memory takes the place of the server's series.
+    pub(super) fn fetch(&self, from: &Connection, queries: &FoundUsage, needs_memory: bool) -> Result<Sources> {
+        let mut others = self.load_metrics()?;
+        let cpu = from.fetch("fetching CPU usage", &queries.query, from.range)?;
+        if cpu.is_empty() {
+            let (start, end) = (from.range.start, from.range.end);
+            let cause =
+                format!("it has no usage of these workloads from {start} to {end}; --print-query shows the query");
+            return Err(Error::at(from.address(), cause));
+        }
+        if needs_memory && others.iter().all(|exports| exports.metric() != MEMORY) {
+            let memory = from.fetch("fetching memory usage", &queries.memory_query, from.range)?;
+            others.push(Exports::fetched(from.address(), memory, Some(MEMORY)));
+        }
+        Ok(Sources { cpu: Exports::fetched(from.address(), cpu, None), others })
+    }
+
+    fn locale(&self) -> Locale {
         let mut locale = Locale::default();
         (locale.date_order, locale.decimal) = (self.date_order, self.decimal);
         locale.zone = self.timezone.clone().unwrap_or(TimeZone::UTC);
-        let mut cpu = Exports::load(&self.usage, None, &locale, self.sum)?;
-        self.series.iter().try_for_each(|text| cpu.keep(text))?;
+        locale
+    }
 
+    fn load_metrics(&self) -> Result<Vec<Exports>> {
+        let mut locale = self.locale();
         locale.any_unit = true;
         let mut others = Vec::new();
         for (name, paths) in self.metric_files()? {
@@ -74,7 +102,7 @@ impl Flags {
             self.series.iter().for_each(|text| drop(exports.keep(text)));
             others.push(exports);
         }
-        Ok(Sources { cpu, others })
+        Ok(others)
     }
 
     fn metric_files(&self) -> Result<BTreeMap<&str, Vec<PathBuf>>> {
@@ -109,6 +137,10 @@ impl Sources {
         let mut recorded =
             Recorded { usage: total.usage, metrics: self.cpu.by_container(found)?, doubts: total.warnings };
         for (exports, by_workload) in self.others.iter().zip(&others.0) {
+            // Memory is fetched for all workloads if one needs it.
+            if exports.is_fetched && !found.scales_on_memory {
+                continue;
+            }
             if let Some(found) =
                 by_workload.get(&found.workload).filter(|it| !it.parts.is_empty() || it.ambiguity.is_some())
             {
