@@ -120,5 +120,7 @@ fn a_slip_is_named_before_anything_is_sent() {
         let text = shop.dir.transcript(&[&format!("replay -f db.json {flags}")]);
         assert!(text.contains("Usage:") && text.ends_with("[2]\n"), "{text}");
     }
+    let text = shop.dir.transcript(&["recommend -f db.json"]);
+    assert!(text.contains("not provided:\n  <--prometheus <URL>|--usage"), "{text}");
     assert_eq!(proxy.requests().len(), 0);
 }

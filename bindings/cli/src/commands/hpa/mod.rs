@@ -31,8 +31,8 @@ const WORKLOADS: &str = "Deployment, StatefulSet, Rollout or DeploymentConfig";
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    Recommend(recommend::Recommend),
-    Replay(replay::Replay),
+    Recommend(Box<recommend::Recommend>),
+    Replay(Box<replay::Replay>),
 }
 
 impl Command {
@@ -48,6 +48,7 @@ impl Command {
 
 /// The flags of both commands.
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("source").args(["prometheus", "usage", "print_query"]).required(true).multiple(true))]
 struct Shared {
     /// A YAML or JSON file of manifests, a folder of them, or - for standard input; may be repeated. With --live: what to apply
     #[arg(short = 'f', long = "filename", value_name = "PATH", num_args = 1..)]

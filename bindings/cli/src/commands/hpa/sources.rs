@@ -19,7 +19,6 @@ const HEADING: &str = "Usage files";
 pub(super) struct Flags {
     /// CPU usage in cores: the JSON of a Prometheus range query, or CSV; several files may overlap
     #[arg(long, value_name = "FILE", num_args = 1.., help_heading = HEADING)]
-    #[arg(required_unless_present_any = ["print_query", "prometheus"])]
     usage: Vec<PathBuf>,
     /// The series of memory, in bytes, or of a Pods, Object or External metric; more files may follow; may be repeated
     #[arg(long, value_name = "NAME=FILE", num_args = 1.., help_heading = HEADING)]
