@@ -68,6 +68,8 @@ const (
 	OpHPAFindUsage                     = "hpa.findUsage"
 	OpHPAReadPrometheus                = "hpa.readPrometheus"
 	OpHPASumUsage                      = "hpa.sumUsage"
+	OpHPASplitRange                    = "hpa.splitRange"
+	OpHPAMeasureLag                    = "hpa.measureLag"
 	OpAdmissionReads                   = "admission.reads"
 	OpAdmissionReview                  = "admission.review"
 	OpAdmissionRespond                 = "admission.respond"
@@ -417,6 +419,16 @@ func HPAReadPrometheus(ctx context.Context, request ReadPrometheusRequest) (Usag
 // HPASumUsage is the operation hpa.sumUsage: one workload's usage, from the series of its pods or containers.
 func HPASumUsage(ctx context.Context, request SumUsageRequest) (UsageSum, error) {
 	return Invoke[UsageSum](ctx, OpHPASumUsage, request)
+}
+
+// HPASplitRange is the operation hpa.splitRange: the range queries that it takes to fetch a period from Prometheus.
+func HPASplitRange(ctx context.Context, request SplitRangeRequest) (SplitRange, error) {
+	return Invoke[SplitRange](ctx, OpHPASplitRange, request)
+}
+
+// HPAMeasureLag is the operation hpa.measureLag: how long each workload's pods took to become ready.
+func HPAMeasureLag(ctx context.Context, request MeasureLagRequest) (MeasuredLags, error) {
+	return Invoke[MeasuredLags](ctx, OpHPAMeasureLag, request)
 }
 
 // AdmissionReads is the operation admission.reads: which other objects the review of a change looks at.

@@ -822,9 +822,9 @@ type Explanations struct {
 
 // ExportedSeries is one series of an export.
 type ExportedSeries struct {
-	// What it is called.
-	Identity SeriesIdentity `json:"identity"`
-	// In order of time. Empty if there is a Fault.
+	// What it is called. Required.
+	Identity SeriesIdentity `json:"identity,omitzero"`
+	// In order of time. Empty if there is a Fault. Required.
 	Points []UsagePoint `json:"points"`
 	// Why it is no CPU usage. That matters only if the series is used, since an export may hold others too.
 	Fault *string `json:"fault,omitzero"`
@@ -905,6 +905,8 @@ type FieldEdit struct {
 type FindUsageRequest struct {
 	// Workloads, their autoscalers, and what else bears on them. Other objects are passed over. Required.
 	Objects []Object `json:"objects"`
+	// The queries ask only for series with these labels, such as that of one cluster in a store of many.
+	Labels map[string]string `json:"labels,omitzero"`
 	// What the series are wanted for, if not for CPU: "memory", or the name of another metric.
 	Metric *string `json:"metric,omitzero"`
 	// The namespace of objects that name none.
@@ -979,12 +981,19 @@ type FoundUsage struct {
 	Query string `json:"query"`
 	// The same for the bytes of memory.
 	MemoryQuery string `json:"memoryQuery"`
+	// The step that is enough for that query.
+	StartupStep time.Duration `json:"startupStep"`
 	// The Deployments, StatefulSets, Rollouts and DeploymentConfigs, in the order of namespace and name.
 	Workloads []WorkloadUsage `json:"workloads"`
 	// The autoscalers that scale none of them.
 	Orphans []Reference `json:"orphans"`
 	// The positions of the series that belong to none of them.
 	Unclaimed []uint32 `json:"unclaimed"`
+	// The PromQL for the replicas that each workload had. Absent if kube-state-metrics knows none of their kinds.
+	ReplicasQuery *string `json:"replicasQuery,omitzero"`
+	// The PromQL for the seconds that each new pod took to become ready, for "hpa.measureLag". It needs
+	// kube-state-metrics. Absent without a workload.
+	StartupQuery *string `json:"startupQuery,omitzero"`
 }
 
 // Golden is a plan as a golden file pins it.
@@ -1516,6 +1525,24 @@ const (
 	MatchReasonRevisionsDiffer MatchReason = "RevisionsDiffer"
 )
 
+// MeasureLagRequest: Workloads, and what kube-state-metrics saw of their pods.
+type MeasureLagRequest struct {
+	// As for "hpa.findUsage". Required.
+	Objects []Object `json:"objects"`
+	// The answer to its "startupQuery", as "hpa.readPrometheus" reads it: one series a pod, in seconds. Required.
+	Series []ExportedSeries `json:"series"`
+	// The lag of a workload of which too little is known. Required.
+	Assumed time.Duration `json:"assumed"`
+	// The namespace of objects that name none.
+	Namespace *string `json:"namespace,omitzero"`
+}
+
+// MeasuredLags is the lag of each workload.
+type MeasuredLags struct {
+	// In the order of namespace and name.
+	Workloads []WorkloadLag `json:"workloads"`
+}
+
 // MetricItems: Items of the metrics APIs other than "metrics.k8s.io", as those serve them.
 type MetricItems struct {
 	// Items of "custom.metrics.k8s.io/v1beta2", for Pods and Object metrics.
@@ -1958,6 +1985,16 @@ type Query struct {
 	Namespace *string `json:"namespace,omitzero"`
 }
 
+// QueryRange is the times of a range query.
+type QueryRange struct {
+	// The time of the first point. Required.
+	Start time.Time `json:"start,omitzero"`
+	// No point is later. Required.
+	End time.Time `json:"end,omitzero"`
+	// The time between two points: whole seconds, at least one. Required.
+	Step time.Duration `json:"step"`
+}
+
 // RBAC is the rights that a host needs.
 type RBAC struct {
 	// Sorted by cluster, then by namespace; absent comes first.
@@ -2138,10 +2175,29 @@ type Replay struct {
 	RedLine float64 `json:"redLine"`
 	// What was assumed or left out.
 	Warnings []UsageWarning `json:"warnings"`
+	// Present if "actualReplicas" were given for some of its time.
+	Distance *ReplayDistance `json:"distance,omitzero"`
 	// How the pods and the usage came about, for people.
 	Notes []string `json:"notes,omitzero"`
 	// Present if it was asked for.
 	Timeline *ReplayTimeline `json:"timeline,omitzero"`
+}
+
+// ReplayDistance is a replay beside what really ran, over the steps that have both a sample of usage and a count,
+// and are not excluded.
+type ReplayDistance struct {
+	// The length of those steps together.
+	MinutesCompared float64 `json:"minutesCompared"`
+	// What really ran in that time.
+	ActualPodHours float64 `json:"actualPodHours"`
+	// What the replay ran in that time.
+	ReplayedPodHours float64 `json:"replayedPodHours"`
+	// By how many replicas the two differ on average, in either direction.
+	MeanDifference float64 `json:"meanDifference"`
+	// The most replicas that the replay had more than really ran.
+	MostAbove float64 `json:"mostAbove"`
+	// The most replicas that it had fewer.
+	MostBelow float64 `json:"mostBelow"`
 }
 
 // ReplayRequest is an autoscaler, its workload, and the usage to put them through.
@@ -2154,6 +2210,8 @@ type ReplayRequest struct {
 	Usage Series `json:"usage,omitzero"`
 	// The time from wanting a pod to having it ready and measured. Required.
 	Lag time.Duration `json:"lag"`
+	// The replica counts that really ran, to learn how far the replay is from them.
+	ActualReplicas *Series `json:"actualReplicas,omitzero"`
 	// Times whose usage is not to count. A straight line takes its place.
 	Excluded []Exclusion `json:"excluded,omitzero"`
 	// Which of the two it is, where both have the name.
@@ -2475,6 +2533,20 @@ type Simulation struct {
 	SavingsPercent float64 `json:"savingsPercent"`
 	// The fewest pods that any sample calls for, whatever "min" and "max" are.
 	LowestReplicas int64 `json:"lowestReplicas"`
+}
+
+// SplitRange is what to ask for.
+type SplitRange struct {
+	// In order of time, with each point once. Empty after a "refusal" that shorter ranges would meet too.
+	Ranges []QueryRange `json:"ranges"`
+}
+
+// SplitRangeRequest is a period to fetch, or a range that a server has refused.
+type SplitRangeRequest struct {
+	// Both ends move back to a multiple of the step, as a caching frontend would move them. Required.
+	Range QueryRange `json:"range,omitzero"`
+	// The error that the server gave for this very range.
+	Refusal *string `json:"refusal,omitzero"`
 }
 
 // StageOrder says whether every version goes through the stages in their order.
@@ -3062,6 +3134,20 @@ type WorkerSettings struct {
 	ShallowDeleteOnMigrate bool `json:"shallowDeleteOnMigrate,omitzero"`
 }
 
+// WorkloadLag is the time from wanting a pod of one workload to having it ready.
+type WorkloadLag struct {
+	// The workload.
+	Workload Reference `json:"workload"`
+	// Nine in ten of its pods were ready within this time. With a Warning, it is only the assumed one.
+	Lag time.Duration `json:"lag"`
+	// How many pods were seen to start.
+	Pods uint32 `json:"pods"`
+	// Where a measured lag comes from, for people.
+	Note *string `json:"note,omitzero"`
+	// Present if it could not be measured.
+	Warning *UsageWarning `json:"warning,omitzero"`
+}
+
 // WorkloadUsage says where the usage of one workload is.
 type WorkloadUsage struct {
 	// The workload.
@@ -3074,6 +3160,8 @@ type WorkloadUsage struct {
 	Parts []UsagePart `json:"parts"`
 	// Present if its series cannot be added up without perhaps counting something twice.
 	Ambiguity *string `json:"ambiguity,omitzero"`
+	// True if one of its autoscalers has a target on memory, so that a replay needs that series too.
+	ScalesOnMemory bool `json:"scalesOnMemory,omitzero"`
 }
 
 // ZoneImpact is what an edit does to one deployment.

@@ -249,6 +249,24 @@ func (v *FindUsageRequest) wire() any {
 }
 
 // MarshalJSON implements [json.Marshaler].
+func (v FoundUsage) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *FoundUsage) UnmarshalJSON(data []byte) error {
+	return json.Unmarshal(data, v.wire())
+}
+
+func (v *FoundUsage) wire() any {
+	type plain FoundUsage
+	return &struct {
+		*plain
+		StartupStep wireDuration `json:"startupStep"`
+	}{(*plain)(v), wireDuration{&v.StartupStep}}
+}
+
+// MarshalJSON implements [json.Marshaler].
 func (v HookEnvironmentRequest) MarshalJSON() ([]byte, error) {
 	return json.Marshal(v.wire())
 }
@@ -496,6 +514,25 @@ func (v *MaintenanceCalendarRequest) wire() any {
 }
 
 // MarshalJSON implements [json.Marshaler].
+func (v MeasureLagRequest) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *MeasureLagRequest) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *MeasureLagRequest) wire() any {
+	type plain MeasureLagRequest
+	return &struct {
+		*plain
+		Objects wireObjects  `json:"objects"`
+		Assumed wireDuration `json:"assumed"`
+	}{(*plain)(v), wireObjects{&v.Objects}, wireDuration{&v.Assumed}}
+}
+
+// MarshalJSON implements [json.Marshaler].
 func (v MetricItems) MarshalJSON() ([]byte, error) {
 	return json.Marshal(v.wire())
 }
@@ -621,6 +658,24 @@ func (v *PoolHashRequest) wire() any {
 		Pool    wireObject `json:"pool,omitzero"`
 		Cluster wireObject `json:"cluster,omitzero"`
 	}{(*plain)(v), wireObject{&v.Pool}, wireObject{&v.Cluster}}
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (v QueryRange) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *QueryRange) UnmarshalJSON(data []byte) error {
+	return unmarshalStrictly(data, v.wire())
+}
+
+func (v *QueryRange) wire() any {
+	type plain QueryRange
+	return &struct {
+		*plain
+		Step wireDuration `json:"step"`
+	}{(*plain)(v), wireDuration{&v.Step}}
 }
 
 // MarshalJSON implements [json.Marshaler].
@@ -975,4 +1030,22 @@ func (v *WorkerReconcileRequest) wire() any {
 		*plain
 		Objects wireObjects `json:"objects,omitzero"`
 	}{(*plain)(v), wireObjects{&v.Objects}}
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (v WorkloadLag) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *WorkloadLag) UnmarshalJSON(data []byte) error {
+	return json.Unmarshal(data, v.wire())
+}
+
+func (v *WorkloadLag) wire() any {
+	type plain WorkloadLag
+	return &struct {
+		*plain
+		Lag wireDuration `json:"lag"`
+	}{(*plain)(v), wireDuration{&v.Lag}}
 }

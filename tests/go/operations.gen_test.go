@@ -67,6 +67,8 @@ var typedCalls = map[string]typedCall{
 	"hpa.findUsage":                     typed(reckon.HPAFindUsage),
 	"hpa.readPrometheus":                typed(reckon.HPAReadPrometheus),
 	"hpa.sumUsage":                      typed(reckon.HPASumUsage),
+	"hpa.splitRange":                    typed(reckon.HPASplitRange),
+	"hpa.measureLag":                    typed(reckon.HPAMeasureLag),
 	"admission.reads":                   typed(reckon.AdmissionReads),
 	"admission.review":                  typed(reckon.AdmissionReview),
 	"admission.respond":                 typed(reckon.AdmissionRespond),

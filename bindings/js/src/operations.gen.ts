@@ -313,6 +313,16 @@ export function hpaSumUsage(request: types.SumUsageRequest): types.UsageSum {
   return call("hpa.sumUsage", request);
 }
 
+/** The range queries that it takes to fetch a period from Prometheus. */
+export function hpaSplitRange(request: types.SplitRangeRequest): types.SplitRange {
+  return call("hpa.splitRange", request);
+}
+
+/** How long each workload's pods took to become ready. */
+export function hpaMeasureLag(request: types.MeasureLagRequest): types.MeasuredLags {
+  return call("hpa.measureLag", request);
+}
+
 /** Which other objects the review of a change looks at. */
 export function admissionReads(request: types.ReviewRequest): types.ReviewReads {
   return call("admission.reads", request);

@@ -76,6 +76,8 @@ export interface Operations {
   "hpa.findUsage": { request: FindUsageRequest; result: FoundUsage };
   "hpa.readPrometheus": { request: ReadPrometheusRequest; result: UsageExport };
   "hpa.sumUsage": { request: SumUsageRequest; result: UsageSum };
+  "hpa.splitRange": { request: SplitRangeRequest; result: SplitRange };
+  "hpa.measureLag": { request: MeasureLagRequest; result: MeasuredLags };
   "admission.reads": { request: ReviewRequest; result: ReviewReads };
   "admission.review": { request: ReviewRequest; result: Review };
   "admission.respond": { request: ReviewRequest; result: AdmissionResponse };
@@ -1005,6 +1007,8 @@ export interface FieldEdit {
 export interface FindUsageRequest {
   /** Workloads, their autoscalers, and what else bears on them. Other objects are passed over. */
   objects: (object | Json)[];
+  /** The queries ask only for series with these labels, such as that of one cluster in a store of many. */
+  labels?: Record<string, string>;
   /** What the series are wanted for, if not for CPU: `memory`, or the name of another metric. */
   metric?: string | null;
   /** The namespace of objects that name none. */
@@ -1077,12 +1081,21 @@ export interface FoundUsage {
   query: string;
   /** The same for the bytes of memory. */
   memoryQuery: string;
+  /** The step that is enough for that query. */
+  startupStep: Duration;
   /** The Deployments, StatefulSets, Rollouts and DeploymentConfigs, in the order of namespace and name. */
   workloads: WorkloadUsage[];
   /** The autoscalers that scale none of them. */
   orphans: Reference[];
   /** The positions of the series that belong to none of them. */
   unclaimed: number[];
+  /** The PromQL for the replicas that each workload had. Absent if kube-state-metrics knows none of their kinds. */
+  replicasQuery?: string;
+  /**
+   * The PromQL for the seconds that each new pod took to become ready, for `hpa.measureLag`. It needs
+   * kube-state-metrics. Absent without a workload.
+   */
+  startupQuery?: string;
 }
 
 /** A plan as a golden file pins it. */
@@ -1651,6 +1664,24 @@ export type MatchReason =
   /** A revision has other arguments. */
   | "RevisionsDiffer";
 
+/** Workloads, and what kube-state-metrics saw of their pods. */
+export interface MeasureLagRequest {
+  /** As for `hpa.findUsage`. */
+  objects: (object | Json)[];
+  /** The answer to its `startupQuery`, as `hpa.readPrometheus` reads it: one series a pod, in seconds. */
+  series: ExportedSeries[];
+  /** The lag of a workload of which too little is known. */
+  assumed: Duration;
+  /** The namespace of objects that name none. */
+  namespace?: string | null;
+}
+
+/** The lag of each workload. */
+export interface MeasuredLags {
+  /** In the order of namespace and name. */
+  workloads: WorkloadLag[];
+}
+
 /** Items of the metrics APIs other than `metrics.k8s.io`, as those serve them. */
 export interface MetricItems {
   /** Items of `custom.metrics.k8s.io/v1beta2`, for Pods and Object metrics. */
@@ -2086,6 +2117,16 @@ export interface Query {
   namespace?: string;
 }
 
+/** The times of a range query. */
+export interface QueryRange {
+  /** The time of the first point. */
+  start: Time;
+  /** No point is later. */
+  end: Time;
+  /** The time between two points: whole seconds, at least one. */
+  step: Duration;
+}
+
 /** The rights that a host needs. */
 export interface Rbac {
   /** Sorted by cluster, then by namespace; absent comes first. */
@@ -2273,10 +2314,31 @@ export interface Replay {
   redLine: number;
   /** What was assumed or left out. */
   warnings: UsageWarning[];
+  /** Present if `actualReplicas` were given for some of its time. */
+  distance?: ReplayDistance;
   /** How the pods and the usage came about, for people. */
   notes?: string[];
   /** Present if it was asked for. */
   timeline?: ReplayTimeline;
+}
+
+/**
+ * A replay beside what really ran, over the steps that have both a sample of usage and a count, and are not
+ * excluded.
+ */
+export interface ReplayDistance {
+  /** The length of those steps together. */
+  minutesCompared: number;
+  /** What really ran in that time. */
+  actualPodHours: number;
+  /** What the replay ran in that time. */
+  replayedPodHours: number;
+  /** By how many replicas the two differ on average, in either direction. */
+  meanDifference: number;
+  /** The most replicas that the replay had more than really ran. */
+  mostAbove: number;
+  /** The most replicas that it had fewer. */
+  mostBelow: number;
 }
 
 /** An autoscaler, its workload, and the usage to put them through. */
@@ -2289,6 +2351,8 @@ export interface ReplayRequest {
   usage: Series;
   /** The time from wanting a pod to having it ready and measured. */
   lag: Duration;
+  /** The replica counts that really ran, to learn how far the replay is from them. */
+  actualReplicas?: Series | null;
   /** Times whose usage is not to count. A straight line takes its place. */
   excluded?: Exclusion[];
   /** Which of the two it is, where both have the name. */
@@ -2595,6 +2659,20 @@ export interface Simulation {
   savingsPercent: number;
   /** The fewest pods that any sample calls for, whatever `min` and `max` are. */
   lowestReplicas: number;
+}
+
+/** What to ask for. */
+export interface SplitRange {
+  /** In order of time, with each point once. Empty after a `refusal` that shorter ranges would meet too. */
+  ranges: QueryRange[];
+}
+
+/** A period to fetch, or a range that a server has refused. */
+export interface SplitRangeRequest {
+  /** Both ends move back to a multiple of the step, as a caching frontend would move them. */
+  range: QueryRange;
+  /** The error that the server gave for this very range. */
+  refusal?: string | null;
 }
 
 /** Whether every version goes through the stages in their order. */
@@ -3186,6 +3264,20 @@ export interface WorkerSettings {
   shallowDeleteOnMigrate?: boolean;
 }
 
+/** The time from wanting a pod of one workload to having it ready. */
+export interface WorkloadLag {
+  /** The workload. */
+  workload: Reference;
+  /** Nine in ten of its pods were ready within this time. With a `warning`, it is only the assumed one. */
+  lag: Duration;
+  /** How many pods were seen to start. */
+  pods: number;
+  /** Where a measured lag comes from, for people. */
+  note?: string;
+  /** Present if it could not be measured. */
+  warning?: UsageWarning;
+}
+
 /** Where the usage of one workload is. */
 export interface WorkloadUsage {
   /** The workload. */
@@ -3198,6 +3290,8 @@ export interface WorkloadUsage {
   parts: UsagePart[];
   /** Present if its series cannot be added up without perhaps counting something twice. */
   ambiguity?: string;
+  /** True if one of its autoscalers has a target on memory, so that a replay needs that series too. */
+  scalesOnMemory?: boolean;
 }
 
 /** What an edit does to one deployment. */

@@ -78,7 +78,7 @@ impl Cluster {
             }
         }
         // Once the server is gone, the other queries do not each wait for it.
-        let fatal = OnceLock::new();
+        let fatal = OnceLock::<Error>::new();
         let answers = several_at_once(LISTS_AT_ONCE, &jobs, |(InventoryQuery { query, metadata_only, .. }, found)| {
             let failed = |cause: &dyn Display| InventoryAnswer::failed(query.clone(), cause.to_string());
             let reading = match (found, fatal.get()) {
