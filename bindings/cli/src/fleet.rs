@@ -101,7 +101,7 @@ impl Clusters {
             let live = self.live.access.read(question.inventory(), &given)?;
             (question.ask_live(&live, &given, None)?, live)
         } else if self.has_files() {
-            let manifests = input::load_any(&self.paths)?;
+            let manifests = load(&self.paths, question)?;
             for sign in manifests.signs_of_a_fleet() {
                 output::warn(&format_args!("{}; --fleet DIR takes each subfolder or file as a cluster", sign.message));
             }
@@ -130,7 +130,7 @@ impl Clusters {
         let bar = output::progress("asking clusters", clusters.len());
         let ask = |(name, path): &(String, PathBuf)| {
             let paths = slice::from_ref(path);
-            Member::new(name, question, as_text, input::load_any(paths), |manifests| {
+            Member::new(name, question, as_text, load(paths, question), |manifests| {
                 manifests.require_any(paths)?;
                 manifests.signs_of_a_fleet().iter().for_each(|sign| warn(Some(name), &sign.message));
                 question.ask(manifests, Some(name))
@@ -138,6 +138,12 @@ impl Clusters {
         };
         Ok(clusters.iter().map(ask).inspect(|_| bar.inc(1)).collect())
     }
+}
+
+fn load(paths: &[PathBuf], question: &impl Question) -> Result<Manifests> {
+    let (manifests, request) = (input::load_any(paths)?, question.inventory());
+    // Otherwise the files are manifests, and do not stand for the cluster.
+    if request.overlay { input::if_sufficient(manifests, request, &[]) } else { Ok(manifests) }
 }
 
 fn entry<Q: Question>(name: &str, question: &Q, answer: &Q::Answer, manifests: &Manifests) -> ClusterAnswer {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use reckon_core::api::{InventoryPurpose, InventoryRequest};
-use reckon_core::kube::Time;
+use reckon_core::api::{self, InventoryPurpose, InventoryRequest};
+use reckon_core::kube::{Json, Time};
 use reckon_core::worker::HashScheme;
 pub(crate) use reckon_input::{Manifests, Source};
 use serde::de::DeserializeOwned;
@@ -81,6 +81,21 @@ pub(crate) fn overlaid(purpose: InventoryPurpose, now: Time, namespace: Option<S
     let mut request = InventoryRequest::new(vec![purpose], now);
     (request.namespace, request.overlay) = (namespace, true);
     request
+}
+
+/// A dump of reckon's says what the cluster was asked. What the question needs beyond that is a fault, and is shown at once.
+pub(crate) fn if_sufficient(mut dump: Manifests, mut question: InventoryRequest, given: &[Json]) -> Result<Manifests> {
+    if dump.inventory().is_none() {
+        return Ok(dump);
+    }
+    (question.saved, question.manifests) = (dump.objects.clone(), given.to_vec());
+    if let Some(first) = api::take_inventory(&question)?.queries.first() {
+        let advice = "make it again, with this command in --for and its manifests in -f";
+        let cause = format!("this dump was made without {}, which the answer needs; {advice}", first.query.in_words());
+        dump.faults.push(reckon_input::Error::at(dump.place(0, ""), cause));
+        dump.faults.last().into_iter().for_each(output::report);
+    }
+    Ok(dump)
 }
 
 /// The settings in a file, or the defaults without one.

@@ -97,11 +97,12 @@ impl Access {
         let context = contexts.context(self.contexts.first().map(String::as_str))?;
         let taken = self.take(&contexts, &context, &request, output::progress::tally("reading objects"));
         let taken = taken.map_err(|error| Error::at(format_args!("context {}", context.name()), error))?;
-        if taken.objects.len() == 1 && request.manifests.is_empty() && !self.all_namespaces {
+        let live = announced(context.name(), None, taken);
+        if live.objects.len() == 1 && live.faults.is_empty() && request.manifests.is_empty() && !self.all_namespaces {
             let namespace = request.namespace.as_deref().unwrap_or(context.namespace());
             output::warn(&format_args!("found nothing to ask about in namespace {namespace}; -A reads all namespaces"));
         }
-        Ok(with_faults_of(given, &request, announced(context.name(), None, taken)))
+        Ok(with_faults_of(given, &request, live))
     }
 
     /// In the order of the flags. One cluster that cannot be read does not stop the others.

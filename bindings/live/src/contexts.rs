@@ -1,9 +1,9 @@
 //! The contexts of a kubeconfig, and all that the core wants from one of them.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{env, fs};
 
 use kube::Config;
 use kube::config::Kubeconfig;
@@ -40,7 +40,11 @@ impl Contexts {
             path.map_or_else(|| usual.iter().map(|it| &**it).filter(|it| it.exists()).collect(), |it| vec![it]);
         let mut kubeconfig = None::<Kubeconfig>;
         for path in paths {
-            let merged = Kubeconfig::read_from(path).and_then(|next| kubeconfig.take().unwrap_or_default().merge(next));
+            let merged = Kubeconfig::read_from(path).and_then(|mut next| {
+                // kubectl writes an empty one where there is none.
+                next.current_context.take_if(|name| name.is_empty());
+                kubeconfig.take().unwrap_or_default().merge(next)
+            });
             kubeconfig = Some(merged.map_err(|error| Error::from(error).at(path.display()))?);
         }
         if kubeconfig.is_none() && env::var_os("KUBERNETES_SERVICE_HOST").is_none() {
@@ -122,6 +126,12 @@ impl Context {
     }
 
     fn connect(&self) -> Result<Cluster> {
-        Cluster::new(Server::new(self.config.clone(), self.timeout)?)
+        let mut config = self.config.clone();
+        // kube would send the line break at the file's end.
+        if let Some(path) = config.auth_info.token_file.take() {
+            let token = fs::read_to_string(&path).map_err(|error| Error::new(error).at(&path))?;
+            config.auth_info.token = Some(token.trim().into());
+        }
+        Cluster::new(Server::new(config, self.timeout)?)
     }
 }

@@ -46,8 +46,11 @@ impl Server {
     /// Runs the log-in plugin, if there is one. `timeout` limits each request.
     pub(crate) fn new(mut config: Config, timeout: Option<Duration>) -> Result<Self> {
         let url = &config.cluster_url;
+        let (Some(scheme @ ("http" | "https")), Some(host)) = (url.scheme_str(), url.host()) else {
+            return Err(Error::new("the server's URL must begin with https:// or http://"));
+        };
         let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
-        let address = format!("{}://{}{port}", url.scheme_str().unwrap_or("https"), url.host().unwrap_or_default());
+        let address = format!("{scheme}://{host}{port}");
         (config.default_retry, config.connect_timeout) = (false, None);
         config.headers.push((USER_AGENT, HeaderValue::from_static(concat!("reckon/", env!("CARGO_PKG_VERSION")))));
 

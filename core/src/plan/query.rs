@@ -67,6 +67,10 @@ impl Query {
         Self { field_selector: Some(and(self.field_selector, path, value)), ..self }
     }
 
+    pub(crate) fn whole_kind(&self) -> Self {
+        Self { namespace: None, name: None, label_selector: None, field_selector: None, ..self.clone() }
+    }
+
     /// A get becomes a list of all that have its name.
     pub(crate) fn in_every_namespace(mut self) -> Self {
         let name = self.name.take();
@@ -97,8 +101,8 @@ impl Query {
                 || other.name.as_deref().is_some_and(|name| by_name() == Some(name)))
     }
 
-    /// Such as `the Pod objects in shop`.
-    pub(crate) fn in_words(&self) -> String {
+    /// What it asks for, for people: such as `the Pod objects in shop`.
+    pub fn in_words(&self) -> String {
         let Self { kind, namespace, name, cluster, .. } = self;
         let what = name.as_ref().map_or_else(|| format!("the {kind} objects"), |name| format!("{kind} {name}"));
         let place = namespace.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();

@@ -78,7 +78,16 @@ impl<'a> Place<'a> {
         let is_doubtful = self.is_secret || self.key == "value" || last_word(self.key).eq_ignore_ascii_case("key");
         // Under `status.credentials` Gardener keeps how far they are rotated, and an autoscaler's load is a `value`.
         let is_plain = self.is_harmless() || has("phase publicKey", self.key) || has("current target", self.parent);
-        is_free_text || sounds_secret(self.key) || (is_doubtful && !is_plain) || !has_harmless_form(text)
+        let is_login = |word: &str| {
+            word.split_once('=').is_some_and(|(name, _)| sounds_secret(name) || name.eq_ignore_ascii_case("pwd"))
+                || (word.contains("@tcp(") && word.contains(':'))
+        };
+        let is_connection_string = text.split([';', ',', '&', ' ']).any(is_login);
+        is_free_text
+            || sounds_secret(self.key)
+            || (is_doubtful && !is_plain)
+            || is_connection_string
+            || !has_harmless_form(text)
     }
 
     fn is_harmless(self) -> bool {
@@ -112,6 +121,17 @@ fn visit_credentials(value: &mut Value, place: Place<'_>, path: &str, visit: &mu
             visit_credentials(member, place.member(key), format!("{path}.{key}").trim_start_matches('.'), visit);
         }),
         Value::Array(items) => items.iter_mut().for_each(|item| visit_credentials(item, place, path, visit)),
+        // What kubectl last applied is a whole object again, and most of it is harmless.
+        Value::String(text) if place.parent == "annotations" && !place.is_secret && text.starts_with('{') => {
+            let Ok(document) = serde_json::from_str::<Value>(text) else {
+                return visit(path, text);
+            };
+            let mut visited = document.clone();
+            visit_credentials(&mut visited, Place::default(), path, visit);
+            if visited != document {
+                *text = visited.to_string();
+            }
+        }
         Value::String(text) if !text.is_empty() && place.suggests_credential(text) => visit(path, text),
         _ => {}
     }
@@ -140,6 +160,8 @@ pub(super) fn is_risky_url(word: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
     use crate::kube::Json;
 
@@ -163,6 +185,21 @@ mod tests {
         ] {
             assert!(!is_hidden(path, text), "{path}");
         }
+    }
+
+    #[test]
+    fn a_dump_loses_its_credentials_also_inside_texts_and_keeps_the_rest() {
+        let object = |pin: &str, connection: &str, dsn: &str| {
+            let pod = json!({"replicas": 2, "env": [{"name": "PIN", "value": pin}]});
+            json!({
+                "metadata": {"annotations": {"applied": pod.to_string(), "other": r#"{ "a": "b" }"#}},
+                "spec": {"cron": "0 22 * * 2", "pod": pod, "trigger": {"connectionString": connection, "source": dsn}},
+                "status": {"credentials": {"rotation": {"phase": "Completed", "lastInitiationTime": "2027-01-05T21:00:00Z"}}},
+            })
+        };
+        let mut redacted = object("made-up", "Server=db;User ID=me;Password=made-up", "me:made-up@tcp(db)/shop");
+        each_credential(&mut redacted, &mut |_, text| *text = "-".into());
+        assert_eq!(redacted, object("-", "-", "-"));
     }
 
     #[test]

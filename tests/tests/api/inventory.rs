@@ -128,6 +128,7 @@ fn an_overlay_changes_what_kubectl_apply_would() {
     let (after, warnings) = apply(&live, &manifest);
     assert_eq!((&after["metadata"]["labels"], &warnings), (&json!({"theirs": "b"}), &json!([])));
     assert_eq!(after["spec"], json!({"start": NOW, "end": "2028-01-01T00:00:00Z"}));
+    assert!(after["metadata"]["annotations"].to_string().contains("2028"), "the record is of this manifest now");
 
     let (after, _) = apply(&live, &window(json!({}), json!({"start": null, "reason": "audit", "end": NOW})));
     assert_eq!(after["spec"], json!({"reason": "audit", "end": NOW}));
@@ -175,4 +176,39 @@ fn a_manifest_without_a_name_is_not_passed_over() {
     assert_eq!(World::of([&live]).inventory(question.clone())["objects"][1], live);
     let refusal = native("inventory.take", &patched(question, json!({"overlay": true})));
     assert!(text(&refusal["error"]["message"]).contains("metadata.name"), "{refusal}");
+}
+
+#[test]
+fn a_namespace_gets_its_part_of_the_whole_plan() {
+    let mut compared = 0;
+    for (case, world, question) in worlds(7) {
+        let namespace = text(&case.request["target"]["namespace"]);
+        let is_alone = |[_, kind, own, _]: &[String; 4]| kind != "PolicyRecommendation" || own == namespace;
+        if namespace.is_empty() || !world.0.keys().all(is_alone) {
+            continue;
+        }
+        let question = patched(question, json!({"scope": "namespace", "namespace": namespace}));
+        let busy = |plan: Value| -> BTreeSet<_> {
+            let steps = items(&plan["result"]["steps"]).iter().filter(|step| step["object"]["namespace"] == namespace);
+            steps.filter(|step| !items(&step["actions"]).is_empty()).map(|step| step["object"].to_string()).collect()
+        };
+        let whole = busy(plan(&world.objects(), &question));
+        assert_eq!(busy(plan(&world.inventory(question.clone())["objects"], &question)), whole, "{}", case.name);
+        compared += whole.len();
+    }
+    assert!(compared > 50, "{compared}");
+}
+
+#[test]
+fn redaction_invents_no_edit() {
+    let options = json!({"apiVersion": "aws.provider.extensions.gardener.cloud/v1alpha1", "kind": "WorkerConfig",
+        "instanceMetadataOptions": {"httpTokens": "required"}});
+    let pool = json!({"name": "web", "machine": {"type": "m7i.large", "image": {"name": "gardenlinux", "version": "1"}},
+        "minimum": 1, "maximum": 2, "zones": ["a"], "providerConfig": options});
+    let shoot = json!({
+        "apiVersion": "core.gardener.cloud/v1beta1", "kind": "Shoot", "metadata": {"namespace": "default", "name": "prod"},
+        "spec": {"region": "north", "kubernetes": {"version": "1.33.5"}, "provider": {"type": "aws", "workers": [pool]}},
+    });
+    let taken = World::of([&shoot]).inventory(json!({"purposes": ["calendar"], "now": NOW, "redact": true}));
+    assert_eq!(taken["objects"][1], shoot);
 }

@@ -76,6 +76,8 @@ impl ApiServer {
         );
         let contexts = USERS.map(|user| (user, server.cluster(), json!({"token": format!("{CREDENTIAL}-{user}")})));
         server.write("kubeconfig", &kubeconfig("admin", &contexts));
+        server.write("token", &format!("{CREDENTIAL}-admin\n"));
+        server.write("first", &kubeconfig("", &[("from-file", server.cluster(), json!({"tokenFile": "token"}))]));
 
         let etcd = format!(
             "--data-dir etcd --unsafe-no-fsync --listen-peer-urls http://127.0.0.1:{peer}
@@ -190,7 +192,7 @@ impl ApiServer {
         let path = format!("{}:{}", self.folder.display(), env::var("PATH").unwrap());
         let mut command = Command::new(program);
         command.args(arguments.split_whitespace()).current_dir(&self.folder).env_clear();
-        command.env("PATH", path).env("HOME", &self.folder).env("KUBECONFIG", "missing:kubeconfig");
+        command.env("PATH", path).env("HOME", &self.folder).env("KUBECONFIG", "missing:first:kubeconfig");
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         let Output { status, stdout, stderr } = child.wait_with_output().unwrap();

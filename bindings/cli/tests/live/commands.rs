@@ -45,6 +45,29 @@ fn an_audit_follows_a_seeds_clusters_to_their_shoots() {
 }
 
 #[test]
+fn a_dump_answers_only_what_it_was_made_for() {
+    let shoot = edited("worker/shoot.yaml", "disk.yaml", "type: gp3", "type: gp2");
+    for (made_for, question) in [
+        ("recommend", "plan -f narrow.json".into()),
+        ("audit", "why -f narrow.json".into()),
+        ("recommend", "calendar -f narrow.json".into()),
+        ("audit", format!("diff narrow.json {shoot}")),
+        ("audit", format!("check -f {shoot} --old narrow.json")),
+    ] {
+        SERVER.write("narrow.json", &SERVER.reckon(&format!("dump --for {made_for} -A")).out);
+        let run = SERVER.reckon(&question);
+        assert!(run.status == 2 && run.err.contains("this dump was made without"), "{question}: {run:?}");
+    }
+    SERVER.write("narrow.json", &SERVER.reckon(&format!("dump --for diff,check -f {shoot}")).out);
+    for (saved, live) in [
+        (format!("diff narrow.json {shoot}"), format!("diff --live {shoot}")),
+        (format!("check -f {shoot} --old narrow.json"), format!("check --live -f {shoot}")),
+    ] {
+        assert_eq!(SERVER.reckon(&format!("{saved} {NOW}")), SERVER.reckon(&format!("{live} {NOW}")));
+    }
+}
+
+#[test]
 fn a_dump_holds_only_the_credentials_that_an_answer_needs_and_says_so() {
     let dump = SERVER.reckon(&format!("dump {EVERYTHING} {NOW}"));
     assert!(dump.out.contains(r#""name": "old-class""#) && dump.out.contains(r#""value": "REDACTED""#));

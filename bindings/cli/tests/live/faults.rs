@@ -72,8 +72,10 @@ fn a_passing_fault_is_tried_again_and_a_lasting_one_is_no_empty_list() {
 #[test]
 fn an_edit_for_a_kind_that_is_not_installed_is_not_taken_for_a_new_cluster() {
     let proxy = failing(100, "GET /apis ", reply("200 OK", r#"{"groups": []}"#));
-    let run = SERVER.reckon(&format!("diff {ROOT}/examples/worker/shoot.yaml --exit-code {}", proxy.flag));
-    assert!(run.status == 2 && run.err.contains("this cluster does not have the kind"), "{run:?}");
+    for command in ["diff", "check -f", "dump -f"] {
+        let run = SERVER.reckon(&format!("{command} {ROOT}/examples/worker/shoot.yaml {}", proxy.flag));
+        assert!(run.status == 2 && run.err.contains("this cluster does not have the kind"), "{run:?}");
+    }
     assert_eq!(SERVER.reckon(&format!("plan -A {}", proxy.flag)).status, 0);
 }
 
@@ -95,6 +97,7 @@ fn a_cluster_that_cannot_be_read_gives_one_line_and_hides_no_other() {
         ("plugin", SERVER.cluster(), plugin("login", &format!("echo '{credential}'"))),
         ("gone", at(free_port()), token("admin")),
         ("silent", at(silent.local_addr().unwrap().port()), token("admin")),
+        ("bare", json!({"server": format!("127.0.0.1:{}", SERVER.port)}), token("admin")),
         ("misnamed", misnamed, token("admin")),
         ("expired", SERVER.cluster(), token("yesterday")),
         ("anonymous", SERVER.cluster(), json!({})),
@@ -107,6 +110,7 @@ fn a_cluster_that_cannot_be_read_gives_one_line_and_hides_no_other() {
     let causes = [
         "cannot be reached (Connection refused",
         "no answer within 3s",
+        "must begin with https://",
         "its certificate is not trusted",
         "it does not accept the credentials",
         "it lets this user read nothing",
@@ -138,4 +142,12 @@ fn a_log_in_that_expires_on_the_way_ends_the_reading() {
     let run = SERVER.reckon(&format!("plan -A {}", proxy.flag));
     assert_eq!((run.status, &*run.out, run.err.lines().count()), (2, "", 1), "{run:?}");
     assert!(proxy.requests("limit=").len() <= 4, "only those that were under way");
+}
+
+#[test]
+fn merged_kubeconfigs_and_token_files_mean_what_they_mean_to_kubectl() {
+    let question = format!("plan --live -n {SHOOT} {NOW}");
+    for more in ["", "--context from-file"] {
+        assert_eq!(SERVER.reckon(&format!("{question} {more}")).status, 0);
+    }
 }

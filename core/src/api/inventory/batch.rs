@@ -27,7 +27,7 @@ fn joined(queries: &[&Query]) -> Vec<Query> {
         |query| Query { name: None, field_selector: None, ..query },
         |query| query.in_every_namespace(),
         |query| Query { namespace: None, name: None, field_selector: None, ..query },
-        |query| Query { namespace: None, name: None, field_selector: None, label_selector: None, ..query },
+        |query| query.whole_kind(),
     ];
     let widened = |widen: fn(Query) -> Query| {
         let distinct: BTreeSet<_> = queries.iter().copied().cloned().map(widen).collect();

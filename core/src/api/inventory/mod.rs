@@ -3,6 +3,7 @@
 mod batch;
 mod loaded;
 mod overlay;
+mod saved;
 mod sharing;
 mod types;
 mod wanted;
@@ -14,7 +15,7 @@ pub use types::{InventoryAnswer, InventoryPurpose, InventoryQuery, InventoryRequ
 use self::wanted::Wanted;
 use super::kinds;
 use crate::engine::{DEFAULT_NAMESPACE, GivenNamespace, Object};
-use crate::kube::{Kind, in_words};
+use crate::kube::Kind;
 use crate::plan::{FailedQuery, Inventory, Places, Query};
 use crate::{Error, Result};
 
@@ -37,6 +38,8 @@ use crate::{Error, Result};
 pub fn take_inventory(request: &InventoryRequest) -> Result<TakenInventory> {
     if request.purposes.is_empty() {
         return Err(Error::invalid("must name at least one").at("purposes"));
+    } else if !request.saved.is_empty() {
+        return Ok(TakenInventory { queries: saved::lacking(request)?, ..TakenInventory::default() });
     }
     let manifests = overlay::placed(request)?;
     let mut inventory = record(request, &manifests)?;
@@ -84,12 +87,15 @@ fn record(request: &InventoryRequest, manifests: &[Object]) -> Result<Inventory>
     let mut answers: Vec<_> = request.answers.iter().collect();
     answers.sort_by_key(|answer| &answer.query);
     let failure = |it: &&InventoryAnswer| Some(FailedQuery::new(it.query.clone(), it.failure.as_ref()?));
+    // Of a kind that is not installed, all is known.
+    let known = |it: &&InventoryAnswer| if it.not_installed { it.query.whole_kind() } else { it.query.clone() };
+    let read: BTreeSet<_> = answers.iter().filter(|it| it.failure.is_none()).map(known).collect();
     Ok(Inventory {
         read_at: request.now,
         namespace: namespace.into(),
         namespaces: (!is_everywhere).then(|| names.into_iter().map(Into::into).collect()),
         cluster_scoped: request.scope != InventoryScope::Namespace,
-        read: answers.iter().filter(|it| it.failure.is_none()).map(|it| it.query.clone()).collect(),
+        read: read.into_iter().collect(),
         failed: answers.iter().filter_map(failure).collect(),
         unplanned: Vec::new(),
     })
@@ -105,15 +111,21 @@ fn report_not_installed(
     let is_lacking = |kind: &Kind<'_>| {
         request.answers.iter().any(|it| it.not_installed && kind.is(&it.query.api_version, &it.query.kind))
     };
+    let is_defined = |kind: &Kind<'_>| {
+        let defines =
+            |it: &Object| it.json().raw().path(&["spec", "names", "kind"])?.as_str().map(|it| it == kind.name);
+        manifests.iter().any(|it| it.reference().kind == "CustomResourceDefinition" && defines(it) == Some(true))
+    };
     let mut lacking: Vec<_> = manifests.iter().filter_map(kinds::of).filter(is_lacking).collect();
     lacking.sort_by_key(|kind| (kind.name, kind.api_version));
     lacking.dedup();
-    if request.purposes == [InventoryPurpose::Diff] {
-        let cause = "this cluster does not have the kind, so it is not the one that the edit is for";
-        let edited = lacking.extract_if(.., |kind| wanted::EDITED.contains(kind));
-        inventory.failed.extend(edited.map(|kind| FailedQuery::new(Query::list(kind, None), cause)));
-    } else if !lacking.is_empty() {
-        let kinds = in_words(lacking.iter().map(|kind| kind.name), "or");
-        warnings.push(format!("the cluster has no kind {kinds}, so it would refuse those manifests"));
+    for kind in lacking.into_iter().filter(|kind| !is_defined(kind)) {
+        let is_for = |purpose| request.purposes.contains(&purpose);
+        if is_for(InventoryPurpose::Check) || (is_for(InventoryPurpose::Diff) && wanted::EDITED.contains(&kind)) {
+            let cause = "this cluster does not have the kind, so the manifests may be meant for another";
+            inventory.failed.push(FailedQuery::new(Query::list(kind, None), cause));
+        } else if request.overlay {
+            warnings.push(format!("the cluster has no kind {}, so it would refuse those manifests", kind.name));
+        }
     }
 }

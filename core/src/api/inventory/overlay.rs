@@ -46,14 +46,17 @@ pub(super) fn apply(manifests: &[Object], live: Vec<Object>, warnings: &mut Vec<
 /// A list is replaced whole, as in a custom resource.
 fn applied(manifest: &Object, live: &Object, warnings: &mut Vec<String>) -> Object {
     let own: Map<_, _> = SERVERS_OWN.iter().map(|field| ((*field).into(), Value::Null)).collect();
-    let mut patch: Value = manifest.json().decode().unwrap_or_default();
+    let (mut patch, mut record) = (manifest.json().decode::<Value>().unwrap_or_default(), json!({}));
     let last = live.json().raw().path(&["metadata", "annotations", LAST_APPLIED]).and_then(Raw::as_str);
     match last.and_then(|last| serde_json::from_str::<Value>(&last).ok()) {
-        Some(last) => remove_dropped(&mut patch, &last),
+        Some(last) => {
+            remove_dropped(&mut patch, &last);
+            record = json!({"metadata": {"annotations": {LAST_APPLIED: manifest.json().as_written()}}});
+        }
         None => warn_of_kept(manifest, live, warnings),
     }
     let patch = Json::of(&patch).patched(&Json::of(&json!({"metadata": own, "status": null})));
-    let after = live.json().patched(&patch);
+    let after = live.json().patched(&patch).patched(&Json::of(&record));
     let generation = live.meta_field("generation").and_then(Raw::as_i64);
     live.with_json(match generation.filter(|_| !same(after.raw().get("spec"), live.json().raw().get("spec"))) {
         Some(old) => after.patched(&Json::of(&json!({"metadata": {"generation": old.saturating_add(1)}}))),

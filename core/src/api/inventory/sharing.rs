@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::Serialize;
 use serde_json::Value;
 
 use super::InventoryRequest;
+use crate::Result;
+use crate::admission::{self, CheckRequest};
 use crate::api::{ExplainRequest, PlanRequest, explain, plan};
 use crate::kube::{Json, in_words};
 use crate::report::each_credential;
-use crate::worker::{self, AuditRequest};
+use crate::worker::{self, AuditRequest, DiffRequest};
 
 /// Also valid as base64, which some of these fields must be.
 const PLACEHOLDER: &str = "REDACTED";
@@ -25,8 +28,10 @@ pub(super) fn redacted(objects: Vec<Json>, request: &InventoryRequest, warnings:
     if holders.is_empty() {
         return objects;
     }
-    let mut trial =
-        Trial { request, answers: answers(&objects, request), objects, holders: &holders, needed: Vec::new() };
+    let positions: BTreeSet<_> = holders.values().flatten().collect();
+    let originals: Vec<_> = positions.into_iter().filter_map(|at| objects.get(*at).cloned()).collect();
+    let answers = answers(&objects, &originals, request);
+    let mut trial = Trial { request, originals, answers, objects, holders: &holders, needed: Vec::new() };
     trial.redact(&holders.keys().collect::<Vec<_>>());
     for fields in trial.needed.chunk_by(|a, b| a.0 == b.0) {
         let (kind, paths) = (fields.first().map_or("", |field| &field.0), fields.iter().map(|field| &field.1));
@@ -40,8 +45,10 @@ pub(super) fn redacted(objects: Vec<Json>, request: &InventoryRequest, warnings:
 
 struct Trial<'a> {
     request: &'a InventoryRequest,
+    /// The objects that hold any, as they were.
+    originals: Vec<Json>,
     /// With all values in place.
-    answers: [Option<Json>; 3],
+    answers: Vec<Option<Json>>,
     objects: Vec<Json>,
     holders: &'a BTreeMap<Field, BTreeSet<usize>>,
     needed: Vec<&'a Field>,
@@ -61,7 +68,7 @@ impl<'a> Trial<'a> {
             false => object.clone(),
         };
         let objects: Vec<_> = self.objects.iter().enumerate().map(without).collect();
-        if answers(&objects, self.request) == self.answers {
+        if answers(&objects, &self.originals, self.request) == self.answers {
             self.objects = objects;
         } else if let [field] = fields {
             self.needed.push(field);
@@ -78,10 +85,17 @@ fn rewritten(object: &Json, mut edit: impl FnMut(Field, &mut String)) -> Json {
     Json::of(&value)
 }
 
-fn answers(objects: &[Json], InventoryRequest { now, settings, .. }: &InventoryRequest) -> [Option<Json>; 3] {
-    let (now, objects) = (*now, || objects.to_vec());
-    let planned = plan(&PlanRequest { settings: settings.clone(), ..PlanRequest::new(objects(), now) });
-    let explained = explain(&ExplainRequest { settings: settings.clone(), ..ExplainRequest::new(objects(), now) });
-    let audited = worker::audit(&AuditRequest { settings: settings.worker.clone(), ..AuditRequest::new(objects()) });
-    [planned.ok().map(|it| Json::of(&it)), explained.ok().map(|it| Json::of(&it)), audited.ok().map(|it| Json::of(&it))]
+/// Applying the `originals` again must not look like an edit.
+fn answers(objects: &[Json], originals: &[Json], request: &InventoryRequest) -> Vec<Option<Json>> {
+    fn written(answer: Result<impl Serialize>) -> Option<Json> {
+        answer.ok().map(|answer| Json::of(&answer))
+    }
+    let (now, settings, all) = (request.now, &request.settings, || objects.to_vec());
+    vec![
+        written(plan(&PlanRequest { settings: settings.clone(), ..PlanRequest::new(all(), now) })),
+        written(explain(&ExplainRequest { settings: settings.clone(), ..ExplainRequest::new(all(), now) })),
+        written(worker::audit(&AuditRequest { settings: settings.worker.clone(), ..AuditRequest::new(all()) })),
+        written(worker::diff(&DiffRequest { no_prune: true, ..DiffRequest::new(all(), originals.to_vec()) })),
+        written(admission::check(&CheckRequest { old: all(), ..CheckRequest::new(originals.to_vec()) })),
+    ]
 }

@@ -47,6 +47,10 @@ pub struct InventoryRequest {
     /// One for each query so far.
     #[serde(default)]
     pub answers: Vec<InventoryAnswer>,
+    /// In place of `answers`: the objects of an earlier result. The result then has only the queries that this question
+    /// needs and the earlier one did not, within the earlier one's scope.
+    #[serde(default)]
+    pub saved: Vec<Json>,
 }
 
 impl InventoryRequest {
@@ -65,6 +69,7 @@ impl InventoryRequest {
             settings: Settings::default(),
             admission: admission::Settings::default(),
             answers: Vec::new(),
+            saved: Vec::new(),
         }
     }
 }

@@ -122,7 +122,8 @@ impl<'a> Wanted<'a> {
 
     fn for_plan(&mut self) -> Vec<Query> {
         let signs = self.request.settings.areas().into_iter().flat_map(|area| area.signs_of_presence());
-        let mut queries = self.in_scope(signs.copied());
+        let (within, beyond): (Vec<_>, Vec<_>) = signs.copied().partition(|kind| kind.namespaced);
+        let mut queries = [self.in_scope(within), Query::all_of(beyond)].concat();
         for controller in self.controllers() {
             queries.extend(self.in_scope(controller.kinds()));
             for target in controller.targets(&self.world) {

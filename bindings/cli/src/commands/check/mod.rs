@@ -120,7 +120,7 @@ impl Question for Checking<'_> {
 
     fn ask(&self, new: &Manifests, cluster: Option<&str>) -> Result<Report> {
         let paths = cluster.map_or(self.old, |name| self.old_fleet.get(name).map_or(&[], slice::from_ref));
-        self.check(new, &input::load_if_given(paths)?, cluster)
+        self.check(new, &input::if_sufficient(input::load_if_given(paths)?, self.inventory(), &new.objects)?, cluster)
     }
 
     fn inventory(&self) -> InventoryRequest {

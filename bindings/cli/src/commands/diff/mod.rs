@@ -89,7 +89,14 @@ enum Format {
 impl Diff {
     pub(crate) fn run(self) -> Result<Status> {
         let sides = match (self.live.is_on(self.after.is_none()), &self.after) {
-            (false, Some(after)) => [load(&self.before)?, load(after)?, input::load_any(&self.context)?],
+            (false, Some(after)) => {
+                let (before, after) = (load(&self.before)?, load(after)?);
+                [
+                    input::if_sufficient(before, self.inventory(), &after.objects)?,
+                    after,
+                    input::load_any(&self.context)?,
+                ]
+            }
             (true, None) => self.beside_the_cluster()?,
             (false, None) => {
                 return Err(Error::Usage("give <BEFORE> and <AFTER>, or only the edit with --live".into()));
@@ -123,9 +130,13 @@ impl Diff {
     /// The live objects are both what was before and the context.
     fn beside_the_cluster(&self) -> Result<[Manifests; 3]> {
         let after = input::load(slice::from_ref(&self.before))?;
+        Ok([self.live.access.read(self.inventory(), &after)?, after, input::load_any(&self.context)?])
+    }
+
+    fn inventory(&self) -> InventoryRequest {
         let mut request = InventoryRequest::new(vec![InventoryPurpose::Diff], input::or_now(self.now));
         request.namespace = self.namespace.given();
-        Ok([self.live.access.read(request, &after)?, after, input::load_any(&self.context)?])
+        request
     }
 
     fn request(&self, [before, after, context]: &[Manifests; 3]) -> DiffRequest {
