@@ -152,7 +152,8 @@ impl World {
 
     /// The newest of the workload's pods that runs all containers of its template.
     pub(super) fn example_pod(&self, workload: &Object) -> Option<&Object> {
-        let template = self.template_of(workload).ok()?.decode::<Workload>().ok()?.pod().ok()??;
+        let source = self.template_of(workload).ok()?;
+        let template = source.decode::<Workload>().ok()?.pod().ok()??;
         let names = |pod: &PodSpec| pod.running(None).map(|it| it.name().to_owned()).collect::<BTreeSet<_>>();
         let is_example = |pod: Pod| {
             !pod.is_in_phase("Failed")
@@ -160,7 +161,9 @@ impl World {
                 && names(&pod.spec).is_superset(&names(&template))
         };
         let ours = self.labelling(workload);
-        self.around(workload).flat_map(|it| it.pods.selected_by(&ours)).find(|pod| pod.decode().is_ok_and(is_example))
+        let selected = self.around(workload).flat_map(|it| it.pods.selected_by(&ours));
+        let mut own = selected.filter(|pod| may_have_made(workload, pod) || may_have_made(source, pod));
+        own.find(|pod| pod.decode().is_ok_and(is_example))
     }
 
     pub(in crate::hpa) fn overlaps(&self, workload: &Object) -> Overlaps<'_> {
@@ -197,5 +200,23 @@ impl World {
             Ok(Labelling { selector: own.selector().or(template.selector()).cloned(), labels: template.pod_labels()? })
         };
         read().unwrap_or_default()
+    }
+}
+
+/// A Job or a canary often shares a workload's labels, but not what is injected into its pods.
+fn may_have_made(workload: &Object, pod: &Object) -> bool {
+    let Some(owner) = pod.metadata().ok().and_then(|metadata| metadata.controller().cloned()) else {
+        return true;
+    };
+    match (workload.reference().kind.as_str(), owner.kind.as_str()) {
+        // These are named after the workload, with a hash or a revision.
+        ("Deployment" | "Rollout", "ReplicaSet") | ("DeploymentConfig", "ReplicationController") => {
+            owner.name.rsplit_once('-').is_some_and(|(stem, _)| stem == workload.name())
+        }
+        ("Deployment" | "Rollout" | "DeploymentConfig" | "StatefulSet", kind) => {
+            kind == workload.reference().kind && owner.name == workload.name()
+        }
+        // How another kind owns its pods is not known.
+        _ => true,
     }
 }

@@ -87,6 +87,20 @@ fn the_newest_live_pod_shows_what_is_injected() {
 }
 
 #[test]
+fn a_pod_of_another_owner_shows_nothing() {
+    let app = container("app", "1", "4");
+    let under = |kind: &str, name: &str| {
+        let mut pod = pod(0, &json!({"containers": [app, container("proxy", "1", "5")]}), true);
+        pod["metadata"]["ownerReferences"] = json!([{"kind": kind, "name": name, "controller": true}]);
+        settled(&[labelled_deployment(std::slice::from_ref(&app)), pod])
+    };
+    assert_eq!(under("ReplicaSet", "web-7d9f8b6c5d"), 3);
+    assert_eq!(under("ReplicaSet", "web-canary-7d9f8b6c5d"), 6);
+    assert_eq!(under("Job", "web-migrate"), 6);
+    assert_eq!(under("StatefulSet", "web"), 6);
+}
+
+#[test]
 fn a_limit_range_gives_what_the_template_leaves_open() {
     let range = |item: Value| {
         object("v1", "LimitRange", "defaults", json!({"limits": [{"type": "Pod", "max": {"cpu": "9"}}, item]}))
