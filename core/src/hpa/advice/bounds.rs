@@ -106,7 +106,7 @@ pub(super) fn can_apply(world: &World, workload: &Object, autoscalers: &[&Object
             return true;
         }
     };
-    remarks.warn("NotApplicable", format!("there is no autoscaler to apply: {obstacle}"));
+    remarks.withhold(&obstacle);
     false
 }
 

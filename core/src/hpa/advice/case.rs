@@ -40,6 +40,10 @@ impl Remarks {
         self.warnings.push(UsageWarning::new(reason, message));
     }
 
+    pub(super) fn withhold(&mut self, obstacle: &str) {
+        self.warn("NotApplicable", format!("there is no autoscaler to apply: {obstacle}"));
+    }
+
     fn take_from(&mut self, replay: &mut Replay) {
         self.notes = distinct([&self.notes, &std::mem::take(&mut replay.notes)]);
         self.warnings = distinct([&self.warnings, &std::mem::take(&mut replay.warnings)]);
@@ -95,6 +99,8 @@ impl Case<'_> {
         let max = bounds::maximum(asked, workload, existing, &mut remarks)?;
         let floor = bounds::floor(settings.required_replicas(), &world, (workload, existing), max, &mut remarks)?;
         let can_apply = bounds::can_apply(&world, workload, &autoscalers, &mut remarks);
+        let blind_spot = stage.capacity.blind_spot(&pod, &cpu, measured);
+        blind_spot.iter().for_each(|cause| remarks.withhold(cause));
 
         let blank = Blank { workload, existing, name: world.free_name(workload).0, measured };
         work(
@@ -105,7 +111,7 @@ impl Case<'_> {
                 max,
                 request,
                 blank,
-                can_apply,
+                can_apply: can_apply && blind_spot.is_none(),
                 thin_evidence: coverage.warning(settings),
                 timeline: asked.timeline,
             },
@@ -118,14 +124,17 @@ impl Case<'_> {
         Scaler::read(&self.blank.filled(config)?)
     }
 
-    pub(in crate::hpa) fn replay(&self, stage: &Stage<'_>, config: Config, timeline: bool) -> Result<Replay> {
+    pub(in crate::hpa) fn replay(&self, stage: &Stage<'_>, config: Config) -> Result<Replay> {
         let scaler = self.scaler(config)?;
-        Ok(stage.play(&scaler, &stage.signals(&scaler)?, None, timeline))
+        Ok(stage.play(&scaler, &stage.signals(&scaler)?, None, false))
     }
 
     /// `is_found` is false for a fallback.
     pub(in crate::hpa) fn judge(&self, config: Config, is_found: bool, remarks: &mut Remarks) -> Result<Verdict> {
-        let mut replay = self.replay(self.stage, config, self.timeline)?;
+        let scaler = self.scaler(config)?;
+        let signals = self.stage.signals(&scaler)?;
+        let (mut replay, is_stuck) = (self.stage.play(&scaler, &signals, None, self.timeline), signals.is_out_of_reach);
+        drop(signals);
         remarks.take_from(&mut replay);
         remarks.warnings.extend(self.thin_evidence.clone());
         let today = self.today(&replay, remarks)?;
@@ -134,8 +143,11 @@ impl Case<'_> {
                 "a target above 100% counts on the nodes having CPU to spare, since only requests are reserved";
             remarks.notes.extend((config.target > 100).then(|| overcommits.into()));
             self.warn_of_growth(config, remarks);
+            if is_stuck {
+                remarks.withhold(&format!("a target of {}% would never add a pod", config.target));
+            }
         }
-        let autoscaler = (is_found && self.can_apply).then(|| self.blank.filled(config)).transpose()?;
+        let autoscaler = (is_found && self.can_apply && !is_stuck).then(|| self.blank.filled(config)).transpose()?;
         if let Some(today) = today.as_ref().filter(|_| autoscaler.is_some()) {
             let is_no_worse = today.replay.minutes_short <= replay.minutes_short
                 && today.replay.minutes_over_red_line <= replay.minutes_over_red_line;

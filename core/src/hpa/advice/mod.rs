@@ -136,7 +136,7 @@ pub fn advise(request: &AdviseRequest) -> Result<Advice> {
         match &recommendation.fallback {
             Some(fallback) if fallback.reason == FallbackReason::MaxTooLow => case.warn_of_low_maximum(&mut remarks),
             None if breaches(&verdict.replay) => {
-                let passes = |target| Ok(!breaches(&case.replay(stage, Config { target, ..config }, false)?));
+                let passes = |target| Ok(!breaches(&case.replay(stage, Config { target, ..config })?));
                 remarks.warnings.push(failed_check(&verdict.replay, safer_target(config.target, passes)?));
             }
             _ => {}

@@ -49,7 +49,7 @@ impl Case<'_> {
             remarks.notes.push("the search finds nothing without the last week, so that week is no check".into());
             return Ok(None);
         };
-        let mut replay = self.replay(&self.stage.with(&last)?, config, false)?;
+        let mut replay = self.replay(&self.stage.with(&last)?, config)?;
         (replay.notes, replay.warnings) = Default::default();
         let minutes = [replay.minutes_short, replay.minutes_over_red_line];
         if minutes.iter().zip(tolerated).any(|(minutes, tolerated)| tolerated.is_some_and(|most| *minutes > most)) {

@@ -104,6 +104,26 @@ impl<'a> Capacity<'a> {
         warnings
     }
 
+    /// What is missing for a target on `measured` to mean in a cluster what it means here.
+    pub(in crate::hpa) fn blind_spot(&self, pod: &PodModel<'_>, cpu: &Sizes, measured: Option<&str>) -> Option<String> {
+        let main = pod.main_container(cpu);
+        match (measured, &self.own) {
+            (Some(name), None) if name != main => Some(format!(
+                "the target is on container {name}, and the usage does not show when container {main} is full; give \
+                 the usage by container"
+            )),
+            (None, Some(_)) if !pod.has_example() && !cpu.is_requested_as_a_whole() => {
+                let now = self.history.time_of(self.history.usage.values.len().saturating_sub(1)).unix();
+                let running = self.history.series_of(CPU).filter(|it| it.series.at(now).is_some());
+                let names = running.filter_map(|it| it.container.as_deref());
+                let injected = listed(names.filter(|it| cpu.container(it).is_none() && !pod.is_init_container(it)));
+                (!injected.is_empty())
+                    .then(|| format!("the target depends on the request of {injected}, which only a Pod shows"))
+            }
+            _ => None,
+        }
+    }
+
     /// What so many pods can serve at one sample, in cores.
     pub(in crate::hpa) fn cores(&self, sample: usize, pods: i32) -> f64 {
         held(&self.full, sample) * f64::from(pods) / 1000.0

@@ -17,6 +17,8 @@ pub(in crate::hpa) struct Signals {
     pub(in crate::hpa) all: Vec<Signal>,
     /// Where the one is whose target advice chooses.
     pub(in crate::hpa) on_cpu: Option<usize>,
+    /// Whether throttled pods never show enough for that one to add any.
+    pub(in crate::hpa) is_out_of_reach: bool,
     pub(super) notes: Vec<String>,
     pub(super) warnings: Vec<UsageWarning>,
 }
@@ -53,6 +55,7 @@ impl Stage<'_> {
                     let message =
                         format!("pods are throttled before {title} is far enough above its target to add any");
                     signals.warn("UnreachableTarget", message);
+                    signals.is_out_of_reach |= signals.on_cpu == Some(signals.all.len());
                 }
             } else if signal.readings.amounts.iter().filter(|it| **it == NO_READING).count() * 10
                 > self.history.passes()

@@ -51,7 +51,7 @@ fn with_space<T>(request: &TuneRequest, work: impl FnOnce(&Space<'_>, &Trials<'_
 
 /// Pod-seconds, and minutes short and over the red line.
 fn plainly(case: &Case<'_>, Candidate { min, target }: Candidate) -> (i64, [f64; 2]) {
-    let replay = case.replay(case.stage, Config { min, max: case.max, target }, false).unwrap();
+    let replay = case.replay(case.stage, Config { min, max: case.max, target }).unwrap();
     ((replay.pod_hours * 3600.0).round() as i64, [replay.minutes_short, replay.minutes_over_red_line])
 }
 

@@ -101,6 +101,10 @@ impl<'w> PodModel<'w> {
         all.min_by_key(|container| container.map(|name| name != main)).flatten()
     }
 
+    pub(in crate::hpa) fn has_example(&self) -> bool {
+        self.example.is_some()
+    }
+
     /// Whether it runs only before the others start.
     pub(in crate::hpa) fn is_init_container(&self, name: &str) -> bool {
         let pods = [&self.template].into_iter().chain(self.example.as_ref().map(|(_, spec)| spec));
@@ -130,6 +134,10 @@ impl<'w> PodModel<'w> {
 impl Sizes {
     pub(in crate::hpa) fn container(&self, name: &str) -> Option<&Size> {
         self.containers.iter().find(|size| size.name == name)
+    }
+
+    pub(in crate::hpa) fn is_requested_as_a_whole(&self) -> bool {
+        self.own_request.is_some()
     }
 
     /// What the scheduler sets aside for the pod.

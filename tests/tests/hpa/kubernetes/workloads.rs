@@ -64,6 +64,54 @@ fn a_target_on_one_container_stays_on_it() {
     assert_eq!(advice["autoscaler"]["spec"]["metrics"], json!([on("app", 120), on("proxy", 90)]));
 }
 
+/// The CPU target that is printed, if any is. A tenth of the usage is the proxy's where it is by container.
+fn printed(objects: &[Value], proxy_samples: Option<usize>) -> Value {
+    let mut request = advice_request(objects);
+    request["maxReplicas"] = 60.into();
+    if let Some(samples) = proxy_samples {
+        let own = |name: &str, share: f64, samples: usize| {
+            let cores = hill().into_iter().enumerate().map(|(at, cores)| (at < samples).then_some(cores * share));
+            json!({"metric": "cpu", "container": name, "series": series(30, cores)})
+        };
+        request["metrics"] = json!([own("app", 0.9, usize::MAX), own("proxy", 0.1, samples)]);
+    }
+    let advice = result("hpa.advise", &request);
+    assert_eq!(advice["autoscaler"].is_null(), reasons(&advice).contains(&"NotApplicable"), "{advice}");
+    if advice["autoscaler"].is_null() { Value::Null } else { advice["target"].clone() }
+}
+
+#[test]
+fn a_target_on_a_sidecar_needs_the_usage_by_container() {
+    let source = json!({"name": "cpu", "container": "proxy",
+        "target": {"type": "Utilization", "averageUtilization": 70}});
+    let metrics = json!([{"type": "ContainerResource", "containerResource": source}]);
+    let objects = [with_proxy("2"), autoscaler(json!({"maxReplicas": 60, "metrics": metrics}))];
+    assert_eq!(printed(&objects, None), Value::Null);
+    // 60% of the 111m that the proxy uses in a full pod, as a share of its 100m.
+    assert_eq!(printed(&objects, Some(usize::MAX)), 66);
+}
+
+#[test]
+fn a_target_on_the_pod_needs_the_requests_of_injected_containers() {
+    let app = container("app", "100m", "1");
+    let workload = labelled_deployment(std::slice::from_ref(&app));
+    let running = pod(0, &json!({"containers": [app, container("proxy", "100m", "2")]}), true);
+    assert_eq!(printed(std::slice::from_ref(&workload), Some(usize::MAX)), Value::Null);
+    // 60% of the 1111m that a full pod uses, as a share of 200m.
+    assert_eq!(printed(&[workload.clone(), running], Some(usize::MAX)), 333);
+    // One that has gone requests nothing.
+    assert_eq!(printed(&[workload], Some(10)), 600);
+}
+
+#[test]
+fn a_target_that_would_never_add_a_pod_is_not_printed() {
+    let under = |tolerance: &str| {
+        let existing = autoscaler(json!({"maxReplicas": 60, "behavior": {"scaleUp": {"tolerance": tolerance}}}));
+        printed(&[labelled_deployment(&[container("app", "1", "1")]), existing], None)
+    };
+    assert_eq!([under("0.6"), under("0.7")], [json!(60), Value::Null]);
+}
+
 /// The count that 6 cores settle at under a target of 100%.
 fn settled(objects: &[Value]) -> Value {
     let objects = [&[autoscaler(json!({"maxReplicas": 99, "metrics": [cpu(100)]}))], objects].concat();
