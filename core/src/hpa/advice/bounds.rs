@@ -74,7 +74,13 @@ pub(super) fn floor(
 }
 
 /// Whether an autoscaler for this workload would work beside the others. If not, a warning says why.
-pub(super) fn can_apply(world: &World, workload: &Object, autoscalers: &[&Object], remarks: &mut Remarks) -> bool {
+pub(super) fn can_apply(
+    world: &World,
+    workload: &Object,
+    autoscalers: &[&Object],
+    max: i32,
+    remarks: &mut Remarks,
+) -> bool {
     let named = |objects: &[&Object]| listed(objects.iter().map(|it| format!("{} {}", it.reference().kind, it.name())));
     let Overlaps { scaled: sharing, foreign } = world.overlaps(workload);
     let miscounts = || {
@@ -92,6 +98,9 @@ pub(super) fn can_apply(world: &World, workload: &Object, autoscalers: &[&Object
         [only] if let Some(keeper) = keeper_of(only) => {
             format!("{} belongs to ScaledObject {keeper}, which would undo any edit; give that too", named(autoscalers))
         }
+        [only] if count(only, "idleReplicaCount").is_some_and(|idle| idle >= max) => {
+            "KEDA refuses a minimum that is not above idleReplicaCount, and the maximum leaves room for none".into()
+        }
         _ => {
             let is_enforced = |it: &&Object| it.metadata().is_ok_and(|it| it.label(CREATED_BY) == Some(OTTOSCALR));
             if autoscalers.iter().any(is_enforced) {
@@ -99,6 +108,11 @@ pub(super) fn can_apply(world: &World, workload: &Object, autoscalers: &[&Object
                     "Enforced",
                     "Ottoscalr writes this autoscaler, and will undo an edit while the workload opts in",
                 );
+            }
+            if autoscalers.iter().any(|it| reaches_zero(it)) {
+                let message = "today's autoscaler may scale to zero, which its replay leaves out, and this one never \
+                               does; it saves less than it seems to";
+                remarks.warn("NoLongerZero", message);
             }
             if !foreign.is_empty() {
                 remarks.warn("ForeignPods", miscounts());
@@ -108,6 +122,17 @@ pub(super) fn can_apply(world: &World, workload: &Object, autoscalers: &[&Object
     };
     remarks.withhold(&obstacle);
     false
+}
+
+/// By its minimum, which advice raises. KEDA needs a trigger that works without pods for that.
+fn reaches_zero(autoscaler: &Object) -> bool {
+    if !autoscaler.is(SCALED_OBJECT) {
+        return count(autoscaler, "minReplicas") == Some(0);
+    }
+    let mut triggers = autoscaler.json().raw().path(&["spec", "triggers"]).into_iter().flat_map(Raw::items);
+    count(autoscaler, "minReplicaCount").unwrap_or(0) == 0
+        && count(autoscaler, "idleReplicaCount").is_none()
+        && triggers.any(|it| !matches!(it.get("type").and_then(Raw::as_str).as_deref(), Some("cpu" | "memory")))
 }
 
 fn count(autoscaler: &Object, field: &str) -> Option<i32> {

@@ -98,7 +98,7 @@ impl Case<'_> {
         }
         let max = bounds::maximum(asked, workload, existing, &mut remarks)?;
         let floor = bounds::floor(settings.required_replicas(), &world, (workload, existing), max, &mut remarks)?;
-        let can_apply = bounds::can_apply(&world, workload, &autoscalers, &mut remarks);
+        let can_apply = bounds::can_apply(&world, workload, &autoscalers, max, &mut remarks);
         let blind_spot = stage.capacity.blind_spot(&pod, &cpu, measured);
         blind_spot.iter().for_each(|cause| remarks.withhold(cause));
 

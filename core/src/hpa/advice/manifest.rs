@@ -146,7 +146,7 @@ impl Blank<'_> {
         for trigger in spec.triggers.iter_mut().filter(|trigger| [CPU, "memory"].contains(&&*trigger.r#type)) {
             // KEDA refuses the type in the metadata from 2.18 on.
             let older = trigger.metadata.remove("type");
-            trigger.metric_type = trigger.metric_type.take().or(older);
+            trigger.metric_type = trigger.metric_type.take().filter(|it| !it.is_empty()).or(older);
             if is_ours(trigger) {
                 trigger.metric_type = Some(UTILIZATION.into());
                 trigger.metadata.insert("value".into(), target.to_string());

@@ -72,6 +72,38 @@ fn advice_is_the_scaled_object_with_all_else_that_it_had() {
 }
 
 #[test]
+fn a_maximum_that_is_not_above_the_idle_count_gives_nothing_to_apply() {
+    let existing = scaled_object(json!({"minReplicaCount": 3, "idleReplicaCount": 2, "triggers": [on_cpu()]}));
+    let minimum = |max: i32| {
+        let mut request = advice_request(&[labelled_deployment(&[container("app", "64", "64")]), existing.clone()]);
+        request["maxReplicas"] = max.into();
+        result("hpa.advise", &request)["autoscaler"]["spec"]["minReplicaCount"].clone()
+    };
+    assert_eq!([minimum(2), minimum(3)], [Value::Null, json!(3)]);
+}
+
+#[test]
+fn the_end_of_scaling_to_zero_is_a_warning() {
+    let warns = |existing: Value| {
+        reasons(&result("hpa.advise", &advice_request(&[workload(), existing]))).contains(&"NoLongerZero")
+    };
+    let triggers = json!([on_cpu(), cron("0 8 * * *", "0 18 * * *")]);
+    assert!(warns(scaled_object(json!({"triggers": triggers}))));
+    assert!(!warns(scaled_object(json!({"minReplicaCount": 1, "triggers": triggers}))));
+    assert!(!warns(scaled_object(json!({"triggers": [on_cpu()]}))));
+}
+
+#[test]
+fn an_empty_metric_type_gives_way_to_the_older_field() {
+    let memory = json!({"type": "memory", "metricType": "", "metadata": {"type": "AverageValue", "value": "1Gi"}});
+    let advice = result("hpa.advise", &advice_request(&[workload(), scaled_object(json!({"triggers": [memory]}))]));
+    assert_eq!(
+        advice["autoscaler"]["spec"]["triggers"][0],
+        json!({"type": "memory", "metricType": "AverageValue", "metadata": {"value": "1Gi"}})
+    );
+}
+
+#[test]
 fn refusals_name_the_trigger_and_the_field() {
     let mut nowhere = cron("0 8 * * *", "0 18 * * *");
     nowhere["metadata"]["timezone"] = "Europe/Atlantis".into();
