@@ -57,7 +57,13 @@ pub(super) fn floor(
     // KEDA refuses a minimum that is not above it.
     let idle = existing.and_then(|it| count(it, "idleReplicaCount"));
     demands.extend(idle.map(|idle| (idle.saturating_add(1), "the ScaledObject's idleReplicaCount needs".into())));
-    for budget in world.disruption_budgets(workload) {
+    let budgets = world.disruption_budgets(workload);
+    if budgets.len() > 1 {
+        let names = listed(budgets.iter().map(|it| it.name()));
+        let message = format!("a pod under several PodDisruptionBudgets ({names}) cannot be evicted, however many run");
+        remarks.warn("NoEviction", message);
+    }
+    for budget in budgets {
         let name = budget.name();
         match budget.decode::<DisruptionBudget>()?.fewest_replicas().map_err(|error| budget.locate_error(error))? {
             Some(fewest) => demands.push((fewest, format!("PodDisruptionBudget {name} needs to let a pod be evicted"))),
@@ -108,6 +114,12 @@ pub(super) fn can_apply(
                     "Enforced",
                     "Ottoscalr writes this autoscaler, and will undo an edit while the workload opts in",
                 );
+            } else if let Some(owner) = autoscalers.iter().find_map(|it| it.metadata().ok()?.controller().cloned()) {
+                let message = format!(
+                    "{} {} controls this autoscaler, and may undo an edit; set the numbers there",
+                    owner.kind, owner.name
+                );
+                remarks.warn("Controlled", message);
             }
             if autoscalers.iter().any(|it| reaches_zero(it)) {
                 let message = "today's autoscaler may scale to zero, which its replay leaves out, and this one never \

@@ -9,7 +9,7 @@ use crate::hpa::controllers::autoscaler::SCALED_OBJECT;
 use crate::kube::json::Unknown;
 use crate::kube::objects::hpa::Metric;
 use crate::kube::objects::hpa_versions::in_v2;
-use crate::kube::objects::{CPU, ObjectRef};
+use crate::kube::objects::{CPU, ObjectRef, Workload};
 use crate::kube::{Json, Kind, Labels, ObjectMeta};
 
 const UTILIZATION: &str = "Utilization";
@@ -157,12 +157,16 @@ impl Blank<'_> {
     }
 
     fn manifest(&self, kind: Kind<'_>, old: ObjectMeta, spec: impl Serialize) -> Json {
+        // What a cluster has added stays through an apply, and would be wrong in another cluster.
+        let is_served = self.existing.is_some_and(|it| Workload::is_served(it.json()));
+        let (finalizers, owner_references) =
+            if is_served { Default::default() } else { (old.finalizers, old.owner_references) };
         let ObjectMeta { labels, mut annotations, .. } = old;
         annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
         let own = self.existing.map(Object::namespace).filter(|own| !own.is_empty());
         let named =
             ObjectMeta::named(own.unwrap_or(self.workload.namespace()), self.existing.map_or(&self.name, Object::name));
-        let metadata = ObjectMeta { labels, annotations, ..named };
+        let metadata = ObjectMeta { labels, annotations, finalizers, owner_references, ..named };
         Json::of(&Manifest { api_version: kind.api_version.into(), kind: kind.name.into(), metadata, spec })
     }
 }

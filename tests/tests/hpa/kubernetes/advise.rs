@@ -184,3 +184,29 @@ fn load_that_grows_into_the_maximum_is_a_warning() {
     request["maxReplicas"] = 100.into();
     assert_eq!(reasons(&result("hpa.advise", &request)), ["CoarseSamples"]);
 }
+
+#[test]
+fn two_disruption_budgets_on_one_pod_are_a_warning() {
+    let budget = |name| {
+        let spec = json!({"maxUnavailable": 1, "selector": {"matchLabels": {"app": "web"}}});
+        object("policy/v1", "PodDisruptionBudget", name, spec)
+    };
+    let objects = [labelled_deployment(&[container("app", "64", "64")]), budget("a"), budget("b")];
+    assert_eq!(reasons(&result("hpa.advise", &advice_request(&objects))), ["NoEviction"]);
+}
+
+#[test]
+fn a_manifest_keeps_its_finalizers_and_owners_and_a_controller_is_a_warning() {
+    let advice = |metadata: &Value| {
+        let mut existing = autoscaler(json!({"minReplicas": 3, "maxReplicas": 30}));
+        existing["metadata"] = metadata.clone();
+        result("hpa.advise", &advice_request(&[labelled_deployment(&[container("app", "64", "64")]), existing]))
+    };
+    let owner = json!({"apiVersion": "example.com/v1", "kind": "App", "name": "shop", "uid": "1", "controller": true});
+    let mut metadata =
+        json!({"namespace": "shop", "name": "web", "finalizers": ["example.com/keep"], "ownerReferences": [owner]});
+    assert_eq!(advice(&metadata)["autoscaler"]["metadata"], metadata);
+    metadata["uid"] = "2".into();
+    let served = advice(&metadata);
+    assert_eq!((&served["autoscaler"]["metadata"], reasons(&served)), (&web(), vec!["Controlled"]));
+}
