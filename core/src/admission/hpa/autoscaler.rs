@@ -1,9 +1,11 @@
 //! The rules on a HorizontalPodAutoscaler by itself and with its target.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::rivals::check_rivals;
 use super::scaler::{Scaler, is_scalable};
 use super::spec::check_spec;
-use super::workload::lender;
+use super::workload::{Pods, lender};
 use crate::admission::catalogue::Rule;
 use crate::admission::context::Context;
 use crate::admission::fault::Faults;
@@ -13,8 +15,8 @@ use crate::kube::error::At;
 use crate::kube::json::FieldMask::{self, Whole, Within};
 use crate::kube::objects::hpa::{Metric, Policy, ScalingRules, Source, SourceType, Spec};
 use crate::kube::objects::hpa_versions::in_v2;
-use crate::kube::objects::{CPU, Container, ContainerDefaults, Hpa, PodSpec, Workload};
-use crate::kube::{Json, Kind, listed, quoted};
+use crate::kube::objects::{CPU, Container, ContainerDefaults, Hpa, Pod, PodSpec, Workload};
+use crate::kube::{Json, Kind, LabelSelector, Labels, listed, quoted};
 use crate::{Result, limits};
 
 impl Masked for Hpa {
@@ -76,8 +78,16 @@ fn check_requests(spec: &Spec, context: &Context<'_>, faults: &mut Faults) {
         return;
     }
     let workload = context.read::<Workload>(target.kind(), &target.name);
-    let Some(pod) = workload.and_then(|workload| lender(&workload, context).unwrap_or(workload).pod().ok()?) else {
+    let Some(workload) = workload else {
         return;
+    };
+    let Ok(Some(pod)) = lender(&workload, context).as_ref().unwrap_or(&workload).pod() else {
+        return;
+    };
+    let is_injected = |name: &str| {
+        let running = || context.other_objects.summary(context.namespace(), || Running::of(context));
+        pod.running(Some(name)).next().is_none()
+            && Pods::of(&workload, context).selector.is_some_and(|selector| running().has(&selector, name))
     };
     let has_default = |resource: &str| {
         let limit_ranges = context.other_objects.at_hand(Kind::LIMIT_RANGE, context.namespace());
@@ -88,12 +98,35 @@ fn check_requests(spec: &Spec, context: &Context<'_>, faults: &mut Faults) {
     for (index, source) in
         spec.written_metrics().iter().map(Metric::source).chain(implied).enumerate().take(limits::AUTOSCALER_RULES)
     {
+        let source =
+            source.filter(|(r#type, it)| *r#type != SourceType::ContainerResource || !is_injected(&it.container));
         if let Some((fault, fix)) = source.and_then(|(r#type, source)| lack(&pod, r#type, source, &has_default)) {
             let path = if spec.written_metrics().is_empty() { "metrics".into() } else { format!("metrics[{index}]") };
             let message =
                 format!("the metric cannot be worked out: {} {} has {fault}", target.kind, quoted(&target.name));
             faults.add(Rule::RequestMissing, path, message, fix);
         }
+    }
+}
+
+/// By container, the labels of the given Pods that run it.
+struct Running(BTreeMap<String, BTreeSet<Labels>>);
+
+impl Running {
+    fn of(context: &Context<'_>) -> Self {
+        let mut all = BTreeMap::<_, BTreeSet<_>>::new();
+        for pod in context.other_objects.at_hand(Kind::POD, context.namespace()) {
+            if let (Ok(metadata), Ok(Pod { spec, .. })) = (pod.metadata(), pod.decode()) {
+                for container in spec.running(None) {
+                    all.entry(container.name().to_owned()).or_default().insert(metadata.labels.clone());
+                }
+            }
+        }
+        Self(all)
+    }
+
+    fn has(&self, selector: &LabelSelector, container: &str) -> bool {
+        self.0.get(container).into_iter().flatten().any(|labels| selector.matches(labels))
     }
 }
 

@@ -113,3 +113,29 @@ proptest! {
         prop_assert!(check["allowed"] == true && !check.to_string().contains("hpa.request-missing"), "{check}");
     }
 }
+
+#[test]
+fn an_autoscaler_that_is_being_deleted_is_not_denied_beside_its_successor() {
+    let (workload, mut leaving) =
+        (labelled_deployment(&[container("app", "2", "2")]), autoscaler(json!({"maxReplicas": 30})));
+    leaving["metadata"]["deletionTimestamp"] = json!(at(0));
+    let advice = result("hpa.advise", &advice_request(&[workload.clone(), leaving.clone()]));
+    let check = result("admission.check", &json!({"objects": [workload, leaving, advice["autoscaler"]]}));
+    assert_eq!(check["allowed"], true, "{check}");
+}
+
+#[test]
+fn a_target_on_an_injected_container_passes_beside_a_pod_that_runs_it() {
+    let source = json!({"name": "cpu", "container": "proxy",
+        "target": {"type": "Utilization", "averageUtilization": 70}});
+    let hpa =
+        autoscaler(json!({"maxReplicas": 9, "metrics": [{"type": "ContainerResource", "containerResource": source}]}));
+    let warns_beside = |app: &str| {
+        let containers = [container("app", "1", "1"), container("proxy", "100m", "1")];
+        let mut pod = pod(0, &json!({"containers": containers}), true);
+        pod["metadata"]["labels"]["app"] = app.into();
+        let check = result("admission.check", &json!({"objects": [labelled_deployment(&containers[..1]), hpa, pod]}));
+        check.to_string().contains("hpa.request-missing")
+    };
+    assert_eq!([warns_beside("web"), warns_beside("api")], [false, true]);
+}
