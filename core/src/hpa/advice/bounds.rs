@@ -79,7 +79,7 @@ pub(super) fn floor(
     Ok(Floor { replicas: replicas.min(max), note: format!("the minimum is held at {held_at}") })
 }
 
-/// Whether an autoscaler for this workload would work beside the others. If not, a warning says why.
+/// Whether an autoscaler for this workload would work beside the others. Warnings say why not, and what to beware of.
 pub(super) fn can_apply(
     world: &World,
     workload: &Object,
@@ -92,6 +92,15 @@ pub(super) fn can_apply(
     let miscounts = || {
         format!("its selector also takes the pods of {}, whose usage an autoscaler counts as its own", named(&foreign))
     };
+    let astray: Vec<_> = world.astray_from(workload).iter().collect();
+    if !astray.is_empty() {
+        let (astray, right) = (named(&astray), &workload.reference().api_version);
+        let message = format!(
+            "the scaleTargetRef of {astray} has another API group than {right}, so it is not taken to scale this \
+             workload; correct that and ask again, or delete it"
+        );
+        remarks.warn("WrongGroup", message);
+    }
     let obstacle = match autoscalers {
         [_, _, ..] => format!("{} all scale it, and so stop each other; delete all but one", named(autoscalers)),
         _ if !sharing.is_empty() => {

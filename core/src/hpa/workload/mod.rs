@@ -42,6 +42,8 @@ pub(super) struct World {
     workloads: Vec<Object>,
     /// By what they scale; under `None` those whose target is missing. A ScaledObject stands for its own HPA.
     autoscalers: BTreeMap<Option<Reference>, Vec<Object>>,
+    /// Those whose target is missing, by its namespace, kind and name.
+    astray: BTreeMap<[String; 3], Vec<Object>>,
     /// By namespace.
     surroundings: BTreeMap<String, Surroundings>,
 }
@@ -55,9 +57,13 @@ impl World {
             let known = anywhere.entry(key).or_insert_with(|| Some(object.clone()));
             known.take_if(|known| known.namespace() != object.namespace());
         }
-        let (workloads, autoscalers, surroundings) = Default::default();
-        let mut world = Self { store: Store::of(objects)?, anywhere, workloads, autoscalers, surroundings };
+        let (workloads, autoscalers, astray, surroundings) = Default::default();
+        let mut world = Self { store: Store::of(objects)?, anywhere, workloads, autoscalers, astray, surroundings };
         world.autoscalers = world.find_autoscalers()?;
+        for autoscaler in world.autoscalers.get(&None).into_iter().flatten() {
+            let ObjectRef { kind, name, .. } = target_of(autoscaler)?;
+            world.astray.entry([autoscaler.namespace().into(), kind, name]).or_default().push(autoscaler.clone());
+        }
         world.workloads = world.find_workloads();
         world.surroundings = world.find_surroundings()?;
         Ok(world)
@@ -110,6 +116,12 @@ impl World {
 
     pub(super) fn autoscalers_of(&self, workload: &Object) -> &[Object] {
         self.autoscalers.get(&Some(workload.reference().clone())).map_or(&[], Vec::as_slice)
+    }
+
+    /// The autoscalers that have its kind and name as their target, but in another API group.
+    pub(super) fn astray_from(&self, workload: &Object) -> &[Object] {
+        let key = [workload.namespace(), &workload.reference().kind, workload.name()].map(Into::into);
+        self.astray.get(&key).map_or(&[], Vec::as_slice)
     }
 
     /// The autoscalers that scale none of the workloads.

@@ -130,7 +130,8 @@ impl World {
         let lenders = workloads.iter().filter_map(|it| self.lender_of(it).ok()?).collect();
         let pod = self.example_pod(workload).into_iter().collect();
         let (budgets, limit_ranges) = (self.disruption_budgets(workload), self.limit_ranges(workload));
-        let all = [workloads, rivals, lenders, pod, budgets, limit_ranges, self.free_name(workload).1];
+        let astray = self.astray_from(workload).iter().collect();
+        let all = [astray, workloads, rivals, lenders, pod, budgets, limit_ranges, self.free_name(workload).1];
         let mut distinct: BTreeMap<_, _> = all.into_iter().flatten().map(|it| (it.reference(), it)).collect();
         distinct.remove(workload.reference());
         distinct.into_values().collect()

@@ -208,3 +208,13 @@ fn a_deployment_config_selects_its_pods_by_plain_labels() {
     assert_eq!(result("hpa.decide", &json!({"target": web(), "now": at(0), "objects": objects}))["desiredReplicas"], 4);
     assert_eq!(written(&advice_request(&objects)), json!(["web", "DeploymentConfig"]));
 }
+
+#[test]
+fn an_autoscaler_that_names_the_workload_in_another_group_is_a_warning() {
+    let mut old = autoscaler(json!({"maxReplicas": 30}));
+    old["metadata"]["name"] = "old".into();
+    old["spec"]["scaleTargetRef"]["apiVersion"] = "extensions/v1beta1".into();
+    let objects = [labelled_deployment(&[container("app", "2", "2")]), old];
+    assert_eq!(reasons(&result("hpa.advise", &advice_request(&objects))), ["WrongGroup"]);
+    assert_eq!(result("hpa.findUsage", &json!({"objects": objects}))["workloads"][0]["related"][0]["name"], "old");
+}
