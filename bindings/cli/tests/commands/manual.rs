@@ -9,7 +9,26 @@ use tempfile::TempDir;
 
 use crate::test_dir::EXAMPLES;
 
-const PAGES: [&str; 6] = ["admission", "audit", "fleets", "impact", "maintenance", "why"];
+const PAGES: [&str; 18] = [
+    "../README",
+    "admission",
+    "audit",
+    "bootstrap",
+    "command-line",
+    "concepts",
+    "fleets",
+    "force-drain",
+    "gate",
+    "hpa",
+    "impact",
+    "latency",
+    "maintenance",
+    "settings",
+    "tutorial",
+    "upgrade",
+    "why",
+    "worker",
+];
 
 /// A command goes on while its lines end in a backslash or a pipe.
 fn rerun(block: &str, folder: &Path) -> String {
