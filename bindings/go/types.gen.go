@@ -1231,6 +1231,9 @@ type InventoryRequest struct {
 	Overlay bool `json:"overlay,omitzero"`
 	// Replaces what looks like a credential, unless an answer depends on it.
 	Redact bool `json:"redact,omitzero"`
+	// In place of Answers: the objects of an earlier result. The result then has only the queries that this question
+	// needs and the earlier one did not, within the earlier one's scope.
+	Saved []Object `json:"saved,omitzero"`
 	// Which objects are asked about. What those read is loaded wherever it is. Empty means "namespaceAndCluster".
 	Scope InventoryScope `json:"scope,omitzero"`
 	// Settings keyed by area.

@@ -395,7 +395,8 @@ func (v *InventoryRequest) wire() any {
 	return &struct {
 		*plain
 		Manifests wireObjects `json:"manifests,omitzero"`
-	}{(*plain)(v), wireObjects{&v.Manifests}}
+		Saved     wireObjects `json:"saved,omitzero"`
+	}{(*plain)(v), wireObjects{&v.Manifests}, wireObjects{&v.Saved}}
 }
 
 // MarshalJSON implements [json.Marshaler].

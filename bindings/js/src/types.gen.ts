@@ -1382,6 +1382,11 @@ export interface InventoryRequest {
   /** Replaces what looks like a credential, unless an answer depends on it. */
   redact?: boolean;
   /**
+   * In place of `answers`: the objects of an earlier result. The result then has only the queries that this
+   * question needs and the earlier one did not, within the earlier one's scope.
+   */
+  saved?: (object | Json)[];
+  /**
    * Which objects are asked about. What those read is loaded wherever it is.
    *
    * @defaultValue `"namespaceAndCluster"`

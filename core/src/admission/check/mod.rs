@@ -190,10 +190,12 @@ impl Check {
             || review.as_ref().is_ok_and(|review| review.allowed).then(|| pair.require_whole().err()).flatten();
         let error = review.as_ref().err().cloned().or_else(partial).map(|error| error.to_string());
         let mut findings = review.map(|review| review.findings).unwrap_or_default();
-        // What is pruned is gone from the cluster in which its rivals are found.
+        // What is pruned is gone from the cluster in which its rivals are found, and nobody creates what is being deleted.
+        let is_leaving =
+            pair.new.is_none() || (pair.old.is_none() && pair.named.meta_field("deletionTimestamp").is_some());
         let is_about_rivals =
             |finding: &Finding| [Rule::SecondAutoscaler, Rule::PodsShared].iter().any(|rule| rule.id() == finding.rule);
-        findings.retain(|finding| pair.new.is_some() || !is_about_rivals(finding));
+        findings.retain(|finding| !is_leaving || !is_about_rivals(finding));
         self.reviewed += 1;
         self.updated += u32::from(pair.old.is_some() && pair.new.is_some());
         self.allowed &= error.is_none() && findings.iter().all(|finding| finding.severity != Severity::Deny);

@@ -32,7 +32,7 @@ impl Reviewed for ScaledObject {
 }
 
 pub(super) fn check_rivals(ours: &Scaler, context: &Context<'_>, faults: &mut Faults) {
-    if ours.is_deleting || (!context.runs(Rule::SecondAutoscaler) && !context.runs(Rule::PodsShared)) {
+    if !context.runs(Rule::SecondAutoscaler) && !context.runs(Rule::PodsShared) {
         return;
     }
     let (neighbours, name) = (Neighbours::of(context), quoted(&ours.target.name));

@@ -107,13 +107,13 @@ impl Shared {
     /// From the files, or from the cluster with the files laid over it.
     fn manifests(&self) -> Result<Manifests> {
         let given = input::load_if_given(&self.paths)?;
+        let request = input::overlaid(InventoryPurpose::Advice, input::or_now(None), self.namespace.given());
         if self.live.is_on(true) {
-            let request = input::overlaid(InventoryPurpose::Advice, input::or_now(None), self.namespace.given());
             self.live.access.read(request, &given)
         } else if self.paths.is_empty() && self.print_query.is_none() {
             Err(Error::Usage("say where the workloads are, with --filename PATH or --live".into()))
         } else {
-            Ok(given)
+            input::if_sufficient(given, request, &[])
         }
     }
 
