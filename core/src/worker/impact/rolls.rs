@@ -74,9 +74,10 @@ impl PoolImpact {
         let fewest = |zone: &ZoneImpact| zone.rollout.map_or_else(|| staying(zone), |rollout| rollout.fewest_available);
         let fewest_available = self.zones.iter().map(fewest).sum();
         self.dark = fewest_available == 0 && self.zones.iter().any(|zone| zone.dark);
-        let rolls = || self.zones.iter().filter_map(|zone| zone.rollout);
+        // Not collected, the optimiser also compares the figures of absent rolls, which valgrind reports to C callers.
+        let rolls: Vec<_> = self.zones.iter().filter_map(|zone| zone.rollout).collect();
         let is_whole = self.zones.iter().all(|zone| zone.rollout.is_some() || !zone.may_roll() || zone.current == 0);
-        let longest = rolls().map(|roll| roll.waves).max().zip(rolls().map(|roll| roll.duration).max());
+        let longest = rolls.iter().map(|roll| roll.waves).max().zip(rolls.iter().map(|roll| roll.duration).max());
         self.rollout = longest.filter(|_| is_whole).map(|(waves, duration)| MachineRollout {
             peak: self.zones.iter().map(ZoneImpact::peak).sum(),
             fewest_available,

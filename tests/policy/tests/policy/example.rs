@@ -64,6 +64,10 @@ fn each_policy_has_valid_settings_and_asks_only_for_kinds_of_the_metadata() {
     let mut wanted: BTreeSet<_> = items(&metadata["contextAwareResources"]).iter().map(Value::to_string).collect();
     // Only a MachineDeployment looks it up, and that is in another cluster.
     assert!(wanted.remove(&json!({"apiVersion": "kubermatic.k8c.io/v1", "kind": "Cluster"}).to_string()));
+    // They are in the virtual garden, which a policy server in the runtime cluster cannot read.
+    for kind in ["CloudProfile", "NamespacedCloudProfile"] {
+        assert!(wanted.remove(&json!({"apiVersion": "core.gardener.cloud/v1beta1", "kind": kind}).to_string()));
+    }
     assert_eq!(granted, wanted);
 }
 
