@@ -170,7 +170,11 @@ func scaledWorkloads(size int) []any {
 // jobsAndHooksAtRest has a ClusterVersion with a status, without which `why` cannot tell.
 func jobsAndHooksAtRest(size int) []any {
 	served := maps.Clone(clusterVersion)
-	served["status"] = fields{}
+	served["status"] = fields{
+		"desired":    fields{"version": "4.18.9"},
+		"history":    []any{fields{"version": "4.18.9", "state": "Completed"}},
+		"conditions": []any{fields{"type": "Available", "status": "True"}},
+	}
 	return append(jobsAndHooks(size)[1:], served)
 }
 
