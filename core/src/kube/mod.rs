@@ -40,3 +40,6 @@ pub(crate) use text::{Parsed, in_words, listed, listed_of, quoted, text_form};
 pub(crate) use time::{LONGEST_SPAN, PreciseTime, calendar_span};
 pub(crate) use version::Version;
 pub(crate) use zero::{is_zero, or_zero_time};
+
+/// The annotation in which `kubectl apply` keeps the manifest.
+pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";

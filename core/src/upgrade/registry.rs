@@ -34,7 +34,7 @@ impl Area for Settings {
         ClusterVersion::KIND,
         MachineConfigPool::KIND,
         why::CLUSTER_OPERATOR,
-        why::DISRUPTION_BUDGET,
+        Kind::DISRUPTION_BUDGET,
         MACHINE,
         Kind::NAMESPACE,
         Kind::NODE,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{InventoryAnswer, InventoryQuery};
+use super::InventoryQuery;
 use crate::kube::Kind;
 use crate::plan::Query;
 
@@ -10,14 +10,14 @@ use crate::plan::Query;
 const FEW: usize = 3;
 
 /// What is still to be asked for the sake of `wanted`.
-pub(super) fn unasked(wanted: &BTreeSet<Query>, answers: &[InventoryAnswer]) -> Vec<InventoryQuery> {
-    let mut new: Vec<_> = wanted.iter().filter(|query| answers.iter().all(|it| !it.query.covers(query))).collect();
+pub(super) fn unasked(wanted: &BTreeSet<Query>, asked: &[Query]) -> Vec<InventoryQuery> {
+    let mut new: Vec<_> = wanted.iter().filter(|query| asked.iter().all(|it| !it.covers(query))).collect();
     new.sort_by_key(|query| &query.cluster);
     let of_one_kind =
         new.chunk_by(|a, b| (&a.cluster, &a.api_version, &a.kind) == (&b.cluster, &b.api_version, &b.kind));
-    let asked =
+    let to_ask =
         |query: Query| InventoryQuery { metadata_only: Kind::SECRET.is(&query.api_version, &query.kind), query };
-    of_one_kind.flat_map(joined).map(asked).collect()
+    of_one_kind.flat_map(joined).map(to_ask).collect()
 }
 
 /// Gives up as little as leaves few queries.

@@ -48,11 +48,12 @@ pub fn take_inventory(request: &InventoryRequest) -> Result<TakenInventory> {
         objects = overlay::apply(&manifests, objects, &mut warnings)?;
     }
 
+    let asked: Vec<_> = request.answers.iter().map(|answer| answer.query.clone()).collect();
     let mut wanted = Wanted::of(request, &inventory, &manifests, &objects)?;
-    let mut queries = batch::unasked(wanted.queries(), &request.answers);
+    let mut queries = batch::unasked(wanted.queries(), &asked);
     if queries.is_empty() {
         wanted.look_ahead();
-        queries = batch::unasked(wanted.queries(), &request.answers);
+        queries = batch::unasked(wanted.queries(), &asked);
     }
     if !queries.is_empty() {
         return Ok(TakenInventory { queries, ..TakenInventory::default() });

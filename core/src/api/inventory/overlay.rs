@@ -10,10 +10,8 @@ use crate::api::kinds;
 use crate::bootstrap::deployment::in_user_cluster;
 use crate::engine::{GivenNamespace, Object};
 use crate::kube::json::{Raw, same};
-use crate::kube::{Json, listed};
+use crate::kube::{Json, LAST_APPLIED, listed};
 use crate::{Error, Result};
-
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// What a server keeps to itself, also if a manifest was made from a dump and has it.
 const SERVERS_OWN: [&str; 6] =

@@ -1,7 +1,7 @@
 //! Whether objects that were loaded for one question will do for another.
 
 use super::wanted::Wanted;
-use super::{InventoryAnswer, InventoryQuery, InventoryRequest, batch};
+use super::{InventoryQuery, InventoryRequest, batch};
 use crate::api::whole_plan::inventories;
 use crate::bootstrap::deployment::in_user_cluster;
 use crate::engine::Object;
@@ -22,7 +22,7 @@ pub(super) fn lacking(request: &InventoryRequest) -> Result<Vec<InventoryQuery>>
     // The question need not know which cluster the Shoots came from.
     let here = |query: &Query| Query { cluster: query.cluster.clone().filter(|it| it != "garden"), ..query.clone() };
     let asked = inventory.read.iter().chain(inventory.failed.iter().map(|failed| &failed.query));
-    let asked: Vec<_> = asked.map(|query| InventoryAnswer::new(here(query), Vec::new())).collect();
+    let asked: Vec<_> = asked.map(here).collect();
     let wanted = Wanted::of(&request, &inventory, &manifests, &objects)?;
     Ok(batch::unasked(&wanted.queries().iter().map(here).collect(), &asked))
 }

@@ -10,7 +10,7 @@ use crate::kube::json::Unknown;
 use crate::kube::objects::hpa::Metric;
 use crate::kube::objects::hpa_versions::in_v2;
 use crate::kube::objects::{CPU, ObjectRef, Workload};
-use crate::kube::{Json, Kind, Labels, ObjectMeta};
+use crate::kube::{Json, Kind, LAST_APPLIED, Labels, ObjectMeta};
 
 const UTILIZATION: &str = "Utilization";
 
@@ -162,7 +162,7 @@ impl Blank<'_> {
         let (finalizers, owner_references) =
             if is_served { Default::default() } else { (old.finalizers, old.owner_references) };
         let ObjectMeta { labels, mut annotations, .. } = old;
-        annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+        annotations.remove(LAST_APPLIED);
         let own = self.existing.map(Object::namespace).filter(|own| !own.is_empty());
         let named =
             ObjectMeta::named(own.unwrap_or(self.workload.namespace()), self.existing.map_or(&self.name, Object::name));

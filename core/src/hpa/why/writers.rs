@@ -6,13 +6,12 @@ use super::{Scaled, inactive, scaling};
 use crate::Result;
 use crate::engine::{Inquiry, Object};
 use crate::hpa::controllers::autoscaler::SCALED_OBJECT;
-use crate::kube::{Json, Kind, ObjectMeta, Time, listed, quoted};
+use crate::kube::{Json, Kind, LAST_APPLIED, ObjectMeta, Time, listed, quoted};
 use crate::plan::ObjectState::Impaired;
 use crate::plan::{Diagnosis, Evidence};
 
 /// The field manager under which the autoscaler's controller writes.
 const OWN_MANAGER: &str = "kube-controller-manager";
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// Another autoscaler of the same target. KEDA's own HPA is no rival of its ScaledObject.
 pub(super) fn rival(inquiry: &Inquiry<'_>, scaled: &Scaled) -> Result<Option<Diagnosis>> {

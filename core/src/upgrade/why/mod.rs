@@ -11,7 +11,6 @@ mod runs;
 mod silence;
 
 pub(super) use cluster::CLUSTER_OPERATOR;
-pub(super) use nodes::DISRUPTION_BUDGET;
 
 use super::drain::NodeForceDrain;
 use super::objects::{

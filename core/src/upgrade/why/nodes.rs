@@ -9,8 +9,6 @@ use crate::plan::ObjectState::{Progressing, Stuck};
 use crate::plan::{Diagnosis, Evidence};
 use crate::upgrade::drain::{DESIRED_DRAIN, is_draining};
 
-pub(in crate::upgrade) const DISRUPTION_BUDGET: Kind<'static> = Kind::namespaced("policy/v1", "PodDisruptionBudget");
-
 const STATE: &str = "machineconfiguration.openshift.io/state";
 const REASON: &str = "machineconfiguration.openshift.io/reason";
 /// After this long the machine config daemon calls a drain failed, though it goes on.
@@ -63,7 +61,7 @@ struct BudgetStatus {
 }
 
 impl Resource for Budget {
-    const KIND: Kind<'static> = DISRUPTION_BUDGET;
+    const KIND: Kind<'static> = Kind::DISRUPTION_BUDGET;
 }
 
 /// The labels of each such node and what is to be said of it, worst first.
@@ -130,7 +128,7 @@ fn diagnose(inquiry: &Inquiry<'_>, node: &View<Node>) -> Result<Diagnosis> {
         Some(guard) => Diagnosis { reason: drain.reason.clone(), ..drain.because(guard) },
         None => drain
             .lacking(inquiry.missing(Kind::POD, None, "which pod stays on the node"))
-            .lacking(inquiry.missing(DISRUPTION_BUDGET, None, "which budget keeps it there")),
+            .lacking(inquiry.missing(Kind::DISRUPTION_BUDGET, None, "which budget keeps it there")),
     })
 }
 
