@@ -238,7 +238,7 @@ bench-webhook: go-libraries
 # Beside kubectl, on the API server of the tests.
 .PHONY: bench-live
 bench-live: build
-	cargo test --locked --workspace --test live -- --ignored --nocapture
+	cargo test --locked --workspace --bench live
 
 # `make bench ONLY=worker` measures the rows whose name holds that text.
 bench: go-libraries

@@ -1,5 +1,9 @@
 //! `make bench-live`: the released command on a live seed, beside `kubectl get` and a plan of what that prints.
 
+#[expect(dead_code, reason = "the tests use the rest")]
+#[path = "../tests/live/api_server.rs"]
+mod api_server;
+
 use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -16,9 +20,7 @@ const GOAL: f64 = 2.0;
 /// Only those that have objects here, which favours kubectl.
 const KINDS: &str = "workers,clusters.extensions.gardener.cloud,machinedeployments.machine.sapcloud.io";
 
-#[test]
-#[ignore = "a benchmark"]
-fn a_live_seed_beside_kubectl() {
+fn main() {
     let request = fs::read_to_string(format!("{ROOT}/tests/install/request.json")).unwrap();
     let names: Vec<_> = (0..WORKERS).map(|number| format!("{SHOOT}{number}")).collect();
     SERVER

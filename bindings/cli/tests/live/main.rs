@@ -1,7 +1,6 @@
 //! The command against a real kube-apiserver and etcd on loopback, with the real kubectl beside it.
 
 mod api_server;
-mod benchmark;
 mod commands;
 mod faults;
 mod proxy;
