@@ -1,5 +1,6 @@
 //! Writes the Go and TypeScript APIs and the reference pages from the core's table of operations. `make generate` runs it.
 
+mod advice;
 mod go;
 mod model;
 mod policy;
@@ -40,17 +41,23 @@ fn write() -> Result<()> {
 /// The files that are not as they should be, each with its right text.
 fn stale_files() -> Result<Vec<(&'static str, String)>> {
     let api = Api::of_core()?;
+    let given = reasons::of_core(&in_repository("core/src"))?;
+    let failures = given.values().flat_map(|given| given.failures.clone()).collect();
     let files = [
         ("bindings/go/operations.gen.go", go::operations(&api)?),
         ("bindings/go/types.gen.go", go::types(&api)?),
         ("bindings/go/wire.gen.go", go::wire(&api)?),
-        ("bindings/go/reasons.gen.go", go::failure_reasons(&reasons::of_core(&in_repository("core/src"))?)?),
+        ("bindings/go/reasons.gen.go", go::failure_reasons(&failures)?),
         ("tests/go/operations.gen_test.go", go::test_table(&api)?),
         ("bindings/js/src/operations.gen.ts", typescript::operations(&api)),
         ("bindings/js/src/types.gen.ts", typescript::types(&api)),
     ];
     let files = files.into_iter().map(|(name, text)| (name, format!("{NOTICE}\n{text}")));
-    let pages = [("docs/operations.md", reference::operations(&api)), ("docs/limits.md", reference::limits()?)];
+    let pages = [
+        ("docs/operations.md", reference::operations(&api)),
+        ("docs/limits.md", reference::limits()?),
+        ("docs/reasons.md", advice::page(&given)?),
+    ];
     let files =
         files.chain(pages.map(|(name, text)| (name, format!("<!-- Written by `make generate`. -->\n\n{text}"))));
     let files = files.chain([("wasm/policy/metadata.json", policy::metadata()?)]);

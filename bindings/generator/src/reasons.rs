@@ -1,8 +1,8 @@
-//! The reasons that a failure can have. No schema lists them, so they are read from the core's source.
+//! The reasons of failures, waits and findings. No schema lists them, so they are read from the core's source.
 //!
 //! A reason that is given in a way that this cannot follow is an error, never a missing constant.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,9 +10,26 @@ use crate::Result;
 
 pub(crate) type Reasons = BTreeSet<String>;
 
-/// The functions that make a failure, and which of their arguments is its reason.
-const MAKERS: &[(&str, usize)] =
+/// Functions that take a reason, and which of their arguments it is.
+type Makers = &'static [(&'static str, usize)];
+
+const FAILURE_MAKERS: Makers =
     &[("Stop::fail", 0), ("Stop::at_fault", 0), ("Failure::new", 0), ("Failure::caused_by", 0), ("or_fail", 1)];
+const WAIT_MAKERS: Makers = &[("Stop::wait", 0), ("Stop::wait_until", 0), ("self.wait", 0), ("next.offer", 1)];
+
+/// What stands before the reason of a finding that calls for action, or of a condition that `why` passes on.
+const BEFORE_FINDINGS: [&str; 5] = ["Failed,", "Stuck,", "Impaired,", "Held,", "self.fail("];
+
+/// What one folder of the core gives.
+#[derive(Default)]
+pub(crate) struct Given {
+    pub failures: Reasons,
+    pub waits: Reasons,
+    /// Not all of them: `why` also picks reasons at run time, and passes on those of a status.
+    pub findings: Reasons,
+    /// Every literal that could be a reason.
+    pub words: Reasons,
+}
 
 struct Source {
     path: PathBuf,
@@ -20,8 +37,14 @@ struct Source {
     code: String,
 }
 
-pub(crate) fn of_core(folder: &Path) -> Result<Reasons> {
-    among(&sources(folder)?)
+/// By the name of the folder or file in `root`.
+pub(crate) fn of_core(root: &Path) -> Result<BTreeMap<String, Given>> {
+    let (sources, mut folders) = (sources(root)?, BTreeMap::<String, Given>::new());
+    for source in &sources {
+        let folder = source.path.strip_prefix(root)?.iter().next().unwrap_or_default();
+        folders.entry(folder.to_string_lossy().into()).or_default().add(source, &sources)?;
+    }
+    Ok(folders)
 }
 
 fn sources(path: &Path) -> Result<Vec<Source>> {
@@ -40,32 +63,43 @@ fn sources(path: &Path) -> Result<Vec<Source>> {
     }
 }
 
-fn among(sources: &[Source]) -> Result<Reasons> {
-    let mut reasons = Reasons::new();
-    for source @ Source { path, code } in sources {
-        reasons.extend(code.match_indices(" for Failure {").flat_map(|(at, _)| words(item_at(code, at))));
-        for (maker, position) in MAKERS {
-            for (at, call) in code.match_indices(&format!("{maker}(")) {
-                let argument = code[at + call.len()..].split(',').nth(*position).unwrap_or_default().trim();
-                let function = code[..at].rfind("fn ").map_or("", |start| item_at(code, start));
-                if argument == "reason" && is_maker(function) {
-                    continue;
-                }
-                let values = values(argument, function, source, sources);
-                if values.is_empty() {
-                    let place = format!("{}: {maker}({argument}, …)", path.display());
-                    return Err(format!("{place}: write the reason there, or teach {} to find it", file!()).into());
-                }
-                reasons.extend(values);
+impl Given {
+    fn add(&mut self, source: &Source, all: &[Source]) -> Result<()> {
+        let code = &source.code;
+        self.failures.extend(code.match_indices(" for Failure {").flat_map(|(at, _)| words(item_at(code, at))));
+        self.failures.extend(passed_to(FAILURE_MAKERS, source, all)?);
+        self.waits.extend(passed_to(WAIT_MAKERS, source, all)?);
+        let rests = BEFORE_FINDINGS.iter().flat_map(|before| code.split(before).skip(1));
+        let literals = rests.filter_map(|rest| rest.trim_start().strip_prefix('"')?.split('"').next());
+        self.findings.extend(literals.flat_map(words));
+        self.words.extend(words(code));
+        Ok(())
+    }
+}
+
+fn passed_to(makers: Makers, source: &Source, all: &[Source]) -> Result<Reasons> {
+    let (Source { path, code }, mut reasons) = (source, Reasons::new());
+    for (maker, position) in makers {
+        for (at, call) in code.match_indices(&format!("{maker}(")) {
+            let argument = code[at + call.len()..].split(',').nth(*position).unwrap_or_default().trim();
+            let function = code[..at].rfind("fn ").map_or("", |start| item_at(code, start));
+            if argument == "reason" && is_among(makers, function) {
+                continue;
             }
+            let values = values(argument, function, source, all);
+            if values.is_empty() {
+                let place = format!("{}: {maker}({argument}, …)", path.display());
+                return Err(format!("{place}: write the reason there, or teach {} to find it", file!()).into());
+            }
+            reasons.extend(values);
         }
     }
     Ok(reasons)
 }
 
-fn is_maker(function: &str) -> bool {
+fn is_among(makers: Makers, function: &str) -> bool {
     let name = function.split([' ', '(', '<']).nth(1);
-    MAKERS.iter().any(|(maker, _)| maker.rsplit("::").next() == name)
+    makers.iter().any(|(maker, _)| maker.rsplit([':', '.']).next() == name)
 }
 
 /// What an argument can be: a literal, a variable of the function, a method `reason` in the folder, or a constant.
@@ -104,8 +138,9 @@ fn words(code: &str) -> Vec<String> {
 mod tests {
     use super::*;
 
-    fn found(code: &str) -> Result<Reasons> {
-        among(&[Source { path: "area/file.rs".into(), code: code.into() }])
+    fn found(code: &str) -> Result<Given> {
+        let (all, mut given) = ([Source { path: "area/file.rs".into(), code: code.into() }], Given::default());
+        given.add(&all[0], &all).map(|()| given)
     }
 
     #[test]
@@ -134,14 +169,36 @@ impl From<Obstacle> for Failure {
     Self::new("Converted", cause)
 }"#;
         let want = ["Constant", "Converted", "Either", "Literal", "Method", "Or", "Second"];
-        assert_eq!(Vec::from_iter(found(code).unwrap()), want);
+        assert_eq!(Vec::from_iter(found(code).unwrap().failures), want);
+    }
+
+    #[test]
+    fn waits_and_findings_are_told_from_failures() {
+        let code = r#"
+fn step(&self) {
+    Stop::wait("Plain", "Message");
+    self.wait("Timed", awaited);
+    next.offer(deadline, "Offered", awaited);
+    Diagnosis::new(
+        Stuck,
+        "Blocked", "Cause");
+    Diagnosis::new(Well, "Fine", cause);
+}
+fn wait(&self, reason: &str) {
+    Stop::fail("TimedOut", message);
+    Stop::wait_until(reason, awaited, deadline)
+}"#;
+        let given = found(code).unwrap();
+        assert_eq!(Vec::from_iter(given.waits), ["Offered", "Plain", "Timed"]);
+        assert_eq!(Vec::from_iter(given.failures), ["TimedOut"]);
+        assert_eq!(Vec::from_iter(given.findings), ["Blocked"]);
     }
 
     #[test]
     fn a_reason_that_cannot_be_followed_is_an_error() {
         for code in ["fn a() {\n    Stop::fail(pick(), m)\n}", "fn b(reason: &str) {\n    Stop::fail(reason, \"M\")\n}"]
         {
-            assert!(found(code).unwrap_err().to_string().starts_with("area/file.rs: Stop::fail("));
+            assert!(found(code).is_err_and(|error| error.to_string().starts_with("area/file.rs: Stop::fail(")));
         }
     }
 }
