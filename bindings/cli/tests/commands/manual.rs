@@ -2,33 +2,25 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
 
 use crate::test_dir::EXAMPLES;
 
-const PAGES: [&str; 18] = [
-    "../README",
-    "admission",
-    "audit",
-    "bootstrap",
-    "command-line",
-    "concepts",
-    "fleets",
-    "force-drain",
-    "gate",
-    "hpa",
-    "impact",
-    "latency",
-    "maintenance",
-    "settings",
-    "tutorial",
-    "upgrade",
-    "why",
-    "worker",
-];
+const OPENING: &str = "```console\n";
+
+/// Its one block runs Node on the built WebAssembly module, which this crate's tests do not have.
+const NEEDS_A_BUILD: &str = "wasm.md";
+
+/// The README and every page under `docs`, with their text.
+fn pages() -> Vec<(PathBuf, String)> {
+    let root = Path::new(EXAMPLES).parent().unwrap();
+    let docs = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let paths = docs.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([root.join("README.md")]);
+    paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
 
 /// A command goes on while its lines end in a backslash or a pipe.
 fn rerun(block: &str, folder: &Path) -> String {
@@ -48,22 +40,22 @@ fn rerun(block: &str, folder: &Path) -> String {
 
 #[test]
 fn every_command_prints_what_its_page_shows() {
-    for page in PAGES {
+    let mut pages = pages();
+    pages.retain(|(path, written)| written.contains(OPENING) && !path.ends_with(NEEDS_A_BUILD));
+    assert!(pages.iter().any(|(path, _)| path.ends_with("tutorial.md")));
+    for (path, written) in pages {
         let folder = TempDir::new().unwrap();
         symlink(EXAMPLES, folder.path().join("examples")).unwrap();
         symlink(Path::new(EXAMPLES).join("../docs"), folder.path().join("docs")).unwrap();
-        let path = Path::new(EXAMPLES).join(format!("../docs/{page}.md"));
-        let written = fs::read_to_string(&path).unwrap();
         let part = |part: &str| match part.strip_prefix("console\n") {
             Some(block) => format!("console\n{}", rerun(block, folder.path())),
             None => part.into(),
         };
         let seen = written.split("```").map(part).collect::<Vec<_>>().join("```");
-        assert!(written.contains("```console\n$ "), "{page} has no command");
         if std::env::var_os("RECKON_UPDATE").is_some() {
             fs::write(&path, &seen).unwrap();
         } else {
-            assert!(seen == written, "docs/{page}.md should read:\n{seen}");
+            assert!(seen == written, "{} should read:\n{seen}", path.display());
         }
     }
 }
