@@ -16,12 +16,13 @@ A reason is one word, such as `LockHeld`, that says why work does not go on. Loo
 
 | kind | where you see it |
 | --- | --- |
-| failure | In a plan's `failure.reason`. The controller tries again, and fails until the objects change. |
+| failure | In a plan's `failure.reason`. A controller retries it with backoff. |
 | waiting | In a plan's `waiting.reason`. Waiting is normal, so follow the advice only if it lasts. |
 | finding | In brackets in the output of [`reckon why`](why.md), which also shows failures and waits. |
 
-`reckon plan` prints messages; add `-o json` to see their reasons. Findings that need no action are not listed, and neither are those
-with the state `unknown`, which name the objects that are missing. For `reckon check`, see the [admission rules](admission.md#rules).
+`reckon plan` prints messages; add `-o json` to see their reasons. Findings with the state `well` or `progressing` need no action,
+and those with `unknown` name the objects that are missing, so most of these are not listed. For `reckon check`, see the
+[admission rules](admission.md#rules).
 ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
