@@ -18,7 +18,7 @@ use crate::output::{self, BOLD, Format, RED, counted, styled, wire_word, write_t
 /// Where a command that can take a fleet gets its objects from.
 #[derive(clap::Args)]
 pub(crate) struct Clusters {
-    /// A YAML or JSON file, a folder of them, or - for standard input; may be repeated. With --live: what to apply
+    /// A YAML or JSON file, a folder of them, or - for standard input; may be repeated. With --live: manifests to treat as applied
     #[arg(short = 'f', long = "filename", value_name = "PATH", num_args = 1..)]
     paths: Vec<PathBuf>,
     /// A folder with a subfolder or a file for each cluster
@@ -103,7 +103,10 @@ impl Clusters {
         } else if self.has_files() {
             let manifests = load(&self.paths, question)?;
             for sign in manifests.signs_of_a_fleet() {
-                output::warn(&format_args!("{}; --fleet DIR takes each subfolder or file as a cluster", sign.message));
+                output::warn(&format_args!(
+                    "{}; use --fleet DIR to read each subfolder or file as its own cluster",
+                    sign.message
+                ));
             }
             manifests.require_any(&self.paths)?;
             (question.ask(&manifests, None)?, manifests)
@@ -123,7 +126,7 @@ impl Clusters {
             });
         };
         if self.is_live() {
-            return Err(Error::at("--fleet", "names files; for a fleet of live clusters, repeat --context"));
+            return Err(Error::at("--fleet", "reads files only; for several live clusters, repeat --context"));
         }
         let FleetFolder { clusters, warnings, .. } = FleetFolder::read(folder)?;
         warnings.iter().for_each(output::warn);

@@ -29,7 +29,7 @@ Examples:
   reckon why --live -A
   echo '{\"value\": 5, \"zoneCount\": 3}' | reckon call worker.distribute
 
-Exit status: 0 done; 1 the answer is no; 2 bad input or usage.";
+Exit status: 0 done; 1 a check failed or a problem was found; 2 bad input or usage.";
 
 fn version() -> String {
     format!("{} (time zone database {})", reckon_core::api::VERSION, reckon_core::api::time_zone_database())

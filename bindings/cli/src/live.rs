@@ -25,7 +25,7 @@ pub(crate) fn is_plugin() -> bool {
 
 #[derive(clap::Args)]
 pub(crate) struct Live {
-    /// Read the cluster that kubectl would; nothing is written to it. The flags below imply it, as does kubectl reckon
+    /// Read the objects from the cluster in your kubeconfig; nothing is written. Implied by --kubeconfig, -A, any context flag, and `kubectl reckon`
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(hide_possible_values = true, help_heading = HEADING)]
     live: Option<bool>,
@@ -48,16 +48,16 @@ pub(crate) struct Access {
     /// The kubeconfig [default: $KUBECONFIG, or ~/.kube/config]
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
     kubeconfig: Option<PathBuf>,
-    /// The context to read; where a command takes --fleet, several make one [default: the current one]
+    /// The kubeconfig context; repeat it to read several clusters, in commands that have --fleet [default: the current one]
     #[arg(long = "context", value_name = "NAME", help_heading = HEADING)]
     contexts: Vec<String>,
-    /// Ask about all namespaces [default: that of -n; without it, the context's and the objects that have none]
+    /// Read all namespaces [default: the one in -n; without -n, the context's namespace and cluster-scoped objects]
     #[arg(short = 'A', long, help_heading = HEADING)]
     all_namespaces: bool,
     /// How long one request may take, such as 5s; 0 for no limit [default: 30s]
     #[arg(long, value_name = "DURATION", value_parser = timeout, help_heading = HEADING)]
     request_timeout: Option<Duration>,
-    /// The context of Gardener's garden cluster, where the one to read is a seed
+    /// The context of Gardener's garden cluster, when you read a seed
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
     garden_context: Option<String>,
     /// The context of a Kubermatic user cluster; may be repeated
@@ -74,7 +74,9 @@ fn timeout(text: &str) -> Result<Duration, &'static str> {
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {
     let sides = text.split_once('=').filter(|(cluster, context)| !cluster.is_empty() && !context.is_empty());
-    sides.map(|(cluster, context)| (cluster.into(), context.into())).ok_or("must be a Cluster's name, = and a context")
+    sides
+        .map(|(cluster, context)| (cluster.into(), context.into()))
+        .ok_or("must be CLUSTER=CONTEXT: a Kubermatic Cluster's name and a kubeconfig context")
 }
 
 impl Access {
@@ -100,7 +102,7 @@ impl Access {
         let live = announced(context.name(), None, taken);
         if live.objects.len() == 1 && live.faults.is_empty() && request.manifests.is_empty() && !self.all_namespaces {
             let namespace = request.namespace.as_deref().unwrap_or(context.namespace());
-            output::warn(&format_args!("found nothing to ask about in namespace {namespace}; -A reads all namespaces"));
+            output::warn(&format_args!("found no relevant objects in namespace {namespace}; -A reads all namespaces"));
         }
         Ok(with_faults_of(given, &request, live))
     }

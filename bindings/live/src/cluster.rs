@@ -38,7 +38,7 @@ pub(crate) enum Refusal {
     NotFound,
     #[error("the list changes faster than it can be read")]
     Expired,
-    #[error("the reply is not what an API server sends")]
+    #[error("the reply is not from a Kubernetes API server")]
     Garbled,
     #[error("the server answers {0}")]
     Other(String),

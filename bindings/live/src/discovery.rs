@@ -55,8 +55,8 @@ impl Discovery {
         let groups = match fetch(server, "/apis", JSON, |body| serde_json::from_slice::<Groups>(body)) {
             Ok(Groups { groups }) => groups,
             Err(Refusal::Fatal(error)) => return Err(error),
-            Err(Refusal::Forbidden) => return Err(refused(&"it lets this user read nothing; log in again")),
-            Err(Refusal::NotFound | Refusal::Garbled) => return Err(refused(&"is no Kubernetes API server")),
+            Err(Refusal::Forbidden) => return Err(refused(&"this user may not read anything; log in again")),
+            Err(Refusal::NotFound | Refusal::Garbled) => return Err(refused(&"is not a Kubernetes API server")),
             Err(other) => return Err(refused(&other)),
         };
         let named = |group: Group| (group.name, group.versions.into_iter().map(|it| it.group_version).collect());

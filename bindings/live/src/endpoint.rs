@@ -70,7 +70,7 @@ impl Endpoint {
     pub fn add_token(&mut self, token: &str) -> Result<()> {
         match token.trim() {
             "" => Err(Error::new("is empty")),
-            token if token.contains(char::is_whitespace) => Err(Error::new("must hold a token and nothing else")),
+            token if token.contains(char::is_whitespace) => Err(Error::new("must contain only a token")),
             token => self.add_header(AUTHORIZATION, &format!("Bearer {token}")),
         }
     }
@@ -92,7 +92,7 @@ impl Endpoint {
         let blocks = pem::parse_many(pem).unwrap_or_default().into_iter();
         let roots: Vec<_> = blocks.filter(|block| block.tag() == "CERTIFICATE").map(pem::Pem::into_contents).collect();
         if roots.is_empty() {
-            return Err(Error::new("holds no certificate in PEM"));
+            return Err(Error::new("contains no PEM certificate"));
         }
         self.config.root_cert = Some(roots);
         Ok(())
@@ -100,10 +100,12 @@ impl Endpoint {
 
     fn add_header(&mut self, name: HeaderName, text: &str) -> Result<()> {
         if name == AUTHORIZATION && self.config.headers.iter().any(|(earlier, _)| *earlier == name) {
-            return Err(Error::new("is a second log-in; give one of a password, a token and an Authorization header"));
+            return Err(Error::new(
+                "conflicts with other credentials; give only one: a password, a token or an Authorization header",
+            ));
         }
-        let mut value =
-            HeaderValue::from_str(text).map_err(|_| Error::new("has a character that no header may have"))?;
+        let mut value = HeaderValue::from_str(text)
+            .map_err(|_| Error::new("has a character that is not allowed in an HTTP header"))?;
         value.set_sensitive(true);
         // The first word of a log-in only says what kind it is.
         let secret = text.split_once(' ').filter(|_| name == AUTHORIZATION).map_or(text, |(_, secret)| secret);

@@ -57,7 +57,7 @@ impl From<kube::Error> for Error {
                 "the proxy's URL must begin with http, https or socks5".into()
             }
             _ if root.contains("UnsupportedCertVersion") => {
-                "a certificate is of X.509 version 1, which reckon cannot use; issue it again with extensions".into()
+                "a certificate is X.509 version 1, which reckon cannot use; issue it again with extensions".into()
             }
             kube::Error::RustlsTls(error) => format!("a certificate or key cannot be used: {error}"),
             _ if root.contains("invalid peer certificate") => format!("its certificate is not trusted ({root})"),

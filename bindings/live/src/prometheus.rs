@@ -117,8 +117,8 @@ impl Prometheus {
                 return read_prometheus(&request).map_err(unreadable);
             }
             300..=399 => format!("it redirects ({status}), perhaps to a log-in page or to https"),
-            401 => format!("the log-in is missing, wrong or expired ({})", self.shown(&refusal(&reply))),
-            404 => format!("it has no query API under the URL's path ({status}); give what comes before /api/v1"),
+            401 => format!("the credentials are missing, wrong or expired ({})", self.shown(&refusal(&reply))),
+            404 => format!("it has no query API under the URL's path ({status}); give the URL without /api/v1"),
             _ => format!("it refuses the query ({})", self.shown(&refusal(&reply))),
         };
         Err(Error::new(cause))

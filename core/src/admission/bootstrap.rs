@@ -65,7 +65,7 @@ impl Reviewed for Requester {
             }
         };
         if cluster.project().is_none_or(str::is_empty) {
-            let message = "the Cluster has no label project-id, so the request would fail for ever";
+            let message = "the Cluster has no label project-id, so the request would always fail";
             faults.add(Rule::ProjectMissing, annotation(REQUEST), message, "set that label to the id of its project");
         }
         Subject { deployment: &deployment, is_request: true }.check(Some(&cluster.spec.version), faults);
@@ -156,7 +156,7 @@ impl Subject<'_> {
                 format!("Kubernetes allows none newer, and at most {KUBERNETES_SKEW} minor versions behind"),
             ),
         };
-        let message = format!("kubelet {kubelet} does not suit control plane {control_plane}: {fault}");
+        let message = format!("kubelet {kubelet} is not compatible with control plane {control_plane}: {fault}");
         let fix = format!("use {}", suitable_releases(control_plane));
         faults.add(rule, self.path(KUBELET), message, fix).warn_unless(self.is_request);
     }

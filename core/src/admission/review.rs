@@ -182,11 +182,7 @@ impl AdmissionRequest {
             return Err(Error::required("kind.kind"));
         }
         if kinds::find(group, kind).is_none() && check_spelling(&format!("{group}/"), kind, kinds::all()).is_err() {
-            let cause = format!(
-                "is nearly a kind that has rules, but misspelt: group {}, kind {}",
-                quoted(group),
-                quoted(kind)
-            );
+            let cause = format!("looks like a misspelt kind: group {}, kind {}", quoted(group), quoted(kind));
             return Err(Error::invalid(cause).at("kind"));
         }
         for (field, object) in [("object", &self.object), ("oldObject", &self.old_object)] {
@@ -223,12 +219,12 @@ fn lookup_faults(failures: Vec<FailedQuery>) -> Vec<Fault> {
     let mut faults = Faults::default();
     for FailedQuery { query: Query { api_version, kind, .. }, cause } in failures {
         let message =
-            format!("the rules that read {} of {} were left out: {cause}", quoted(&kind), quoted(&api_version));
+            format!("the rules that read {} of {} were skipped: {cause}", quoted(&kind), quoted(&api_version));
         faults.add(
             Rule::LookupFailed,
             "",
             message,
-            "mend that cause, which is often a missing right to get, list or watch, or turn those rules off",
+            "fix that cause, often a missing RBAC permission to get, list or watch, or turn those rules off",
         );
     }
     faults.into_list()

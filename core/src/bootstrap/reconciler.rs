@@ -50,7 +50,11 @@ fn fulfil(draft: &mut Draft<'_>, cluster: &mut View<Cluster>, settings: &Setting
     let mut deployment = match MachineDeployment::parse(request) {
         Ok(deployment) => deployment,
         Err(error) => {
-            remove_request(draft, cluster, why("RequestDiscarded", "remove the request, which no retry can mend"))?;
+            remove_request(
+                draft,
+                cluster,
+                why("RequestDiscarded", "remove the request, since a retry cannot succeed"),
+            )?;
             return Err(Stop::fail("MalformedRequest", format!("the request is malformed: {error}")));
         }
     };

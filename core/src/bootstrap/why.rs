@@ -32,14 +32,14 @@ fn explain(inquiry: &mut Inquiry<'_>, object: &Object, settings: &Settings) -> R
         (None, Some(waiting)) => held_up(inquiry, &cluster, waiting),
         (None, None) if age(inquiry, &cluster) > START_UP => {
             let cause = format!(
-                "its request for a first MachineDeployment is still there after {}, though nothing among the objects holds it up",
+                "its request for a first MachineDeployment is still there after {}, though nothing among the objects blocks it",
                 age(inquiry, &cluster).roughly()
             );
             Diagnosis::new(Stuck, "RequestUnserved", cause)
                 .shown_by(request)
-                .advise("see that the seed-controller-manager runs, and what its log says of the user cluster")
+                .advise("check that the seed-controller-manager is running, and look for the user cluster in its log")
         }
-        (None, None) => Diagnosis::new(Progressing, "RequestDue", "nothing holds up its first MachineDeployment")
+        (None, None) => Diagnosis::new(Progressing, "RequestDue", "nothing blocks its first MachineDeployment")
             .shown_by(request)
             .next("the controller creates it in the user cluster and removes the request", None)
             .advise("if the request stays, read the log of the seed-controller-manager"),
@@ -65,7 +65,7 @@ fn failed(inquiry: &Inquiry<'_>, cluster: &Object, failure: &Failure, settings: 
             )
             .lacking([MissingObjects::new(seed, "whether the request can be completed")]);
         }
-        "SeedNotFound" => return failed.advise("give the settings the name and namespace of the Seed"),
+        "SeedNotFound" => return failed.advise("set seedName and seedNamespace in the settings"),
         "DatacenterNotFound" => (Evidence::field(cluster, "spec.cloud.dc"), "add that datacenter to the Seed"),
         "ProjectLabelMissing" => (Evidence::field(cluster, "metadata.labels"), "label the Cluster with its project"),
         "MalformedRequest" => {
@@ -84,7 +84,7 @@ fn held_up(inquiry: &Inquiry<'_>, cluster: &View<Cluster>, waiting: &Waiting) ->
     let cause = format!("its first MachineDeployment waits for {}", waiting.message);
     let waits = Diagnosis::new(if age > START_UP { Stuck } else { Progressing }, &waiting.reason, cause)
         .details((age > START_UP).then(|| format!("the Cluster was created {} ago", age.roughly())))
-        .next("the controller goes on once that has come about, and has no timeout", None);
+        .next("the controller waits for that, with no timeout", None);
     if let Some(component) = cluster.unhealthy().first() {
         let health = cluster.object().json().raw().path(&["status", "extendedHealth", component]);
         let health = health.and_then(|health| health.as_str()).unwrap_or("absent".into());

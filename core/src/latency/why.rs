@@ -104,7 +104,7 @@ struct Installation {
 
 fn rolling_out(operator: &Object, waiting: &Waiting, plan: &Plan, now: Time) -> Result<Diagnosis> {
     let rows = plan.tables.iter().flat_map(|table| &table.rows);
-    let lagging = rows.filter_map(|row| Some(format!("node {} lags, on revision {}", row.first()?, row.get(1)?)));
+    let lagging = rows.filter_map(|row| Some(format!("node {} is still on revision {}", row.first()?, row.get(1)?)));
     let waits = Diagnosis::new(Progressing, &waiting.reason, format!("it waits for {}", waiting.message))
         .shown_by(Evidence::field(operator, "status.nodeStatuses"))
         .details(lagging);
@@ -122,9 +122,9 @@ fn rolling_out(operator: &Object, waiting: &Waiting, plan: &Plan, now: Time) -> 
                     format!("the operator has been installing for {}", age.roughly()),
                 )
                 .shown_by(Evidence::condition(operator, &conditions, INSTALLING))
-                .advise("see that the first node that lags is ready, and read the log of its installer pod"),
+                .advise("check that the first outdated node is ready, and read the log of its installer pod"),
             ),
-            None => waits.next("the operator moves the nodes on, one at a time", None),
+            None => waits.next("the operator updates the nodes one at a time", None),
         },
         Some((index, node)) => {
             let cause = format!("revision {} failed to install on node {}", node.last_failed_revision, node.node_name);
@@ -178,7 +178,7 @@ fn workers(inquiry: &mut Inquiry<'_>, object: &Object, settings: &Settings) -> R
         let diagnosis = match pool.spec.paused {
             _ if behind == 0 || pool.name() == "master" => return None,
             true => Diagnosis::new(Held, "PoolPaused", cause("paused"))
-                .next("those kubelets keep their old frequency of reports, whatever the control plane expects", None)
+                .next("those kubelets keep their old status update frequency, whatever the control plane expects", None)
                 .advise("unpause the pool before the next change of profile"),
             false => Diagnosis::new(Progressing, "PoolUpdating", cause("being updated"))
                 .next("its nodes restart in turn", None),

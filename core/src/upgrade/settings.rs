@@ -59,7 +59,7 @@ impl Settings {
         if self.serves(target) {
             return Ok(());
         }
-        draft.note(format_args!("passed over, since watchNamespace is {}", quoted(&self.watch_namespace)));
+        draft.note(format_args!("ignored, since watchNamespace is {}", quoted(&self.watch_namespace)));
         Err(Stop::Done)
     }
 

@@ -12,7 +12,7 @@ use crate::input::{self, Manifests, Namespace, Scheme};
 use crate::output::gardener::machines;
 use crate::output::{BOLD, Format, RED, YELLOW, counted, plain, styled};
 
-/// Check that a seed's pools run the classes that reckon works out, and list those that will roll
+/// Check that a Gardener seed's pools use the MachineClasses that reckon computes, and list those that will roll
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -20,14 +20,14 @@ Examples:
   reckon audit -f seed.json --scheme v2
   reckon audit --fleet seeds/
 
-Exit status: 0 every pool is reproduced; 1 a pool will roll or cannot be verified; 2 bad input.")]
+Exit status: 0 every pool matches; 1 a pool will roll or cannot be verified; 2 bad input.")]
 pub(crate) struct Audit {
     #[command(flatten)]
     clusters: Clusters,
-    /// Ask what a Gardener with this hash scheme would roll [default: v2; v1 or legacy for a pool without a key]
+    /// Show what a Gardener with this hash scheme would roll [default: v2; v1 or legacy for a pool that has no nodeAgentSecretName]
     #[arg(long, value_enum)]
     scheme: Option<Scheme>,
-    /// A YAML or JSON file of the controllers' settings, as for plan
+    /// A YAML or JSON file of controller settings, as for plan
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
     #[command(flatten)]
@@ -55,7 +55,7 @@ impl Question for AuditRequest {
         let mut audit = worker::audit(&request).map_err(|error| manifests.explain(error))?;
         if audit.reproduced == 0 && audit.pools.is_empty() {
             return Err(Error::Usage(
-                "the input has no pool; give a seed's Workers, Clusters and MachineDeployments".into(),
+                "the input has no worker pool; give a seed's Workers, Clusters and MachineDeployments".into(),
             ));
         }
         // The core never saw what could not be read.
@@ -88,7 +88,11 @@ fn write(out: &mut dyn Write, audit: &worker::Audit) -> io::Result<()> {
     let summary = format!("{reproduced} reproduced, {rolling} will roll{size}, {unverified} cannot be verified.");
     writeln!(out, "{}", styled(BOLD, summary))?;
     if audit.other_shoots > 0 {
-        writeln!(out, "Not looked at, for lack of their seed's objects: {}.", counted(audit.other_shoots, "Shoot"))?;
+        writeln!(
+            out,
+            "Skipped {} whose Worker and Cluster are not in the input.",
+            counted(audit.other_shoots, "Shoot")
+        )?;
     }
     for pool in &audit.pools {
         let subject = if pool.name.is_empty() {

@@ -25,7 +25,7 @@ pub(crate) struct Call {
     /// The request, as JSON or, in a .yaml file, as YAML
     #[arg(short, long = "filename", value_name = "FILE", default_value = "-")]
     file: PathBuf,
-    /// Answer each line {"op": …, "request": …} of standard input with one line
+    /// Read one {"op": …, "request": …} per line from standard input, and print one answer per line
     #[arg(long, conflicts_with_all = ["op", "file"])]
     lines: bool,
 }

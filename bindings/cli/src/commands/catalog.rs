@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::error::{Result, Status};
 use crate::output::{self, Format};
 
-/// List the operations
+/// List the operations that `reckon call` can run
 #[derive(clap::Args)]
 pub(crate) struct Ops {
     #[arg(short, long, value_enum, default_value_t, help = Format::HELP)]
@@ -36,7 +36,7 @@ impl Ops {
 pub(crate) struct Schema {
     /// The operation; `reckon ops` lists them
     op: String,
-    /// Print just one of the two, as a schema document of its own
+    /// Print only the request's or the result's schema
     #[arg(long, value_enum, value_name = "PART")]
     only: Option<Part>,
 }

@@ -11,10 +11,10 @@ use crate::input::{self, Namespace};
 use crate::live::Access;
 use crate::output;
 
-/// Print all that the other commands would read from a cluster, for a bug report, a test or another machine
+/// Print the objects that other commands would read from a cluster, to use in a bug report, in a test or offline
 #[derive(clap::Args)]
 #[command(after_help = "\
-It holds no Secret's data. Other values that look like credentials are replaced, unless an answer depends on them; a
+The data of Secrets is left out. Other values that look like credentials are replaced, unless an answer depends on them; a
 warning names those.
 
 Examples:
@@ -24,18 +24,18 @@ Examples:
 
 Exit status: 0 done; 2 something could not be read, which the dump records.")]
 pub(crate) struct Dump {
-    /// The commands that it is for, with commas between [default: all]
+    /// The commands to make the dump for, separated by commas [default: all]
     #[arg(long = "for", value_enum, value_name = "COMMANDS", value_delimiter = ',')]
     commands: Vec<For>,
-    /// For check and diff: the manifests that they will be given; may be repeated
+    /// For check and diff: the manifests that you will run them on; may be repeated
     #[arg(short = 'f', long = "filename", value_name = "PATH", num_args = 1..)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     namespace: Namespace,
-    /// The time that it will be asked about, such as 2027-01-05T21:00:00Z [default: the clock]
+    /// The --now that you will use with the dump, such as 2027-01-05T21:00:00Z [default: now]
     #[arg(long, value_name = "TIME", value_parser = input::time)]
     now: Option<Time>,
-    /// A YAML or JSON file of the controllers' settings, as for plan
+    /// A YAML or JSON file of controller settings, as for plan
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
     #[arg(short, long, value_enum, default_value_t)]
@@ -78,7 +78,10 @@ struct List<'a> {
 impl Dump {
     pub(crate) fn run(self) -> Result<Status> {
         if self.paths.is_empty() && self.commands.iter().any(|command| matches!(command, For::Check | For::Diff)) {
-            return Err(Error::at("--for", "what check and diff read depends on the manifests; give them with -f"));
+            return Err(Error::at(
+                "--for",
+                "a dump for check or diff needs the manifests that you will run them on; give them with -f",
+            ));
         }
         let commands = if self.commands.is_empty() { clap::ValueEnum::value_variants() } else { &self.commands[..] };
         let mut request = InventoryRequest::new(commands.iter().map(For::purpose).collect(), input::or_now(self.now));

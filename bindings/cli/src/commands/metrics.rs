@@ -10,7 +10,7 @@ use crate::error::{Result, Status};
 use crate::input::{self, Files, Namespace};
 use crate::output::{self, Format, plain};
 
-/// Print the upgrade controller's metrics for some objects
+/// Print the metrics that APPUiO's upgrade controller would export for the given objects
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -19,7 +19,7 @@ Examples:
 pub(crate) struct Metrics {
     #[command(flatten)]
     files: Files,
-    /// A YAML or JSON file of the controllers' settings, keyed by area
+    /// A YAML or JSON file of controller settings, as for plan
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
     #[command(flatten)]

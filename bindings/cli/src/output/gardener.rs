@@ -33,11 +33,11 @@ pub(crate) fn version_move(it: &VersionMove, name: Name) -> String {
     format!("{subject} {} -> {}{pool} ({reason})", name(&it.from), name(&it.to))
 }
 
-/// `no valid target from 2027-01-05 21:00 UTC`.
+/// `no version to update to from 2027-01-05 21:00 UTC`.
 pub(crate) fn problem_heading(problem: &MaintenanceProblem) -> String {
     let kind = match problem.kind {
         MaintenanceProblemKind::Refused => "maintenance is refused",
-        MaintenanceProblemKind::NoTarget => "no valid target",
+        MaintenanceProblemKind::NoTarget => "no version to update to",
         MaintenanceProblemKind::Invalid => "cannot be read",
         _ => "unknown",
     };

@@ -54,6 +54,12 @@ fn a_shoot_and_its_worker_are_counted_once_whichever_is_edited() {
 }
 
 #[test]
+fn a_change_of_scheme_is_named_by_its_flags() {
+    let text = TestDir::with("worker").output("diff shoot.yaml shoot.yaml --scheme-before v1 --scheme v2");
+    assert!(text.contains("because of the change of hash scheme, from --scheme-before to --scheme\n"), "{text}");
+}
+
+#[test]
 fn a_fault_in_a_new_object_has_its_line() {
     let dir = edited(&[("name: prod", "name: dev"), ("maximum: 11", "maximum: 2")]);
     let errors = String::from_utf8(dir.run("diff shoot.yaml new").stderr).unwrap();

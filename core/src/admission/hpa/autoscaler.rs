@@ -52,7 +52,7 @@ impl Reviewed for Hpa {
     fn check_update(&self, old: &Self, _: &Context<'_>, faults: &mut Faults) {
         let (message, fix) = match (old.spec.behavior.valid(), self.spec.behavior.valid()) {
             (None, Some(_)) => (
-                "any behavior selects another algorithm, in which rate policies set the pace and an old peak no longer drives a scale-up",
+                "setting behavior switches the algorithm: rate policies limit scaling, and a past peak no longer causes a scale-up",
                 "leave behavior out, or replay the workload's history with it first",
             ),
             (Some(_), None) => (
@@ -67,7 +67,7 @@ impl Reviewed for Hpa {
 
 fn check_way_from_zero(spec: &Spec, faults: &mut Faults) {
     if spec.min_replicas == Some(0) && spec.behavior.valid().is_some_and(|it| grows_only_by_percent(&it.scale_up)) {
-        let message = "the way up is limited to a percentage of the replicas, so the workload can never leave zero";
+        let message = "scaling up is limited to a percentage of the replicas, so the workload can never leave zero";
         faults.add(Rule::StuckAtZero, "minReplicas", message, "give scaleUp a Pods policy, under selectPolicy Max");
     }
 }
@@ -103,7 +103,7 @@ fn check_requests(spec: &Spec, context: &Context<'_>, faults: &mut Faults) {
         if let Some((fault, fix)) = source.and_then(|(r#type, source)| lack(&pod, r#type, source, &has_default)) {
             let path = if spec.written_metrics().is_empty() { "metrics".into() } else { format!("metrics[{index}]") };
             let message =
-                format!("the metric cannot be worked out: {} {} has {fault}", target.kind, quoted(&target.name));
+                format!("the metric cannot be computed: {} {} has {fault}", target.kind, quoted(&target.name));
             faults.add(Rule::RequestMissing, path, message, fix);
         }
     }
@@ -153,7 +153,7 @@ fn lack(
     };
     let bare = listed(pod.running(only).filter(is_bare).map(names));
     (source.target.average_value.is_absent() && !bare.is_empty() && !has_default(&source.name)).then(|| {
-        (format!("no {} request in {bare}", quoted(&source.name)), "add the request, or aim at an averageValue".into())
+        (format!("no {} request in {bare}", quoted(&source.name)), "add the request, or target an averageValue".into())
     })
 }
 

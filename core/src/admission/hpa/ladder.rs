@@ -36,14 +36,15 @@ pub(super) fn check(policy: &Policy, context: &Context<'_>, faults: &mut Faults)
     let end = ladder.policies.partition_point(|other| other.spec.risk_index <= risk);
     let itself = usize::from(own.is_some());
     if let Some(names) = names(&mut (start..end), end - start - itself) {
-        let message = format!("{risk} is also the riskIndex of {names}, so nothing says which is safer");
+        let message = format!("{risk} is also the riskIndex of {names}, so their order is undefined");
         faults.add(Rule::PolicySuspect, "spec.riskIndex", message, "give each Policy an index of its own");
     }
     if policy.is_default()
         && let Some(names) = names(&mut ladder.defaults.iter().copied(), ladder.defaults.len() - itself)
     {
-        let message = format!("this takes the default away from {names}, and moves the ceiling of every workload");
-        faults.add(Rule::PolicySuspect, "spec.isDefault", message, "leave it out, unless that is meant");
+        let message =
+            format!("this takes the default away from {names}, and changes the riskiest Policy any workload can reach");
+        faults.add(Rule::PolicySuspect, "spec.isDefault", message, "leave it out, unless you intend that");
     }
     let names = listed(ladder.most_out_of_order(&policy.spec, start, end).map(|other| quoted(&other.metadata.name)));
     if !names.is_empty() {

@@ -105,7 +105,7 @@ fn check_foreign_pods(target: &ObjectRef, workload: &Workload, context: &Context
     if !foreign.is_empty() {
         let name = quoted(&target.name);
         let message =
-            format!("the selector of {name} also takes the pods of {foreign}, so their usage counts as its own");
+            format!("the selector of {name} also matches the pods of {foreign}, so their usage counts as its own");
         let fix = "give each workload a selector that only its own pods match";
         faults.add(Rule::ForeignPods, TARGET, message, fix);
     }

@@ -24,7 +24,7 @@ impl Reviewed for Policy {
 
     fn check(&self, context: &Context<'_>, faults: &mut Faults) {
         let percentages = [
-            ("spec.targetUtilization", self.spec.target_utilization, 1, "aims above the pods' CPU limit"),
+            ("spec.targetUtilization", self.spec.target_utilization, 1, "is above the pods' CPU limit"),
             (
                 "spec.minReplicaPercentageCut",
                 self.spec.min_replica_percentage_cut,

@@ -28,7 +28,7 @@ fn refuse(field: &str, fault: &str, fix: impl Into<String>, faults: &mut Faults)
 
 /// For what an API server stores, but its controller then fails on.
 fn deny_useless(field: &str, fault: &str, fix: impl Into<String>, faults: &mut Faults) {
-    faults.add(Rule::HpaSpecInvalid, field, format!("the metric can never be worked out: it {fault}"), fix);
+    faults.add(Rule::HpaSpecInvalid, field, format!("the metric can never be computed: it {fault}"), fix);
 }
 
 fn check_range(field: &str, value: i32, least: i32, most: i32, faults: &mut Faults) {
@@ -87,7 +87,7 @@ fn check_metric(metric: &Metric, faults: &mut Faults) {
         return check_word("type", &metric.r#type, &SourceType::ALL.map(SourceType::name), faults);
     };
     for other in SourceType::ALL.into_iter().filter(|other| *other != own && metric.source_of(*other).is_written) {
-        refuse(other.field(), &format!("has no place in a metric of type {}", own.name()), "leave it out", faults);
+        refuse(other.field(), &format!("is not allowed in a metric of type {}", own.name()), "leave it out", faults);
     }
     if source.is_written {
         faults.within(own.field(), |faults| check_source(own, source, faults));
@@ -166,7 +166,7 @@ fn check_target_fields(r#type: SourceType, target: &MetricTarget, faults: &mut F
             deny_useless("averageValue", "lacks an averageValue", "set it, or change the type", faults);
         }
         (SourceType::Object, ..) => {}
-        (_, true, true, _) => refuse(other, "cannot stand beside averageValue", "leave one of them out", faults),
+        (_, true, true, _) => refuse(other, "cannot be set with averageValue", "leave one of them out", faults),
         _ => {}
     }
 }

@@ -55,7 +55,7 @@ fn check_opt_in(metadata: &ObjectMeta, pod: Option<PodSpec>, faults: &mut Faults
     }
     let is_limited = |container: &Container| container.resources.limits.contains_key(CPU);
     if pod.is_some_and(|pod| !pod.containers.is_empty() && !pod.containers.iter().any(is_limited)) {
-        let message = "no container has a CPU limit, so Ottoscalr cannot work out a recommendation";
+        let message = "no container has a CPU limit, so Ottoscalr cannot compute a recommendation";
         suspect(message.into(), "set resources.limits.cpu".into());
     }
 }
@@ -79,7 +79,7 @@ impl Reviewed for Workload {
     fn check(&self, _: &Context<'_>, faults: &mut Faults) {
         let metadata = &self.metadata().unwrap_or_default();
         if let Some(text) = metadata.annotation(MAX_PODS).filter(|_| max_pods(metadata).is_none_or(|max| max < 1)) {
-            let message = format!("{} is no number of pods that Ottoscalr could scale to", quoted(text));
+            let message = format!("{} is not a valid number of pods", quoted(text));
             faults.add(Rule::MaxPodsInvalid, annotation(MAX_PODS), message, "use a whole number of at least 1");
         }
         for key in [OPT_IN, OPT_OUT] {

@@ -48,7 +48,7 @@ impl Reviewed for Drain {
         check_selector("spec.nodeSelector", Some(&spec.node_selector), faults);
         check_selector("spec.namespaceSelector", Some(&spec.namespace_selector), faults);
         if spec.node_selector.is_empty() {
-            let message = "the selector has no requirement, so pods are forced off control plane nodes too";
+            let message = "the selector is empty, so pods are forced off control plane nodes too";
             faults.add(
                 Rule::DrainAllNodes,
                 "spec.nodeSelector",

@@ -116,7 +116,7 @@ impl Spec {
             && let Some(event) = self.events.iter().find(|event| is_among(&[Create, Start], event))
         {
             let message = format!(
-                "upgradeTimeout does not apply while a {event} hook runs, so one that hangs holds the job for ever"
+                "upgradeTimeout does not apply while a {event} hook runs, so one that hangs blocks the job forever"
             );
             faults.add(
                 Rule::HookCanHang,

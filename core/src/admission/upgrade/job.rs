@@ -121,7 +121,7 @@ impl Reviewed for Job {
         }
         if self.release() != old.release() {
             let message =
-                format!("the job is already upgrading to {}, and would change course", quoted(old.release().title()));
+                format!("the job is already upgrading to {}, and would switch versions", quoted(old.release().title()));
             faults.add(
                 Rule::RunningJobDisturbed,
                 "spec.desiredVersion",
@@ -178,7 +178,7 @@ impl Delay {
         }
         if let Some((min, max)) = min.zip(max).filter(|(min, max)| *max > Duration::ZERO && max <= min) {
             let message =
-                format!("the pools are held for {min} but must be let go within {max}, so the job would fail");
+                format!("the pools are held for {min} but must be unpaused within {max}, so the job would fail");
             faults.add(Rule::WindowEmpty, MAX, message, format!("use more than {min}"));
         }
         if self.match_labels.is_none() && [min, max].into_iter().flatten().any(|delay| delay != Duration::ZERO) {

@@ -35,8 +35,8 @@ impl WrittenSchedule {
         };
         if schedule.runs_after(now.unwrap_or(Time::from_unix(ANY_PAST))).next().is_none() {
             let weeks = self.iso_week.as_ref().map(|weeks| format!(" in ISO week {weeks}")).unwrap_or_default();
-            let message = format!("{} never comes{weeks}, so the cluster would never be upgraded", quoted(&self.cron));
-            faults.add(Rule::ScheduleNeverRuns, "schedule", message, "name a day, month and week that can meet");
+            let message = format!("{} never fires{weeks}, so the cluster would never be upgraded", quoted(&self.cron));
+            faults.add(Rule::ScheduleNeverRuns, "schedule", message, "use a day, month and week that can coincide");
         }
         self.check_clarity(&schedule, faults);
         if let Some(now) = now {
@@ -99,18 +99,13 @@ impl WrittenSchedule {
         }
         match schedule.rhythm {
             Rhythm::Every(_) => {
-                let message = "@every counts from the last run, so upgrades keep to no time of day";
+                let message = "@every counts from the last run, so upgrades have no fixed time of day";
                 faults.add(Rule::ScheduleUnclear, CRON, message, "write five fields, such as \"0 22 * * 2\"");
             }
             Rhythm::Fields(fields) if !fields.day.starred && !fields.weekday.starred => {
                 let message =
                     format!("{} runs when either its day or its weekday matches, not only both", quoted(&self.cron));
-                faults.add(
-                    Rule::ScheduleUnclear,
-                    CRON,
-                    message,
-                    "put * for one of them; isoWeek can thin the runs out",
-                );
+                faults.add(Rule::ScheduleUnclear, CRON, message, "put * for one of them; use isoWeek to skip weeks");
             }
             Rhythm::Fields(_) => {}
         }

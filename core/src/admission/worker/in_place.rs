@@ -37,7 +37,7 @@ fn check_pending(old: &Shoot, new: &Shoot, faults: &mut Faults) {
         // A pool's own kubelet hides the Shoot's, and is part of its entry.
         if !is.is_same_as(was) || has_new_version(pair) || (has_new_kubelet && is.worker.kubernetes.kubelet.is_none()) {
             let name = quoted(&pair.new.name);
-            let message = format!("pool {name} has not finished its last update in place, and cannot take another");
+            let message = format!("pool {name} has not finished its last in-place update, and cannot start another");
             let fix = format!(
                 "wait until it leaves status.inPlaceUpdates, or annotate the Shoot {OPERATION}: {FORCE_IN_PLACE}"
             );
@@ -54,7 +54,7 @@ fn check_change(old: &ShootWorker, new: &ShootWorker, provider: Provider, faults
     for field in refused_in_place(old, new, provider) {
         let name = quoted(&new.name);
         let message = match field {
-            STRATEGY => format!("pool {name} cannot switch between rolling updates and updates in place"),
+            STRATEGY => format!("pool {name} cannot switch between rolling and in-place updates"),
             _ => format!("pool {name} is updated in place, and a running machine cannot change its {field}"),
         };
         faults.add(Rule::InPlaceChange, field, message, "undo that, or add a new pool and move the workload there");

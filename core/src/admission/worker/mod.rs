@@ -54,7 +54,7 @@ fn refuse_edit_in_deletion(faults: &mut Faults) {
     faults.add(
         Rule::Immutable,
         "spec",
-        "the object is being deleted, so its spec is fixed",
+        "the object is being deleted, so its spec cannot change",
         "leave the spec as it was",
     );
 }

@@ -45,7 +45,7 @@ impl Lookup {
 pub(super) fn check_kubelets(shoot: &Shoot, context: &Context<'_>, faults: &mut Faults) {
     let lookup = Lookup::for_rules(shoot, context);
     if let Some((name, Err(error))) = shoot.profile.as_ref().zip(lookup.0.as_deref()) {
-        let message = format!("the rules that read {name} were left out: {error}");
+        let message = format!("the rules that read {name} were skipped: {error}");
         faults.add(Rule::LookupFailed, "", message, "correct the profile");
     }
     for (index, worker) in shoot.workers().iter().enumerate() {
@@ -167,7 +167,7 @@ impl Choices<'_> {
             Some(_) => {
                 let lacking = self.offer.zones_without(name, &self.shoot.spec.region);
                 format!(
-                    "is not to be had in {}",
+                    "is not available in {}",
                     quoted(worker.zones.iter().find(|zone| lacking.contains(&zone.as_str()))?)
                 )
             }
@@ -196,7 +196,7 @@ impl Choices<'_> {
 fn in_place_fault(offered: &OfferedVersion, earlier: Option<&Version>) -> Option<String> {
     let in_place = &offered.in_place_updates;
     if !in_place.supported {
-        return Some("does not support updates in place".into());
+        return Some("does not support in-place updates".into());
     }
     let (earlier, lowest) = (earlier?, in_place.min_version_for_update.as_ref());
     lowest

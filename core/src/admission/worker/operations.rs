@@ -117,7 +117,7 @@ impl<'a> Asked<'a> {
                     false => add(
                         Rule::OperationUntimely,
                         untimely.map(|_| "depends on the Shoot's status, which the old manifest lacks".into()),
-                        "compare with the Shoot as it is served",
+                        "compare with the Shoot from the cluster",
                     ),
                 }
             }
@@ -135,10 +135,10 @@ impl<'a> Asked<'a> {
 
     fn misuse(&self, item: &str, is_accompanied: bool, is_in_both: bool) -> Option<String> {
         Some(match ShootOperation::of(item) {
-            Unknown => "is no operation that Gardener knows".into(),
-            Solitary if is_accompanied => "cannot stand beside other operations".into(),
+            Unknown => "is not a Gardener operation".into(),
+            Solitary if is_accompanied => "cannot be combined with other operations".into(),
             Start { of: EtcdKey, .. } | Complete(EtcdKey) if item != ROTATE_ETCD && self.has_one_step_etcd() => {
-                format!("has given way to {ROTATE_ETCD} from Kubernetes 1.34 on")
+                format!("is replaced by {ROTATE_ETCD} from Kubernetes 1.34 on")
             }
             _ if is_in_both => format!("is also in {MAINTENANCE_OPERATION}"),
             _ => return None,
@@ -157,7 +157,7 @@ impl<'a> Asked<'a> {
         let mut seen = BTreeSet::new();
         names.into_iter().find_map(|name| {
             let fault = match workers.iter().find(|worker| worker.name == name) {
-                None => "is no pool of this Shoot",
+                None => "is not a pool of this Shoot",
                 Some(_) if !seen.insert(name) => "is named twice",
                 Some(worker) if is_forced && worker.update_strategy.is_in_place() => "is updated in place",
                 Some(_) => return None,
@@ -256,5 +256,5 @@ fn clash(item: &str, own: &[&str], other: &[&str]) -> Option<String> {
         (Start { of: All, .. }, Start { of, .. }) | (Complete(All), Complete(of)) => of != All,
         _ => false,
     });
-    within.or(across).map(|rival| format!("cannot be asked for together with {}", quoted(rival)))
+    within.or(across).map(|rival| format!("cannot be combined with {}", quoted(rival)))
 }

@@ -92,7 +92,7 @@ impl Roll<'_> {
             let (name, most) = (quoted(&new.name), old.maximum);
             let message = format!("every node of pool {name} (up to {most}) will be {fate}, because of {causes}");
             let fix = format!(
-                "leave {causes} as before, or if that is meant, give the annotation {ACKNOWLEDGEMENT} a new value"
+                "leave {causes} as before, or to accept that, give the annotation {ACKNOWLEDGEMENT} a new value"
             );
             if !self.is_acknowledged {
                 faults.add(Rule::PoolRolls, path, message, fix);

@@ -70,7 +70,7 @@ fn check_step(field: &str, versions: [Option<Version>; 2], may_skip: bool, fault
     };
     let next = old.minor.saturating_add(1);
     if new.numbers() < old.numbers() {
-        let message = format!("Gardener does not let it fall from {old} to {new}");
+        let message = format!("Gardener refuses a downgrade from {old} to {new}");
         faults.add(Rule::VersionStep, field, message, format!("use {old} or later; maintenance may have updated it"));
     } else if !may_skip && new.release() > (old.major, next) {
         let message = format!("Gardener does not let it skip a minor version, as from {old} to {new}");

@@ -75,7 +75,10 @@ impl<'a> Subject<'a> {
         let found: Vec<_> = named.iter().flat_map(stands_for).collect();
         if found.is_empty() {
             let kinds = in_words(explained.iter().map(|kind| kind.name).collect::<BTreeSet<_>>(), "or");
-            return Err(refuse(format!("{} belongs to no {kinds} among the objects", first.reference())));
+            return Err(refuse(format!(
+                "{} cannot be explained: it belongs to no {kinds} among the objects",
+                first.reference()
+            )));
         }
         Ok(found)
     }
@@ -101,8 +104,8 @@ impl<'a> Subject<'a> {
     fn absence(&self, of_kind: &[&Object]) -> Error {
         let hint = match of_kind {
             [] if self.name.is_none() => "; to name one object, write KIND/NAME".into(),
-            [] => ", nor is any other of that kind".into(),
-            others => format!(", but {}", listed(others.iter().map(|other| other.reference().to_string()))),
+            [] => ", and none of them has that kind".into(),
+            others => format!("; found {}", listed(others.iter().map(|other| other.reference().to_string()))),
         };
         refuse(format!("{} is not among the objects{hint}", quoted(self.written)))
     }

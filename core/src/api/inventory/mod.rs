@@ -123,7 +123,7 @@ fn report_not_installed(
     for kind in lacking.into_iter().filter(|kind| !is_defined(kind)) {
         let is_for = |purpose| request.purposes.contains(&purpose);
         if is_for(InventoryPurpose::Check) || (is_for(InventoryPurpose::Diff) && wanted::EDITED.contains(&kind)) {
-            let cause = "this cluster does not have the kind, so the manifests may be meant for another";
+            let cause = "this cluster does not have the kind, so the manifests may be for a different cluster";
             inventory.failed.push(FailedQuery::new(Query::list(kind, None), cause));
         } else if request.overlay {
             warnings.push(format!("the cluster has no kind {}, so it would refuse those manifests", kind.name));

@@ -82,7 +82,7 @@ fn warn_of_kept(manifest: &Object, live: &Object, warnings: &mut Vec<String>) {
     }
     if !kept.is_empty() {
         warnings.push(format!(
-            "{} keeps what its manifest leaves out: {}; to see it removed, set it to null",
+            "{} keeps the fields that its manifest leaves out: {}; to remove one, set it to null",
             live.reference(),
             listed(kept)
         ));

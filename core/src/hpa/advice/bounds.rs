@@ -90,19 +90,22 @@ pub(super) fn can_apply(
     let named = |objects: &[&Object]| listed(objects.iter().map(|it| format!("{} {}", it.reference().kind, it.name())));
     let Overlaps { scaled: sharing, foreign } = world.overlaps(workload);
     let miscounts = || {
-        format!("its selector also takes the pods of {}, whose usage an autoscaler counts as its own", named(&foreign))
+        format!(
+            "its selector also matches the pods of {}, whose usage an autoscaler counts as its own",
+            named(&foreign)
+        )
     };
     let astray: Vec<_> = world.astray_from(workload).iter().collect();
     if !astray.is_empty() {
         let (astray, right) = (named(&astray), &workload.reference().api_version);
         let message = format!(
-            "the scaleTargetRef of {astray} has another API group than {right}, so it is not taken to scale this \
-             workload; correct that and ask again, or delete it"
+            "the scaleTargetRef of {astray} has another API group than {right}, so reckon assumes it does not scale this \
+             workload; correct that and run again, or delete it"
         );
         remarks.warn("WrongGroup", message);
     }
     let obstacle = match autoscalers {
-        [_, _, ..] => format!("{} all scale it, and so stop each other; delete all but one", named(autoscalers)),
+        [_, _, ..] => format!("{} all scale it, so they block each other; delete all but one", named(autoscalers)),
         _ if !sharing.is_empty() => {
             format!(
                 "its pods overlap with those of {}, and two autoscalers on the same pods both stop",
@@ -131,8 +134,8 @@ pub(super) fn can_apply(
                 remarks.warn("Controlled", message);
             }
             if autoscalers.iter().any(|it| reaches_zero(it)) {
-                let message = "today's autoscaler may scale to zero, which its replay leaves out, and this one never \
-                               does; it saves less than it seems to";
+                let message = "the current autoscaler may scale to zero, which its replay ignores; this one never \
+                               does, so it saves less than shown";
                 remarks.warn("NoLongerZero", message);
             }
             if !foreign.is_empty() {

@@ -152,7 +152,10 @@ impl Case<'_> {
             let is_no_worse = today.replay.minutes_short <= replay.minutes_short
                 && today.replay.minutes_over_red_line <= replay.minutes_over_red_line;
             if today.savings_percent < 0.0 && is_no_worse {
-                remarks.warn("NoGain", "what runs today costs less, and is short or over the red line for no longer");
+                remarks.warn(
+                    "NoGain",
+                    "the current autoscaler costs less, and spends no more time short of capacity or over the red line",
+                );
             }
             if today.autoscaler.is_none() && !Workload::is_served(self.blank.workload.json()) {
                 remarks.notes.push(
@@ -179,7 +182,8 @@ impl Case<'_> {
         let (mut replay, scaler) = match replayed {
             Ok(replayed) => replayed,
             Err(error) => {
-                remarks.warn("NoBaseline", format!("today's autoscaler cannot be replayed for comparison: {error}"));
+                remarks
+                    .warn("NoBaseline", format!("the current autoscaler cannot be replayed for comparison: {error}"));
                 return Ok(None);
             }
         };
@@ -190,7 +194,7 @@ impl Case<'_> {
             _ => None,
         });
         if target.is_none() && existing.is_some() {
-            remarks.notes.push("today's autoscaler has no target of CPU utilization, and this one has".into());
+            remarks.notes.push("the current autoscaler has no CPU utilization target, but this one does".into());
         }
         Ok(Some(Baseline {
             autoscaler: existing.map(|it| it.reference().clone()),

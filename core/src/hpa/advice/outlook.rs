@@ -41,12 +41,16 @@ impl Case<'_> {
         let (all, week) = (history.usage.values.len(), self.samples_in(WEEK_DAYS as i64 * DAY));
         let first = history.first_sample();
         if all - first < 2 * week {
-            remarks.notes.push("less than two weeks of usage leave none to hold back and check on".into());
+            remarks.notes.push(
+                "with less than two weeks of usage, the recommendation cannot be tested against a separate week".into(),
+            );
             return Ok(None);
         }
         let [earlier, last] = [first..all - week, all - week..all].map(|samples| history.part(samples));
         let Some(config) = search(&self.stage.with(&earlier)?)? else {
-            remarks.notes.push("the search finds nothing without the last week, so that week is no check".into());
+            remarks.notes.push(
+                "no recommendation is found without the last week, so it cannot be tested against that week".into(),
+            );
             return Ok(None);
         };
         let mut replay = self.replay(&self.stage.with(&last)?, config)?;
@@ -55,8 +59,8 @@ impl Case<'_> {
         if minutes.iter().zip(tolerated).any(|(minutes, tolerated)| tolerated.is_some_and(|most| *minutes > most)) {
             let [short, over] = minutes.map(rounded);
             let message = format!(
-                "chosen without the last week, the advice was short for {short} min of it and over the red line for \
-                 {over} min; the next week may surprise this one too"
+                "a recommendation made without the last week would have been short of capacity for {short} min of that \
+                 week and over the red line for {over} min; the same may happen next week"
             );
             remarks.warn("HoldoutFails", message);
         }

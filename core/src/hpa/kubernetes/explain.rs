@@ -31,7 +31,7 @@ pub(in crate::hpa) fn metric(
     steps.push(match proposal.basis {
         Basis::InDeadBand => {
             let (low, high) = (rounded(dead_band.low), rounded(dead_band.high));
-            format!("that is inside the dead band of {low} to {high}, so it asks for {replicas}")
+            format!("that is within the tolerance of {low} to {high}, so it asks for {replicas}")
         }
         Basis::Times(pods) => {
             // Enough digits to show why 1.12 × 25 is 29.

@@ -76,10 +76,10 @@ impl<'a> Capacity<'a> {
         if is_assumed && (is_measured || cpu.containers.len() > 1) {
             let message = match is_measured {
                 true => {
-                    format!("the target is on container {name}, so the usage is taken to be that container's alone")
+                    format!("the target is on container {name}, so the usage is assumed to be that container's alone")
                 }
                 false => format!(
-                    "the usage is not by container, so all of it is taken to be that of container {name}; the \
+                    "the usage is not by container, so all of it is assumed to be from container {name}; the \
                      others' limits add no capacity"
                 ),
             };
@@ -97,7 +97,7 @@ impl<'a> Capacity<'a> {
         if self.worker.limit.or(cpu.own_limit).is_none() {
             let capacity = Quantity::from_milli(self.typical(None));
             let message = format!(
-                "container {name} has no CPU limit, so its request stands in: a pod's capacity is taken to be {capacity}"
+                "container {name} has no CPU limit, so its request is used: a pod's capacity is assumed to be {capacity}"
             );
             warnings.push(UsageWarning::new("NoCpuLimit", message));
         }

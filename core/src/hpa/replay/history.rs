@@ -59,7 +59,7 @@ impl History {
             return Err(Error::invalid(cause).at("usage"));
         }
         if covered > 0 {
-            notes.push("a straight line stands in for the usage of the excluded times".into());
+            notes.push("the usage in the excluded times is interpolated".into());
         } else if !excluded.is_empty() {
             warnings.push(UsageWarning::new("NothingExcluded", "no sample lies in the excluded times"));
         }

@@ -167,7 +167,7 @@ pub fn replay(request: &ReplayRequest) -> Result<Replay> {
     replay.distance = steps.and_then(|it| ReplayDistance::of(&history, &it.replicas, actual, &request.excluded));
     replay.timeline.take_if(|_| !request.timeline);
     if replay.distance.is_none() {
-        let message = "not compared with what really ran, as no replica count is from the time of the usage";
+        let message = "not compared with the actual replica counts, because none is from the period of the usage";
         replay.warnings.push(UsageWarning::new("NothingCompared", message));
     }
     Ok(replay)

@@ -73,7 +73,7 @@ impl Stage<'_> {
             })
         };
         for unused in self.history.metrics.iter().filter(|it| it.metric != CPU && !is_read(&it.metric)) {
-            signals.warn("SeriesLeftOut", format!("the series of {} is no metric of the autoscaler", unused.metric));
+            signals.warn("SeriesLeftOut", format!("the series of {} is not a metric of the autoscaler", unused.metric));
         }
         Ok(signals)
     }
@@ -123,7 +123,7 @@ impl Stage<'_> {
         };
         if let Some(sizes) = other {
             let message =
-                format!("{name} is spread evenly over the pods, though much of it may be each pod's whatever the load");
+                format!("{name} is spread evenly over the pods, though each pod may use much of it regardless of load");
             signals.warn("RecordedMetric", message);
             signals.notes.extend(sizes.notes);
             signals.warnings.extend(sizes.warnings);

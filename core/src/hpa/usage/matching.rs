@@ -68,7 +68,9 @@ pub(super) fn parts(mut matches: Vec<SeriesMatch<'_>>, metric: Option<&str>) -> 
     if let Some(SeriesMatch { series, namesakes, .. }) = matches.iter().find(|it| !it.namesakes.is_empty()) {
         let (source, title, either) = (&series.source, series.title(), in_words(namesakes, "or"));
         let telling = namesakes.last().map(|it| format!("{}/{}", it.kind.to_lowercase(), it.name)).unwrap_or_default();
-        return Err(format!("{source}: {title} may be the usage of {either}, and a name such as {telling} would tell"));
+        return Err(format!(
+            "{source}: {title} may be the usage of {either}; a series name such as {telling} would say which"
+        ));
     }
     let cluster =
         |matched: &SeriesMatch<'_>| CLUSTER_LABELS.iter().find_map(|key| matched.series.label(key)).map(String::from);
@@ -76,7 +78,7 @@ pub(super) fn parts(mut matches: Vec<SeriesMatch<'_>>, metric: Option<&str>) -> 
     if let Some(first) = matches.first().filter(|_| clusters.len() > 1) {
         let (source, clusters) = (&first.series.source, listed(clusters));
         return Err(format!(
-            "{source}: the series are of the clusters {clusters}, and each has an autoscaler of its own"
+            "{source}: the series come from the clusters {clusters}, and each has an autoscaler of its own"
         ));
     }
     // Of a table's columns, the one about usage is meant, not those about requests or other metrics beside it.

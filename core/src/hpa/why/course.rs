@@ -60,7 +60,7 @@ pub(super) fn failing_metric(scaled: &Scaled, arithmetic: &Arithmetic) -> Option
     Some(
         Diagnosis::new(Impaired, "MetricFailing", format!("it cannot scale down, because {fault}"))
             .shown_by(Evidence::field(scaled.autoscaler.object(), "spec.metrics"))
-            .advise("see that this metric is served, or remove it"),
+            .advise("check that this metric is served, or remove it"),
     )
 }
 
@@ -82,7 +82,7 @@ fn moving(scaled: &Scaled, arithmetic: &Arithmetic, direction: &str, window: Dur
     let rate_until = last_scale.map(|time| time + period).filter(|end| *end > now);
     let history = match last_scale {
         Some(time) if time + window > now => {
-            format!("it last scaled at {time}, inside that window, so a hold until {} is likely", time + window)
+            format!("it last scaled at {time}, inside that window, so it probably stays until {}", time + window)
         }
         Some(time) => format!(
             "it last scaled at {time}, before that window, so it is held only if the load has changed within it"
@@ -97,17 +97,17 @@ fn moving(scaled: &Scaled, arithmetic: &Arithmetic, direction: &str, window: Dur
         Diagnosis::new(
             Progressing,
             reason,
-            format!("{asked}; its stabilization window of {} may hold it", window.roughly()),
+            format!("{asked}; its stabilization window of {} may delay it", window.roughly()),
         )
         .shown_by(Evidence::condition(object, conditions, "AbleToScale").filter(|_| was_held))
         .details([history])
-        .details(rate_until.map(|end| format!("the policies of behavior.{direction} may hold it too, until {end}")))
+        .details(rate_until.map(|end| format!("the policies of behavior.{direction} may delay it too, until {end}")))
         .next(moved, rate_until.unwrap_or(now).max(now + window))
     } else if let Some(end) = rate_until {
         Diagnosis::new(
             Progressing,
             reason,
-            format!("{asked}; the policies of behavior.{direction} may hold it, since it scaled within their period"),
+            format!("{asked}; the policies of behavior.{direction} may delay it, since it scaled within their period"),
         )
         .shown_by(Evidence::field(object, "status.lastScaleTime"))
         .next(moved, end)

@@ -104,7 +104,9 @@ fn inactive(reason: &str) -> Diagnosis {
     let (state, cause, advice) = match reason {
         "ScalingDisabled" => (Held, "scaling is off while its target has 0 replicas", "scale the target to 1 or more"),
         "FailedGetScale" => (Failed, "it cannot read its target", "correct spec.scaleTargetRef, or create the target"),
-        "FailedUpdateScale" => (Failed, "it cannot write its target's replicas", "remove what refuses the write"),
+        "FailedUpdateScale" => {
+            (Failed, "it cannot write its target's replicas", "find and fix what rejects the update")
+        }
         "AmbiguousSelector" => (
             Failed,
             "another autoscaler selects the same pods, so both have stopped",
@@ -113,10 +115,10 @@ fn inactive(reason: &str) -> Diagnosis {
         "InvalidSelector" => (Failed, "its target has no valid selector", "give the target a selector"),
         "FailedGetResourceMetric" | "FailedGetContainerResourceMetric" => (
             Failed,
-            "it cannot work out a resource metric",
-            "give every container a request for that resource, and see that metrics-server has samples of ready pods",
+            "it cannot compute a resource metric",
+            "give every container a request for that resource, and check that metrics-server has samples of ready pods",
         ),
-        _ => (Failed, "it cannot work out a metric", "see that the metrics adapter serves that metric"),
+        _ => (Failed, "it cannot compute a metric", "check that the metrics adapter serves that metric"),
     };
     Diagnosis::new(state, reason, cause).next("the count stays as it is until that changes", None).advise(advice)
 }
@@ -133,7 +135,7 @@ fn explain(inquiry: &mut Inquiry<'_>, object: &Object, settings: &Settings) -> R
             Diagnosis::new(
                 Unknown,
                 "MetricsMissing",
-                "neither its status nor the other objects hold all that its metrics need",
+                "its status and the other objects do not have all the data for its metrics",
             )
             .lacking(readings::unseen(&scaled)),
         ),

@@ -38,10 +38,10 @@ pub(super) fn diagnose(inquiry: &Inquiry<'_>, scaled: &Scaled, settings: &Decisi
         Diagnosis::new(
             state,
             "PodsUnschedulable",
-            format!("no node takes {} of its pods: {}", unscheduled.len(), names(&unscheduled)),
+            format!("{} of its pods cannot be scheduled: {}", unscheduled.len(), names(&unscheduled)),
         )
         .shown_by(first.evidence())
-        .next("they stay pending until a node fits them; they count as idle, which damps scaling up", None)
+        .next("they stay pending until a node fits them; they count as idle, which slows scaling up", None)
         .advise("add nodes, or change what the pods request and where they may run")
     });
     let not_ready = longest(&unready).map(|first| {
@@ -59,7 +59,7 @@ pub(super) fn diagnose(inquiry: &Inquiry<'_>, scaled: &Scaled, settings: &Decisi
         };
         Diagnosis::new(state, "PodsUnready", cause)
             .shown_by(first.evidence())
-            .next("a pod that has never been ready counts as idle, which damps scaling up", None)
+            .next("a pod that has never been ready counts as idle, which slows scaling up", None)
             .advise(format!("see why: {}", first.pod.object().reference().kubectl("describe")))
     });
     Ok([without_node, not_ready, by_workload_status(inquiry, scaled)?].into_iter().flatten().collect())
@@ -85,7 +85,7 @@ fn by_workload_status(inquiry: &Inquiry<'_>, scaled: &Scaled) -> Result<Option<D
             Diagnosis::new(Stuck, "RolloutStalled", cause)
                 .shown_by(Evidence::condition(object, &conditions, "Progressing"))
                 .next("nothing rolls it back", None)
-                .advise("mend the new pods, or undo the rollout"),
+                .advise("fix the new pods, or undo the rollout"),
         )
     } else if status.replicas > wanted && status.updated_replicas < status.replicas {
         let cause = format!("a rollout's surge runs {} pods for {replicas}", status.replicas);

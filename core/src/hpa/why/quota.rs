@@ -54,7 +54,7 @@ pub(super) fn exceeded(inquiry: &Inquiry<'_>, scaled: &Scaled) -> Result<Option<
         let diagnosis = match failure.message.as_ref().is_some_and(|message| message.contains("exceeded quota")) {
             true => over_quota(),
             false => Diagnosis::new(Stuck, "ReplicaFailure", short("and the API server refuses more"))
-                .advise("remove what the condition names"),
+                .advise("fix the cause that the condition reports"),
         };
         return Ok(Some(diagnosis.shown_by(Evidence::condition(object, &conditions, "ReplicaFailure"))));
     }

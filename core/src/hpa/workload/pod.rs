@@ -73,7 +73,7 @@ impl<'w> PodModel<'w> {
                 ContainerDefaults::of(limit_range.json(), resource).map_err(|it| limit_range.locate_error(it))?;
             if sizes.containers.iter_mut().map(|size| size.fill(defaults)).filter(|filled| *filled).count() > 0 {
                 let name = limit_range.name();
-                sizes.notes.push(format!("LimitRange {name} gives the {resource} that the template leaves open"));
+                sizes.notes.push(format!("LimitRange {name} gives the {resource} that the template does not set"));
             }
         }
         if let Some((pod, spec)) = &self.example {
@@ -157,7 +157,7 @@ impl Sizes {
                 continue;
             };
             if own.fill(ContainerDefaults { request: real.request, limit: real.limit }) {
-                self.notes.push(format!("the pods give the {resource} that the template leaves open"));
+                self.notes.push(format!("the pods give the {resource} that the template does not set"));
             }
             if let Some([written, served]) = own.request.zip(real.request).filter(|(a, b)| a != b).map(<[_; 2]>::from) {
                 let (name, [written, served]) = (&own.name, [written, served].map(Quantity::from_milli));

@@ -84,7 +84,7 @@ fn world_of(request: &CalendarRequest) -> Result<(Store, Vec<InputWarning>)> {
 fn stray(objects: &[Object]) -> Option<InputWarning> {
     let stray = objects.iter().find(|object| object.namespace().is_empty())?.reference();
     let other = objects.iter().find(|object| !matches!(object.namespace(), "" | DEFAULT_NAMESPACE))?.reference();
-    let message = format!("{stray} names no namespace, so it is in default, apart from {other}");
+    let message = format!("{stray} has no namespace, so it is in default, not in the namespace of {other}");
     Some(InputWarning { object: Some(other.clone()), ..InputWarning::new("NamespaceMissing", message) })
 }
 

@@ -57,7 +57,7 @@ pub(super) fn trap(trap: Trap, schedule: &Schedule) -> Finding {
     };
     let (kind, message) = match trap {
         Trap::Lost { clock, .. } => {
-            (NoticeKind::DstGap, format!("a run is lost to the clock change: there is no {}", place(clock)))
+            (NoticeKind::DstGap, format!("a run is skipped by the clock change: there is no {}", place(clock)))
         }
         Trap::Doubled { first, second, clock } => {
             let pair = format!("a pair of runs, at {first} and {second}");

@@ -46,7 +46,7 @@ pub fn check_order(request: &StageOrderRequest) -> Result<StageOrder> {
     let others = listed(others.map(|(_, cluster)| cluster.name.as_str()));
     order.warnings.extend(
         (!others.is_empty())
-            .then(|| InputWarning::new("NoStage", format!("not checked, since they are of no stage: {others}"))),
+            .then(|| InputWarning::new("NoStage", format!("not checked, since they belong to no stage: {others}"))),
     );
 
     // From the last stage back, since each says how far into the past the one before it matters.
@@ -57,7 +57,7 @@ pub fn check_order(request: &StageOrderRequest) -> Result<StageOrder> {
             if !later.unscheduled.is_empty() {
                 let clusters = listed(later.unscheduled.iter().copied());
                 let cause = format!(
-                    "no UpgradeConfig or UpgradeJob is among the objects of {clusters}, so they do not tell when it is upgraded"
+                    "no UpgradeConfig or UpgradeJob is among the objects of {clusters}, so its upgrade times are unknown"
                 );
                 return Err(Error::invalid(cause).at("clusters"));
             }
@@ -88,7 +88,7 @@ fn members(request: &StageOrderRequest) -> Result<Vec<Vec<usize>>> {
         match (found.next(), found.next()) {
             (Some((first, _)), Some((second, _))) => {
                 return refuse(format!(
-                    "the cluster {} is of both {} and {}",
+                    "the cluster {} belongs to both {} and {}",
                     quoted(name),
                     quoted(first),
                     quoted(second)
@@ -147,7 +147,7 @@ impl StageOrder {
         if checked == self.checked {
             warn(
                 "NothingChecked",
-                format!("{after} has no upgrade ahead in the span, so nothing is checked against {before}"),
+                format!("{after} has no upcoming upgrade in the period, so nothing is checked against {before}"),
             );
         }
         let unseen = later.ahead(request).filter(|run| run.is_presumed);
@@ -156,7 +156,7 @@ impl StageOrder {
             warn(
                 "JobsMissing",
                 format!(
-                    "checked only by the schedules, since the time to pin has passed and no job is among the objects: {unseen}"
+                    "checked only by the schedules, since the time to pin the version has passed and no job is among the objects: {unseen}"
                 ),
             );
         }
@@ -192,15 +192,15 @@ fn describe(
     let (start, stage) = (run.start(), earlier.name);
     let takes = match &run.version {
         Some(version) => format!("takes {version}"),
-        None => format!("could take a release of {}", run.pinned()),
+        None => format!("could install a release published at {}", run.pinned()),
     };
     let first_in_stage = match first {
-        None => format!("{stage} does not start on it within the span"),
+        None => format!("{stage} does not start that upgrade within the period"),
         Some(first) if first < start => {
-            format!("{stage} starts on it at {first}, only {} before", (start - first).roughly())
+            format!("{stage} starts that upgrade at {first}, only {} before", (start - first).roughly())
         }
-        Some(first) if first == start => format!("{stage} starts on it at the same time"),
-        Some(first) => format!("{stage} starts on it only at {first}, {} later", (first - start).roughly()),
+        Some(first) if first == start => format!("{stage} starts that upgrade at the same time"),
+        Some(first) => format!("{stage} starts that upgrade only at {first}, {} later", (first - start).roughly()),
     };
     let lost = lost.filter(|lost| lost.start() + gap <= start).map(|lost| {
         let fate = lost.fate(run.wanted());

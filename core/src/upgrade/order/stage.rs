@@ -60,7 +60,7 @@ impl Run<'_> {
     /// Why it does not bring its stage what is wanted.
     pub(super) fn fate(&self, wanted: Wanted<'_>) -> String {
         match (self.window.outcome, &self.window.by) {
-            (_, Some(freeze)) => format!("is stopped by the freeze {freeze}"),
+            (_, Some(freeze)) => format!("is stopped by the suspension window {freeze}"),
             (WindowOutcome::Failed | WindowOutcome::Expired, _) => "fails".into(),
             (WindowOutcome::Unknown, _) => "has no job among the objects".into(),
             _ => self.flaw.map(Into::into).or(self.supply.lack_of(wanted)).unwrap_or("does not take place".into()),

@@ -45,7 +45,7 @@ pub(super) fn explain(inquiry: &mut Inquiry<'_>, object: &Object, settings: &Set
             let degraded =
                 failing.or_else(|| unhealthy.diagnose(None, None)).map(|it| Diagnosis { state: Impaired, ..it });
             found.extend(outage(inquiry, &cluster, &unhealthy).or(degraded));
-            found.push(Diagnosis::new(Well, "Settled", "it reports no fault, and no upgrade is under way"));
+            found.push(Diagnosis::new(Well, "Settled", "it reports no problem, and no upgrade is under way"));
         }
     }
     found.extend(
@@ -89,7 +89,7 @@ fn outage(inquiry: &Inquiry<'_>, cluster: &Cluster, unhealthy: &Unhealthy) -> Op
                 "OpenShift reports that it is not available, in whole or in part",
             )
             .shown_by(shown(cluster, &fault.r#type))
-            .advise("mend what the condition names")
+            .advise("fix the problem that the condition reports")
             .lacking(inquiry.missing(CLUSTER_OPERATOR, None, "which operator is unavailable, and why")),
         )
     })
@@ -130,7 +130,7 @@ pub(super) fn refusal(cluster: &Cluster, release: &Release) -> Option<Diagnosis>
             .details(blocker.map(Condition::in_words))
             .next("OpenShift tries the release again, and stays on its version until it is accepted", None)
             .advise(
-                "remove what the condition names, such as an unreachable registry or a precondition that is not met",
+                "fix the cause that the condition reports, such as an unreachable registry or a precondition that is not met",
             ),
     )
 }
@@ -144,7 +144,7 @@ pub(super) fn failing(inquiry: &Inquiry<'_>, cluster: &Cluster) -> Result<Option
     let reported =
         Diagnosis::new(Stuck, "ClusterFailing", format!("OpenShift reports that it is {}", r#type.to_lowercase()))
             .shown_by(shown(cluster, r#type))
-            .advise("remove what the condition names")
+            .advise("fix the cause that the condition reports")
             .lacking(inquiry.missing(CLUSTER_OPERATOR, None, "which operator is degraded, and why"));
     let unhealthy = inquiry.once(|| Unhealthy::of(inquiry))?;
     let operator = unhealthy.diagnose(None, cluster.status.conditions.get(r#type));
@@ -174,7 +174,7 @@ pub(super) fn with_degraded_operator(
         Some(degraded) if has_lasted(degraded, failed) => symptom.because(
             Diagnosis::new(Stuck, "ClusterDegraded", format!("the cluster is degraded{}", degraded.since()))
                 .shown_by(shown(cluster, "Degraded"))
-                .advise("mend what the condition names"),
+                .advise("fix the problem that the condition reports"),
         ),
         Some(degraded) => {
             symptom.details([format!("the cluster recovered, and is degraded again{}", degraded.since())])
@@ -232,7 +232,7 @@ impl Unhealthy {
         Diagnosis::new(Stuck, OPERATOR_DEGRADED, format!("operator {} is {state}{}", operator.name(), fault.since()))
             .shown_by(Evidence::condition(operator.object(), &operator.status.conditions, &fault.r#type))
             .details(self.others(Some(operator.name())))
-            .advise(format!("mend that operator, starting from: {}", operator.object().reference().kubectl("describe")))
+            .advise(format!("fix that operator; start with: {}", operator.object().reference().kubectl("describe")))
     }
 
     fn others(&self, blamed: Option<&str>) -> Option<String> {
@@ -252,7 +252,7 @@ fn unretrieved(cluster: &Cluster) -> Option<Diagnosis> {
             "UpdatesNotRetrieved",
             format!("OpenShift cannot retrieve updates{}", retrieved.since()),
         )
-        .advise("see that the cluster reaches its update service, and that spec.channel has its version"),
+        .advise("check that the cluster can reach its update service, and that spec.channel has its version"),
     };
     Some(
         diagnosis
@@ -264,7 +264,7 @@ fn unretrieved(cluster: &Cluster) -> Option<Diagnosis> {
 /// Why a job whose version was `pinned` at this time has none.
 pub(super) fn lack_of_updates(inquiry: &Inquiry<'_>, pinned: Time, settings: &Settings) -> Result<Diagnosis> {
     let Some(cluster) = settings.find_upstream(inquiry)? else {
-        let cause = "either none was on offer, or updates could not be retrieved";
+        let cause = "either none was available, or updates could not be retrieved";
         return Ok(
             Diagnosis::new(Unknown, "ClusterVersionMissing", cause).lacking([unseen(settings, "which of the two")])
         );
@@ -275,7 +275,7 @@ pub(super) fn lack_of_updates(inquiry: &Inquiry<'_>, pinned: Time, settings: &Se
         // The condition does not say when the outage began. With nothing on offer, it has cost nothing.
         (Some(mended), None) if mended.is_true() && !cluster.status.available_updates.is_empty() => {
             let cause = format!(
-                "either no update was on offer at {pinned}, or none could be retrieved, which works again{}",
+                "either no update was available at {pinned}, or none could be retrieved, which works again{}",
                 mended.since()
             );
             Diagnosis::new(Unknown, "UpdatesMayBeMissed", cause)
@@ -284,8 +284,8 @@ pub(super) fn lack_of_updates(inquiry: &Inquiry<'_>, pinned: Time, settings: &Se
         }
         _ => {
             let offered = listed(cluster.status.available_updates.iter().map(Release::title));
-            Diagnosis::new(Well, "NoUpdate", format!("no update was on offer at {pinned}"))
-                .details((!offered.is_empty()).then(|| format!("on offer now: {offered}")))
+            Diagnosis::new(Well, "NoUpdate", format!("no update was available at {pinned}"))
+                .details((!offered.is_empty()).then(|| format!("available now: {offered}")))
         }
     })
 }

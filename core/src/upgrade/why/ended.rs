@@ -75,7 +75,7 @@ fn failed(inquiry: &Inquiry<'_>, job: &Job, settings: &Settings) -> Result<Diagn
     };
     let failure = Diagnosis::new(Failed, reason, format!("job {} failed{}{how}{left}", job.name(), when(job)))
         .shown_by(verdict(job, condition::FAILED))
-        .next("nothing tries this job again", None)
+        .next("this job is not retried", None)
         .lacking(pools::unseen_after(inquiry, job));
     with_root_cause(inquiry, failure, job, settings)
 }

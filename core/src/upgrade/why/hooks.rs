@@ -33,7 +33,7 @@ pub(super) fn hook_jobs(inquiry: &Inquiry<'_>, job: &Job) -> Result<Vec<View<Hoo
 /// Adds to the wait for a hook how its Job is doing.
 pub(super) fn running(inquiry: &Inquiry<'_>, job: &Job, waits: Diagnosis) -> Result<Diagnosis> {
     let has_finished = |it: &View<HookJob>| ["Complete", "Failed"].iter().any(|end| it.status.conditions.is_true(end));
-    let waits = waits.next("the job goes on when the hook's Job ends", None);
+    let waits = waits.next("the job continues when the hook's Job ends", None);
     let waits = match job.spec.start_before.filter(|_| job.status.conditions.is_empty()) {
         Some(closes) => waits.next("the job expires, unless it has started", closes),
         None => waits,
@@ -51,8 +51,7 @@ pub(super) fn running(inquiry: &Inquiry<'_>, job: &Job, waits: Diagnosis) -> Res
     let (object, name) = (hook_job.object(), hook_job.name());
     let logs = format!("read the hook's log: {}", object.reference().kubectl("logs").replacen("job.batch ", "job/", 1));
     Ok(if hook_job.metadata.is_deleting() {
-        let cause =
-            format!("its Job {name} was deleted while it ran, and the controller's finalizer keeps it for ever");
+        let cause = format!("its Job {name} was deleted while it ran, and the controller's finalizer keeps it forever");
         let root = Diagnosis::new(Stuck, "HookJobDeleted", cause)
             .shown_by(Evidence::field(object, "metadata.deletionTimestamp"));
         waits.because(root.advise(format!("remove the finalizer from Job {name}, so that the hook runs again")))

@@ -149,7 +149,7 @@ fn unstarted(inquiry: &Inquiry<'_>, job: &Job, after: &UpgradeJob) -> Option<Dia
 fn held_up(inquiry: &Inquiry<'_>, job: &Job, waiting: &Waiting, settings: &Settings) -> Result<Diagnosis> {
     let waits =
         |state| Diagnosis::new(state, &waiting.reason, format!("job {} waits for {}", job.name(), waiting.message));
-    let fails = |diagnosis: Diagnosis| diagnosis.next("the job fails, unless that has come about", waiting.until);
+    let fails = |diagnosis: Diagnosis| diagnosis.next("the job fails if it is still waiting", waiting.until);
     Ok(match waiting.reason.as_str() {
         "NotYetDue" => waits(Well).next("the job starts", waiting.until),
         "HookRunning" => hooks::running(inquiry, job, waits(Progressing))?,
@@ -194,7 +194,7 @@ pub(super) fn under_freeze(held: Diagnosis, freeze: &View<SuspensionWindow>, sel
     let held = held.shown_by(Evidence::field(freeze.object(), selector).saying(format!("from {start} until {end}")));
     match now <= end {
         true => held
-            .next("the freeze ends", end)
+            .next("the suspension window ends", end)
             .advise(format!("wait for that, or shorten {}", freeze.object().reference())),
         false => held.advise("wait for the next run, or create an UpgradeJob for an earlier time"),
     }

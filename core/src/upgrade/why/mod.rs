@@ -60,7 +60,7 @@ fn by_its_pass(
     Ok(Some(match &plan.failure {
         Some(failure) => cluster::of_failure(failure, settings),
         None => out_of_scope(object, settings)
-            .unwrap_or_else(|| Diagnosis::new(Well, "Valid", "its controller finds no fault in it")),
+            .unwrap_or_else(|| Diagnosis::new(Well, "Valid", "its controller finds no problem with it")),
     }))
 }
 
@@ -81,8 +81,7 @@ fn force_drain(inquiry: &mut Inquiry<'_>, object: &Object, settings: &Settings) 
 
 fn out_of_scope(object: &Object, settings: &Settings) -> Option<Diagnosis> {
     (!settings.serves(&object.target())).then(|| {
-        let cause =
-            format!("the controller passes it over, since watchNamespace is {}", quoted(&settings.watch_namespace));
+        let cause = format!("the controller ignores it, since watchNamespace is {}", quoted(&settings.watch_namespace));
         Diagnosis::new(Held, "OutOfScope", cause).advise("move it to that namespace")
     })
 }
@@ -99,7 +98,7 @@ fn unreported(object: &Object, kind: Kind<'_>, fields: &[&str]) -> Option<Diagno
 fn controller_silent(undone: String) -> Diagnosis {
     Diagnosis::new(Stuck, "ControllerSilent", format!("{undone}, so the upgrade controller seems not to be running"))
         .details([
-            "this holds only if the objects are fresh; for an older dump, give the time at which it was taken".into()
+            "this assumes that the objects are current; for an older dump, give the time when it was taken".into()
         ])
         .advise("look at the upgrade controller's pod and its log")
 }

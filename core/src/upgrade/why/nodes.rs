@@ -104,7 +104,7 @@ fn diagnose(inquiry: &Inquiry<'_>, node: &View<Node>) -> Result<Diagnosis> {
     let complaint = is_degraded(metadata)
         .then(|| Evidence::annotation(node.object(), REASON).saying(metadata.annotation(REASON).unwrap_or_default()));
     if !is_emptied(metadata) {
-        return Ok(Diagnosis::new(Stuck, "NodeDegraded", format!("node {name} cannot take its new configuration"))
+        return Ok(Diagnosis::new(Stuck, "NodeDegraded", format!("node {name} cannot apply its new configuration"))
             .shown_by(complaint)
             .advise("read the log of the machine-config-daemon on that node"));
     }
@@ -117,7 +117,7 @@ fn diagnose(inquiry: &Inquiry<'_>, node: &View<Node>) -> Result<Diagnosis> {
         || guard.as_ref().is_some_and(|guard| guard.state == Stuck);
     let drain = match is_stuck {
         true => Diagnosis::new(Stuck, "NodeNotDraining", format!("node {name} will not drain"))
-            .next("the drain goes on without end, unless a NodeForceDrain deletes the pods", None)
+            .next("the drain never ends, unless a NodeForceDrain deletes the pods", None)
             .advise("look for pods that cannot be evicted in the log of the machine-config-controller"),
         false => Diagnosis::new(Progressing, "NodeDraining", format!("node {name} is draining")),
     };
@@ -128,7 +128,7 @@ fn diagnose(inquiry: &Inquiry<'_>, node: &View<Node>) -> Result<Diagnosis> {
         Some(guard) => Diagnosis { reason: drain.reason.clone(), ..drain.because(guard) },
         None => drain
             .lacking(inquiry.missing(Kind::POD, None, "which pod stays on the node"))
-            .lacking(inquiry.missing(Kind::DISRUPTION_BUDGET, None, "which budget keeps it there")),
+            .lacking(inquiry.missing(Kind::DISRUPTION_BUDGET, None, "which PodDisruptionBudget keeps it there")),
     })
 }
 

@@ -149,7 +149,7 @@ fn paused(inquiry: &Inquiry<'_>, pool: &Pool) -> Result<Option<Diagnosis>> {
             .advise(format!("once its nodes may restart: {unpause}"))
     };
     let diagnosis = match pauser(inquiry, pool)? {
-        None => Diagnosis::new(Held, "PoolPaused", is_paused(", and bears no job's mark".into()))
+        None => Diagnosis::new(Held, "PoolPaused", is_paused(", and no UpgradeJob has marked it".into()))
             .next(standstill, None)
             .advise(format!("ask whoever paused it, then: {unpause}"))
             .lacking(
@@ -189,7 +189,7 @@ fn blocked(inquiry: &Inquiry<'_>, pool: &Pool) -> Result<Option<Diagnosis>> {
     let degraded = fault.map(|r#type| {
         Diagnosis::new(Stuck, "PoolDegraded", format!("pool {} is degraded", pool.name()))
             .shown_by(Evidence::condition(pool.object(), &status.conditions, r#type))
-            .advise("mend what the condition names; the log of the machine-config-controller says more")
+            .advise("fix the problem that the condition reports; the log of the machine-config-controller says more")
             .lacking(unseen_nodes(inquiry))
     });
     Ok(node.into_iter().chain(degraded).min_by_key(|it| it.state))

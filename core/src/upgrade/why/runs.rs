@@ -111,10 +111,11 @@ impl Runs {
             }
             (None, Some(stale)) => controller_silent(format!("{lost}, and the status is out of date")).shown_by(stale),
             (None, None) => {
-                let cause = format!("{lost}: the upgrade controller was not running then, or the schedule was another");
+                let cause =
+                    format!("{lost}: the upgrade controller was not running then, or the schedule was different");
                 Diagnosis::new(Failed, "RunMissed", cause)
                     .shown_by(recorded)
-                    .advise("see whether the upgrade controller is running, and what its log says of that time")
+                    .advise("check that the upgrade controller is running, and read its log for that time")
                     .lacking(inquiry.missing(
                         UpgradeJob::KIND,
                         Some(self.config.namespace()),
@@ -167,7 +168,7 @@ impl Runs {
         if self.config.spec.schedule.suspend && jobs.is_none() {
             return Ok(self.suspended(&lost));
         }
-        let freezes = inquiry.missing(SuspensionWindow::KIND, namespace, "whether a freeze stopped the run");
+        let freezes = inquiry.missing(SuspensionWindow::KIND, namespace, "whether a suspension window stopped the run");
         let diagnosis = match jobs {
             Some(jobs) => {
                 Diagnosis::new(Unknown, "JobsMissing", format!("no job for the run at {run} is among the objects"))
@@ -175,7 +176,7 @@ impl Runs {
             }
             None => {
                 let cause = format!(
-                    "the run at {run} has no job, and no freeze among the objects covers it: its job has been deleted, \
+                    "the run at {run} has no job, and no suspension window among the objects covers it: its job has been deleted, \
                      or what stopped it has been removed"
                 );
                 Diagnosis::new(Unknown, "RunPassedOver", cause).advise("look at the events of the UpgradeConfig")

@@ -171,7 +171,7 @@ impl Link<'_> {
             }
             None => findings
                 .doubts
-                .push("its Cluster's Shoot is not all there, so the Worker cannot be checked against it".into()),
+                .push("the Shoot in its Cluster is incomplete, so the Worker cannot be checked against it".into()),
         }
         findings.doubts.extend(unknown_keys(self.provider, &pool).map(|unknown| format!("reckon {unknown}")));
         Ok(())
@@ -202,7 +202,7 @@ impl Link<'_> {
                 missing.push(quoted(&wanted.name));
             } else if deployment.class() != wanted.class_name {
                 differing.get_or_insert(format!(
-                    "it runs class {}, and the Worker leads to {}",
+                    "it uses MachineClass {}, but reckon computes {} from the Worker",
                     quoted(deployment.class()),
                     quoted(&wanted.class_name)
                 ));
@@ -210,19 +210,20 @@ impl Link<'_> {
         }
         match (differing, schemes) {
             (Some(_), Some([old, new])) => {
-                findings.rolls.push(format!("its classes are those of the hash scheme {}, and {} gives others", old.name(), new.name()));
+                findings.rolls.push(format!("its MachineClasses match the hash scheme {}, and {} gives different ones", old.name(), new.name()));
             }
             (Some(classes), None) if self.provider == Provider::Generic => {
                 findings.doubts.push(format!("{classes}; reckon does not know what this provider adds to the hash"));
             }
             (Some(classes), None) if self.is_settled => findings.rolls.push(format!(
-                "{classes}. The Worker has been reconciled, so either its provider has changed since, or it hashes otherwise than reckon"
+                "{classes}. The Worker has been reconciled, so either its provider has changed since, or it computes the hash differently from reckon"
             )),
             (Some(classes), None) => findings.rolls.push(classes),
             (None, _) => findings.rolls.extend((outdated > 0).then(|| format!("an update is under way; machines still to go: {outdated}"))),
         }
         findings.doubts.extend(
-            (!missing.is_empty()).then(|| format!("no whole MachineDeployment was given for {}", listed(missing))),
+            (!missing.is_empty())
+                .then(|| format!("the input has no complete MachineDeployment for {}", listed(missing))),
         );
         findings.doubts.extend(wanted.is_empty().then(|| "it has no zones".into()));
     }
@@ -238,7 +239,7 @@ impl Link<'_> {
         let [before, after] =
             [pool, &own].map(|it| self.generator.inputs(it, Some(scheme), self.shoot_pools.key_inputs(it)));
         let (Ok(before), Ok(after)) = (before, after) else {
-            return findings.doubts.push("its hash cannot be worked out from its Shoot".into());
+            return findings.doubts.push("its hash cannot be computed from its Shoot".into());
         };
         let fields =
             Fields { pool_path: "", pools: [pool, &own], shoots: None, is_legacy: scheme == HashScheme::Legacy };
@@ -246,17 +247,18 @@ impl Link<'_> {
         let changed: BTreeSet<_> = changed.map(|field| field.trim_start_matches('.').to_owned()).collect();
         let key = self.shoot_pools.contradiction(pool).filter(|_| scheme.is_by_key());
         if !changed.is_empty() {
-            findings.rolls.push(format!("its Shoot has another {} than the Worker", listed(changed)));
+            findings.rolls.push(format!("its Shoot and the Worker differ in {}", listed(changed)));
         } else if let Some(key) = key {
             let written = pool.node_agent_secret_name.as_deref().unwrap_or_default();
             findings.rolls.push(format!(
-                "its Shoot gives it the key {}, and the Worker has {}",
+                "its Shoot gives it the nodeAgentSecretName {}, but the Worker has {}",
                 quoted(&key),
                 quoted(written)
             ));
         } else if scheme.is_by_key() && !has_known_key(pool) {
             findings.doubts.push(
-                "its nodeAgentSecretName is not of today's form, so it cannot be checked against the Shoot".into(),
+                "its nodeAgentSecretName is not in the current format, so it cannot be checked against the Shoot"
+                    .into(),
             );
         }
     }

@@ -30,9 +30,9 @@ impl Chain<'_> {
                 continue;
             };
             match pool.effect {
-                PoolEffect::Roll | PoolEffect::InPlace => {
-                    findings.rolls.push(format!("the garden's Shoot is ahead of the seed in {causes}"))
-                }
+                PoolEffect::Roll | PoolEffect::InPlace => findings
+                    .rolls
+                    .push(format!("the Shoot in the garden has changes that have not reached the seed: {causes}")),
                 PoolEffect::Delete => findings.rolls.push("the garden's Shoot has no such pool any more".into()),
                 PoolEffect::Unknown => {
                     findings.doubts.push(format!("the garden's Shoot may roll it, depending on {causes}"))

@@ -131,7 +131,7 @@ pub fn calendar(request: &MaintenanceCalendarRequest) -> Result<MaintenanceCalen
 
     let mut calendar = MaintenanceCalendar { shoots: shoots.len() as u32, ..MaintenanceCalendar::default() };
     for profile in fleet.profiles.outdated() {
-        let doubt = "its status does not follow from the parent that was given, and the status counts; remove it to use the parent";
+        let doubt = "its status does not match the parent profile that was given; reckon uses the status, so remove it to use the parent";
         calendar.warn(profile, "ProfileOutdated", doubt);
     }
     let mut maintenances = Vec::new();

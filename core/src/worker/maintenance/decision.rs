@@ -94,7 +94,7 @@ impl Decision {
                 || worker.machine.image.as_ref().is_some_and(|image| image.version != pool.image.version);
             let is_busy = has_changed && worker.update_strategy.is_in_place() && pending.has(&worker.name);
             let against = [
-                ("", is_busy.then(|| "its last update in place has not finished".into())),
+                ("", is_busy.then(|| "its last in-place update has not finished".into())),
                 (".kubernetes.version", maintainer.against_version(worker, &pool, &kubernetes)),
                 (".machine.image", maintainer.against_image(worker, &pool, &kubernetes)),
             ];

@@ -86,7 +86,7 @@ impl MaintenanceProblem {
             return Self::unknown(
                 name,
                 &field,
-                "the API server completes this version; give the Shoot as it is served".into(),
+                "the API server completes this version; give the Shoot as read from the cluster".into(),
             );
         }
         let message = match profile {
@@ -241,7 +241,7 @@ impl Slot<'_> {
                     _ => "is not offered",
                 };
                 return Some(format!(
-                    "{} {} {state}, and the profile has no version to go to",
+                    "{} {} {state}, and the profile has no version to update to",
                     subject(),
                     self.current
                 ));

@@ -64,7 +64,7 @@ pub(super) fn holdup(inquiry: &Inquiry<'_>, namespace: &str) -> Result<Option<Di
         found.extend(machines::diagnose(machine, since, inquiry.now()));
     }
     let given: BTreeSet<_> = machines.iter().map(View::name).collect();
-    let unseen = || inquiry.missing(kinds::MACHINE, Some(namespace), "which machine holds it up, and until when");
+    let unseen = || inquiry.missing(kinds::MACHINE, Some(namespace), "which machine blocks it, and until when");
     for deployment in &deployments {
         let listed = deployment.status.failed_machines.iter().enumerate();
         found.extend(listed.filter(|(_, machine)| !given.contains(machine.name.as_str())).map(|(index, machine)| {
@@ -135,7 +135,7 @@ fn lagging(deployment: &View<Group>) -> Option<Diagnosis> {
     let (diagnosis, field) = if updated_replicas < replicas {
         let cause = format!("{updated_replicas} of the {replicas} machines of {name} are updated");
         let diagnosis = match deployment.spec.strategy.is_manual() {
-            true => Diagnosis::new(Held, "ManualUpdate", cause + ", and the others wait to be picked")
+            true => Diagnosis::new(Held, "ManualUpdate", cause + ", and the others wait to be selected")
                 .advise("label their nodes with node.machine.sapcloud.io/selected-for-update=true"),
             false => Diagnosis::new(Progressing, "MachinesOutdated", cause),
         };

@@ -87,7 +87,7 @@ impl Operation {
 pub(super) fn of_failed_operation(machine: &str, operation: &Operation, evidence: Evidence) -> Diagnosis {
     let (state, reason, cause, advice) = match operation.r#type.as_str() {
         _ if operation.is_drain() => (Stuck, "DrainBlocked", "cannot drain its node", UNBLOCK),
-        "Delete" => (Stuck, "DeletionFailed", "cannot be deleted", "mend what the provider names"),
+        "Delete" => (Stuck, "DeletionFailed", "cannot be deleted", "fix the problem that the provider reports"),
         _ if operation.description.contains("failed to join") => {
             (Failed, "NodeNotJoined", "never joined the cluster", SEE_BOOT)
         }
@@ -97,7 +97,7 @@ pub(super) fn of_failed_operation(machine: &str, operation: &Operation, evidence
             "cannot be created, since a quota or the provider's capacity is used up",
             "raise the quota at the provider, or choose another machine type or zone",
         ),
-        "Create" => (Failed, "CreationFailed", "cannot be created", "mend what the provider names"),
+        "Create" => (Failed, "CreationFailed", "cannot be created", "fix the problem that the provider reports"),
         _ => (Failed, "MachineFailed", "has failed", "look at the conditions of its node"),
     };
     Diagnosis::new(state, reason, format!("machine {machine} {cause}"))
@@ -108,7 +108,8 @@ pub(super) fn of_failed_operation(machine: &str, operation: &Operation, evidence
 const UNBLOCK: &str =
     "in the shoot, look for a PodDisruptionBudget that allows no disruption, or a pod that does not terminate";
 const SEE_LOG: &str = "read the log of machine-controller-manager";
-const SEE_BOOT: &str = "read the VM's console output, and see that it reaches the shoot's API server and its images";
+const SEE_BOOT: &str =
+    "read the VM's console output, and check that it can reach the shoot's API server and its images";
 
 /// `None` for one that is running. `barren_since` is set if it belongs to a roll that has no new machine available yet.
 pub(super) fn diagnose(machine: &View<Machine>, barren_since: Option<Time>, now: Time) -> Option<Diagnosis> {
@@ -161,7 +162,7 @@ pub(super) fn diagnose(machine: &View<Machine>, barren_since: Option<Time>, now:
     };
     Some(match current.phase.as_str() {
         "Failed" if current.preserve_expiry_time.is_some() => {
-            about(Impaired, "MachinePreserved", "has failed, and is kept to be looked into")
+            about(Impaired, "MachinePreserved", "has failed, and is kept for inspection")
                 .next("the machine is replaced", current.preserve_expiry_time)
         }
         "Failed" => failure

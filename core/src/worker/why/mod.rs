@@ -69,8 +69,7 @@ fn unattended(worker: &View<Worker>, now: Time) -> Option<Diagnosis> {
         Diagnosis::new(Stuck, "ControllerSilent", cause)
             .shown_by(last_operation(worker))
             .details([
-                "this holds only if the objects are fresh; for an older dump, give the time at which it was taken"
-                    .into(),
+                "this assumes that the objects are current; for an older dump, give the time when it was taken".into()
             ])
             .advise("look at the pod of the provider's extension and its log"),
     )
@@ -97,7 +96,7 @@ fn settled(inquiry: &Inquiry<'_>, worker: &View<Worker>, plan: &Plan, holdup: Op
     let holdup =
         holdup.map(|it| if it.state == Progressing && !it.missing.is_empty() { it.at_best(Unknown) } else { it });
     let done = Diagnosis::new(Well, "Succeeded", "its last operation has succeeded").shown_by(last_operation(worker));
-    let unseen = inquiry.missing(kinds::DEPLOYMENT, Some(worker.namespace()), "whether its machines are still well");
+    let unseen = inquiry.missing(kinds::DEPLOYMENT, Some(worker.namespace()), "whether its machines are still healthy");
     Diagnosis::worst(holdup.into_iter().chain(ahead)).unwrap_or(done).lacking(unseen)
 }
 
@@ -119,7 +118,7 @@ fn at_work(inquiry: &Inquiry<'_>, worker: &View<Worker>, plan: &Plan, holdup: Op
         },
         (None, Some(waiting)) => waits(inquiry, worker, waiting, holdup.as_ref()),
         (None, None) => {
-            Diagnosis::new(Progressing, "OperationDue", format!("nothing among the objects holds up its {operation}"))
+            Diagnosis::new(Progressing, "OperationDue", format!("nothing among the objects blocks its {operation}"))
                 .next("the controller completes it in its next pass", None)
         }
     };
@@ -133,9 +132,9 @@ fn at_work(inquiry: &Inquiry<'_>, worker: &View<Worker>, plan: &Plan, holdup: Op
         (None, Some(last)) => {
             Diagnosis::new(Failed, "LastOperationFailed", format!("its last {} ended in an error", last.r#type))
                 .shown_by(last_operation(worker))
-                .details([format!("by the objects as they are now, {}", symptom.cause)])
+                .details([format!("judging by the current objects, {}", symptom.cause)])
                 .next("the controller tries again, with backoff", None)
-                .advise("mend what the description names; the log of the provider's extension says more")
+                .advise("fix the problem that the description reports; the log of the provider's extension says more")
                 .lacking(symptom.missing)
         }
         (None, None) => symptom,
@@ -149,10 +148,10 @@ fn waits(inquiry: &Inquiry<'_>, worker: &View<Worker>, waiting: &Waiting, holdup
     let unseen = match (waiting.reason.as_str(), missing(kinds::DEPLOYMENT, "how far its machines are")) {
         ("SetMissing", Some(deployments)) => has_deployed.then_some(deployments),
         ("SetMissing", None) => missing(kinds::SET, "how far its machines are"),
-        ("RolloutNotStarted", _) => missing(kinds::CLASS, "whether its machines have their class"),
+        ("RolloutNotStarted", _) => missing(kinds::CLASS, "whether its machines have their MachineClass"),
         _ => None,
     };
-    let machines = missing(kinds::MACHINE, "which machine holds it up");
+    let machines = missing(kinds::MACHINE, "which machine blocks it");
     if let Some(unseen) = unseen {
         return cannot_tell(operation, unseen).lacking(machines);
     }

@@ -14,7 +14,7 @@ use crate::output::{self, BOLD, IcsFile, RED, counted, plain, styled};
 
 #[derive(clap::Args)]
 pub(super) struct Stages {
-    /// For a fleet: the stages that a version goes through, such as staging,production. Each is a cluster's name, or a
+    /// Check that a fleet takes each version in this order, such as staging,production. Each stage is a cluster's name, or a
     /// word in the names of several
     #[arg(long, value_name = "STAGES", value_delimiter = ',')]
     order: Vec<String>,

@@ -47,7 +47,7 @@ fn write_night(out: &mut dyn Write, night: &MaintenanceNight) -> Result<()> {
 fn updates(maintenance: &ShootMaintenance) -> Vec<String> {
     let mut lines: Vec<_> = maintenance.moves.iter().map(|it| version_move(it, str::to_owned)).collect();
     lines.extend(maintenance.operations.iter().map(|operation| format!("the operation {operation}")));
-    lines.extend(maintenance.releases_edits.then(|| "the edits that have been held back".into()));
+    lines.extend(maintenance.releases_edits.then(|| "the edits held back by confineSpecUpdateRollout".into()));
     let in_place = maintenance.in_place;
     lines.extend((in_place > 0).then(|| format!("({in_place} of the machines are updated in place)")));
     lines
@@ -65,7 +65,7 @@ pub(super) fn add_events(file: &mut IcsFile, calendar: &MaintenanceCalendar, fro
                 }
                 let own = machines(maintenance.machines, maintenance.estimated);
                 file.summary(&format!("Maintenance: {shoot} ({own})"));
-                let total = format!("That night in all: {}", machines(night.machines, night.estimated));
+                let total = format!("Total for that night: {}", machines(night.machines, night.estimated));
                 file.text("DESCRIPTION", &[updates(maintenance), vec![total]].concat().join("\n"));
             });
         }

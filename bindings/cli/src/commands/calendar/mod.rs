@@ -19,7 +19,7 @@ use crate::fleet::{Clusters, Question, warn};
 use crate::input::{self, Manifests, Namespace};
 use crate::output::{self, IcsFile};
 
-/// List upgrade windows and the traps in their schedules, or the nights on which Shoots' nodes are replaced
+/// List OpenShift upgrade windows and problems in their schedules, or the nights when Gardener replaces nodes
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -28,8 +28,8 @@ Examples:
   reckon calendar --fleet clusters/ --order staging,production --gap 7d
   reckon calendar --live -A
 
-Exit status: 0 done; 1 a schedule is invalid or never fires, a stage could be ahead of the one before it, or a
-Shoot's maintenance is refused, has no target or is unknown; 2 bad input.")]
+Exit status: 0 done; 1 a schedule is invalid or never fires, a stage could upgrade before an earlier one, or a
+Shoot's maintenance is refused, has no version to update to or cannot be forecast; 2 bad input.")]
 pub(crate) struct Calendar {
     #[command(flatten)]
     clusters: Clusters,
@@ -39,7 +39,7 @@ pub(crate) struct Calendar {
     /// The end [default: a year after the start]
     #[arg(long, value_name = "TIME", value_parser = time_or_date)]
     until: Option<Time>,
-    /// When the objects were read; the runs of the span before that are listed as past [default: --from, or the clock]
+    /// When the objects were read; earlier runs are listed as past [default: --from, or the clock]
     #[arg(long, value_name = "TIME", value_parser = time_or_date)]
     now: Option<Time>,
     #[command(flatten)]
@@ -84,7 +84,10 @@ impl Calendar {
             span.work_out(Vec::new()).map_err(|error| Error::at("--until", error.cause()))?;
             return fleet::run(&self.clusters, &span, &self.stages, self.output);
         } else if self.stages.are_given() {
-            return Err(Error::at("--order", "compares clusters; give --fleet DIR, or --context for each"));
+            return Err(Error::at(
+                "--order",
+                "needs several clusters; give --fleet DIR, or one --context for each cluster",
+            ));
         }
         let (calendars, manifests, verdict) = self.clusters.ask_one(&span)?;
         match self.output {
@@ -140,7 +143,8 @@ impl Question for Span {
         let Calendars { upgrades, maintenance, .. } = &calendars;
         for warning in upgrades.warnings.iter().chain(maintenance.iter().flat_map(|it| &it.warnings)) {
             let apart = warning.object.as_ref().filter(|_| warning.reason == "NamespaceMissing");
-            let advice = apart.map(|other| format!("; -n {} puts them together", other.namespace)).unwrap_or_default();
+            let advice =
+                apart.map(|other| format!("; -n {} puts them in one namespace", other.namespace)).unwrap_or_default();
             warn(cluster, &format_args!("{}{advice}", warning.message));
         }
         maintenance.iter().for_each(|calendar| report_problems(calendar, manifests));

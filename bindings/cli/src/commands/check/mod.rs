@@ -21,7 +21,7 @@ use report::Report;
 /// Run the admission rules on manifests, before they reach a cluster
 #[derive(clap::Args)]
 #[command(after_help = "\
-Each object is reviewed as a creation, or as an update if --old or the live cluster has one of its name. All others are its context.
+Each object is checked as a create, or as an update if --old or the live cluster has one of the same kind and name. Rules can also read the other objects that you give.
 
 Examples:
   reckon check -f manifests/
@@ -33,18 +33,18 @@ Exit status: 0 allowed, perhaps with warnings; 1 denied; 2 bad input.")]
 pub(crate) struct Check {
     #[command(flatten)]
     clusters: Clusters,
-    /// The objects as they are now: files, folders, or - for standard input. With --fleet, a folder like it
+    /// The objects as they are now: files, folders, or - for standard input. With --fleet, a folder with the same layout
     #[arg(long, value_name = "PATH", num_args = 1..)]
     old: Vec<PathBuf>,
-    /// Review the objects that only --old has as deletions
+    /// Check objects that are only in --old as deletions
     #[arg(long, requires = "old")]
     prune: bool,
     #[command(flatten)]
     namespace: Namespace,
-    /// The time of the review, such as 2027-01-05T21:00:00Z [default: the clock]
+    /// The time to check at, such as 2027-01-05T21:00:00Z [default: now]
     #[arg(long, value_name = "TIME", value_parser = input::time)]
     now: Option<Time>,
-    /// A YAML or JSON file with `rules` (rule id to deny, warn or off) and `warnOnly`
+    /// A YAML or JSON file with `rules` (sets each rule id to deny, warn or off) and `warnOnly`
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
     #[arg(short, long, value_enum, default_value_t, help = Format::HELP)]
@@ -56,7 +56,7 @@ impl Check {
         if self.clusters.is_live() && !self.old.is_empty() {
             return Err(Error::at(
                 "--old",
-                "the cluster has the old objects; to use files in its place, give --live=false",
+                "the old objects are read from the cluster; to read them from files, add --live=false",
             ));
         } else if self.clusters.is_live() && !self.clusters.has_files() {
             return Err(Error::Usage("give the manifests to check with --filename PATH".into()));
@@ -79,13 +79,13 @@ impl Check {
         };
         let new: BTreeMap<_, _> = FleetFolder::read(new)?.clusters.into_iter().collect();
         if !old.keys().any(|name| new.contains_key(name)) {
-            return Err(Error::at("--old", "has no cluster of the same name as one of --fleet"));
+            return Err(Error::at("--old", "has none of the clusters that are in --fleet"));
         }
         for name in new.keys().filter(|name| !old.contains_key(*name)) {
-            fleet::warn(Some(name), &"--old does not have it, so its objects are reviewed as creations");
+            fleet::warn(Some(name), &"--old does not have it, so its objects are checked as new");
         }
         for name in old.keys().filter(|name| self.prune && !new.contains_key(*name)) {
-            fleet::warn(Some(name), &"only --old has it, and the removal of a whole cluster is not reviewed");
+            fleet::warn(Some(name), &"only --old has it, and the removal of a whole cluster is not checked");
         }
         Ok(old)
     }

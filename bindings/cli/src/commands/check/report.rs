@@ -69,7 +69,7 @@ impl Report {
         let (objects, warnings) = (counted(self.objects, "object"), counted(self.findings.len() - denials, "warning"));
         writeln!(out, "Checked {objects}: {}, {warnings}.", counted(denials, "denial"))?;
         let Self { reviewed, updated, .. } = self;
-        let scope = format!("Of a kind that has rules: {reviewed}. Compared with an old state: {updated}.");
+        let scope = format!("Objects covered by a rule: {reviewed}. Checked as updates: {updated}.");
         writeln!(out, "{}", styled(DIM, scope))?;
         if self.errors > 0 {
             let errors = counted(self.errors, "error");

@@ -54,7 +54,10 @@ fn append(text: &mut String, limit: usize, noun: &str, parts: impl Iterator<Item
         }
     }
     if left_out > 0 {
-        *text += &format!("\n_Left out for length: {}. The text and JSON forms have all._\n", counted(left_out, noun));
+        *text += &format!(
+            "\n_Left out for length: {}. Use -o text or -o json to see everything._\n",
+            counted(left_out, noun)
+        );
     }
 }
 

@@ -34,21 +34,21 @@ Examples:
   reckon diff cloudprofile.yaml edited.yaml -f shoots.json
   reckon diff /dev/null new-shoot.yaml
 
-Exit status: 0 done; 1 disruptive, unknown or refused, under --exit-code; 2 bad input.")]
+Exit status: 0 done; 1 with --exit-code, the edit is disruptive, is refused or has an unknown effect; 2 bad input.")]
 pub(crate) struct Diff {
-    /// The objects as they are: a file, a folder, - for standard input, or /dev/null for none. With --live, leave it out
+    /// The objects before the edit: a file, a folder, - for standard input, or /dev/null for none. With --live, leave it out
     before: PathBuf,
-    /// What replaces them, whole
+    /// The objects after the edit: complete manifests, not patches
     after: Option<PathBuf>,
-    /// What is live: Shoots, Clusters and profiles, and MachineDeployments or Nodes for the sizes; may be repeated
+    /// Other objects from the cluster: Shoots, Clusters, CloudProfiles, and MachineDeployments or Nodes for current sizes; may be repeated
     #[arg(short = 'f', long = "filename", value_name = "PATH", num_args = 1..)]
     context: Vec<PathBuf>,
     #[command(flatten)]
     namespace: Namespace,
-    /// What only BEFORE has stays as it is, as when that is a dump of the whole fleet
+    /// Do not count objects that are only in BEFORE as deleted; use this if BEFORE is a dump of the whole fleet
     #[arg(long)]
     no_prune: bool,
-    /// The time of the edit, such as 2027-01-05T21:00:00Z [default: the clock]
+    /// The time of the edit, such as 2027-01-05T21:00:00Z [default: now]
     #[arg(long, value_name = "TIME", value_parser = input::time)]
     now: Option<Time>,
     /// How long a new machine takes to join [default: 5m]
@@ -57,19 +57,19 @@ pub(crate) struct Diff {
     /// How long an old machine takes to drain [default: 10m]
     #[arg(long, value_name = "DURATION", value_parser = machine_time, allow_hyphen_values = true)]
     drain_time: Option<Duration>,
-    /// The hash scheme of rolling pools [default: v2; v1 for a Worker's pool without a key]
+    /// How Gardener computes the pool hash that triggers a roll [default: v2; v1 for a Worker's pool that has no nodeAgentSecretName]
     #[arg(long, value_enum)]
     scheme: Option<Scheme>,
-    /// The scheme before the edit, if that is another
+    /// The hash scheme before the edit, if it differs from --scheme
     #[arg(long, value_enum, value_name = "SCHEME")]
     scheme_before: Option<Scheme>,
     /// Text for people, Markdown for a pull request, or JSON or YAML for programs
     #[arg(short, long, value_enum, default_value_t)]
     output: Format,
-    /// Exit with 1 if running machines are affected, if that cannot be told, or if Gardener refuses the edit
+    /// Exit with 1 if running machines are affected, if reckon cannot tell, or if Gardener refuses the edit
     #[arg(long)]
     exit_code: bool,
-    /// As --exit-code, but let the edit pass if it affects no more machines than this
+    /// Like --exit-code, but pass if the edit affects at most this many machines
     #[arg(long, value_name = "N")]
     max_machines: Option<u32>,
     #[command(flatten)]
@@ -102,7 +102,10 @@ impl Diff {
                 return Err(Error::Usage("give <BEFORE> and <AFTER>, or only the edit with --live".into()));
             }
             (true, Some(_)) => {
-                return Err(Error::at("--live", "the cluster has what was before, so give only the edit"));
+                return Err(Error::at(
+                    "--live",
+                    "the old objects are read from the cluster, so give only the edited ones",
+                ));
             }
         };
         // An object that was left out would read as one that is created or deleted.
@@ -165,7 +168,7 @@ impl Diff {
         {
             let may_be_empty = path.is_dir() || is_nothing(path);
             if !(has_one || (diff.edits.is_empty() && has_profiles) || (may_be_empty && !diff.edits.is_empty())) {
-                return Err(Error::at(path.display(), "holds no Shoot and no Worker"));
+                return Err(Error::at(path.display(), "contains no Shoot or Worker"));
             }
         }
         Ok(())

@@ -12,7 +12,7 @@ pub(super) fn verdict(summary: &DiffSummary) -> String {
     let affected = machines(summary.affected, summary.estimated);
     let faults = [
         said(summary.affected_pools, "pool", &|pools| format!("Disruptive: {affected} in {pools}.")),
-        said(summary.dark_pools, "pool", &|pools| format!("A zone goes dark in {pools}.")),
+        said(summary.dark_pools, "pool", &|pools| format!("A zone is left with no available machine in {pools}.")),
         said(summary.evicting_pools, "pool", &|pools| format!("Disruptive: pods are evicted from {pools}.")),
         said(summary.unknown_pools, "pool", &|pools| format!("The effect on {pools} is unknown.")),
         said(summary.unchecked_profiles.len() as u32, "edited profile", &|profiles| {
@@ -27,7 +27,9 @@ pub(super) fn verdict(summary: &DiffSummary) -> String {
         sentences.push(format!("No running machine is affected ({compared} compared{new})."));
     }
     let others = [
-        said(summary.created, "object", &|objects| format!("Taken as new, for lack of an earlier state: {objects}.")),
+        said(summary.created, "object", &|objects| {
+            format!("Treated as new, because no old version was given: {objects}.")
+        }),
         said(summary.stuck, "Shoot", &|shoots| format!("Maintenance will fail for {shoots}.")),
         (summary.refused_pools > 0 || summary.denied > 0).then(|| "Gardener would refuse the edit.".into()),
         (summary.acceptable && !summary.harmless).then(|| allowance(summary)),
@@ -58,7 +60,7 @@ pub(super) fn hints(Diff { edits, summary, .. }: &Diff, name: Name) -> Vec<Strin
     hints.extend(pools.any(|pool| pool.rollout.is_some()).then(|| {
         let (join, drain) = (span(summary.join_time), span(summary.drain_time));
         format!(
-            "A machine is taken to join in {join} and to drain in {drain}. Set yours with --join-time and --drain-time."
+            "Times assume {join} for a machine to join and {drain} to drain. Change that with --join-time and --drain-time."
         )
     }));
     hints

@@ -26,7 +26,7 @@ pub(super) fn is_notable(edit: &EditImpact) -> bool {
 pub(super) fn headline(pool: &PoolImpact) -> String {
     let (verb, fate) = match pool.effect {
         PoolEffect::Roll => ("rolls", "affected"),
-        PoolEffect::InPlace if pool.manual => ("waits for a manual update in place", "to update"),
+        PoolEffect::InPlace if pool.manual => ("waits for a manual in-place update", "to update"),
         PoolEffect::InPlace => ("is updated in place", "affected"),
         PoolEffect::Scale => ("scales", "removed"),
         PoolEffect::Create => return format!("is created with {}{}", machines(pool.peak, false), resources(pool)),
@@ -97,13 +97,13 @@ pub(super) fn remarks(pool: &PoolImpact, name: Name) -> Vec<String> {
     let lead = if pool.effect == PoolEffect::Unknown { "depends on" } else { "because of" };
     remarks.extend(pool.changes.iter().map(|edit| format!("{lead} {}", field_edit(edit, name))));
     remarks.extend(pool.manual.then(|| {
-        "no node is touched until you select it for the update, and until all are done Gardener refuses the next".into()
+        "no node is touched until you select it for the update, and Gardener refuses another update until all are done".into()
     }));
     remarks.extend(pool.rollout.map(|roll| {
         let (time, waves, fewest) =
             (span(roll.duration), counted(roll.waves, "wave"), machines(roll.fewest_available, false));
         let verb = if pool.effect == PoolEffect::Unknown { "a roll would take" } else { "takes" };
-        format!("{verb} {time} in {waves}, with {fewest} available at the lowest")
+        format!("{verb} {time} in {waves}, with at least {fewest} available throughout")
     }));
     let zones = |is_meant: fn(&ZoneImpact) -> bool| {
         let zones: Vec<_> =
@@ -111,8 +111,8 @@ pub(super) fn remarks(pool: &PoolImpact, name: Name) -> Vec<String> {
         (!zones.is_empty()).then(|| zones.join(", "))
     };
     remarks.extend(match zones(|zone| zone.dark) {
-        _ if pool.dark => Some("THE WHOLE POOL GOES DARK: for a while none of its machines is available".into()),
-        Some(zones) => Some(format!("GOES DARK in {zones}: for a while no machine is available there")),
+        _ if pool.dark => Some("OUTAGE OF THE WHOLE POOL: for a while none of its machines is available".into()),
+        Some(zones) => Some(format!("OUTAGE in {zones}: for a while no machine is available there")),
         None => None,
     });
     let is_bare = |zone: &ZoneImpact| {
@@ -121,20 +121,24 @@ pub(super) fn remarks(pool: &PoolImpact, name: Name) -> Vec<String> {
             && zone.desired > 0
             && !zone.dark
     };
-    let risk = if pool.estimated { ", so a zone that runs only one goes dark" } else { "" };
+    let risk = if pool.estimated { ", so a zone with only one node has none for a while" } else { "" };
     remarks.extend(
         zones(is_bare).map(|zones| format!("no surge in {zones}: a node drains before its replacement exists{risk}")),
     );
     let moved = zones(|zone| zone.zone_before.is_some());
     remarks.extend(
         moved.map(|zones| {
-            format!("deployments are named by position, so those of {zones} have machines in another zone")
+            format!("MachineDeployments are named by their zone's position in the list, so those for {zones} still have machines in another zone")
         }),
     );
     remarks
 }
 
 fn field_edit(FieldEdit { object, field, before, after, .. }: &FieldEdit, name: Name) -> String {
+    // The core names the request's field, which people know as two flags.
+    if field == "settings.scheme" {
+        return format!("the change of hash scheme, from {} to {}", name("--scheme-before"), name("--scheme"));
+    }
     let place =
         object.as_ref().map_or_else(|| name(field), |object| format!("{}, {}", name(&object.to_string()), name(field)));
     if before.is_none() && after.is_none() {
@@ -165,7 +169,7 @@ pub(super) fn timing(edit: &EditImpact, name: Name) -> Vec<String> {
     lines.extend(edit.moves.iter().map(|it| format!("Maintenance at {} UTC: {}.", utc(it.at), version_move(it, name))));
     lines.extend(
         (edit.acknowledged && changed_pools(edit).any(|pool| pool.affected > 0))
-            .then(|| "The edit acknowledges its rolls.".into()),
+            .then(|| "The edit accepts its rolls with the annotation reckon/acknowledge-roll.".into()),
     );
     lines
 }

@@ -108,7 +108,7 @@ impl<'a> Proposal<'a> {
                 FallbackReason::MaxTooLow | FallbackReason::NoSavings => "; try a higher --max",
                 _ => "",
             };
-            format!("only the fallback, with no autoscaler to apply: {}{remedy}", fallback.message)
+            format!("no autoscaler can be recommended: {}{remedy}", fallback.message)
         });
         let of_today =
             self.today.iter().flat_map(|today| &today.replay.warnings).map(|it| format!("today: {}", it.message));

@@ -64,7 +64,7 @@ impl Exports {
             if is_a_legend { identity.name == text } else { identity.title().contains(text) }
         };
         if !self.series.iter().any(is_wanted) {
-            return Err(Error::at("--series", format_args!("no series holds {text:?}; there is {}", self.listing())));
+            return Err(Error::at("--series", format_args!("no series matches {text:?}; found {}", self.listing())));
         }
         self.series.retain(is_wanted);
         Ok(())
@@ -82,7 +82,7 @@ impl Exports {
         // The query for many workloads also returns their neighbours.
         if !positions.is_empty() && !self.is_fetched {
             let names = few(positions.iter().map(|position| self.series[*position as usize].title()));
-            output::warn(&format_args!("left out, as they belong to no workload among the manifests: {names}"));
+            output::warn(&format_args!("skipped these series, which belong to no workload in the manifests: {names}"));
         }
     }
 
@@ -98,14 +98,16 @@ impl Exports {
             }
             (0, count) => {
                 let advice = if count == 1 {
-                    "--sum takes them as they are"
+                    "--sum uses them whatever their names"
                 } else {
                     "--print-query gives a query that labels them"
                 };
-                let cause = format!("no series is named after {unmeasured}; there is {}; {advice}", self.listing());
+                let cause = format!("no series is named after {unmeasured}; found {}; {advice}", self.listing());
                 return Err(Error::at("--usage", cause));
             }
-            _ => output::warn(&format_args!("left out, as no series is named after them: {unmeasured}")),
+            _ => output::warn(&format_args!(
+                "skipped these workloads, because no series is named after them: {unmeasured}"
+            )),
         }
         Ok(measured)
     }

@@ -50,21 +50,21 @@ impl Command {
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("source").args(["prometheus", "usage", "print_query"]).required(true).multiple(true))]
 struct Shared {
-    /// A YAML or JSON file of manifests, a folder of them, or - for standard input; may be repeated. With --live: what to apply
+    /// A YAML or JSON file of manifests, a folder of them, or - for standard input; may be repeated. With --live: manifests to treat as applied
     #[arg(short = 'f', long = "filename", value_name = "PATH", num_args = 1..)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     namespace: Namespace,
-    /// The time from wanting a pod to having it ready [default: as measured with --prometheus, else 2m]
+    /// How long a new pod takes to become ready [default: as measured with --prometheus, else 2m]
     #[arg(long, value_name = "DURATION")]
     lag: Option<Duration>,
-    /// The share of capacity above which usage is a breach [default: 0.75]
+    /// The red line: usage above this fraction of capacity counts as a breach [default: 0.75]
     #[arg(long, value_name = "SHARE", value_parser = share)]
     red_line: Option<f64>,
     /// Draw usage, capacity and breaches into this SVG file
     #[arg(long, value_name = "FILE.svg")]
     chart: Option<PathBuf>,
-    /// Leave an incident out: two RFC 3339 times, with a straight line between them; may be repeated
+    /// Ignore the usage between two RFC 3339 times, such as an incident, and interpolate across the gap; may be repeated
     #[arg(long, value_name = "FROM/TO", value_parser = exclusion)]
     exclude: Vec<Exclusion>,
     /// Print the PromQL for the workloads' usage, and nothing else

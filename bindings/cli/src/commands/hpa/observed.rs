@@ -66,7 +66,7 @@ impl Observed {
 
     /// An error is for people.
     pub(super) fn replicas(&self, workload: &Reference) -> Result<Option<Series>, String> {
-        let missing = || format!("{workload}: not compared with what really ran, as its replica counts were not found");
+        let missing = || format!("{workload}: not compared with its actual replica counts, which were not found");
         self.replicas.as_ref().map(|all| all.get(workload).cloned().ok_or_else(missing)).transpose()
     }
 }

@@ -20,11 +20,11 @@ const DEFAULT_STEP: Duration = Duration::from_secs(30);
 #[derive(clap::Args)]
 #[group(conflicts_with_all = ["usage", "series", "sum"])]
 pub(super) struct Remote {
-    /// Fetch the usage from this Prometheus, or a store with its API; the URL is what comes before /api/v1
+    /// Fetch the usage from this Prometheus or compatible server; give the URL without /api/v1
     // A parser's error would quote the URL, with its password.
     #[arg(long, value_name = "URL", help_heading = HEADING)]
     prometheus: Option<String>,
-    /// How much history to fetch [default: the window, 672h]
+    /// How much history to fetch [default: 672h, or --window if given]
     #[arg(long, value_name = "DURATION", value_parser = length, help_heading = HEADING)]
     period: Option<Duration>,
     /// When that history ends, in RFC 3339 [default: now]
@@ -45,7 +45,7 @@ pub(super) struct Remote {
     /// Trust the certificates in this PEM file, in place of the system's
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
     prometheus_ca_file: Option<PathBuf>,
-    /// Go on when the server warns of its own answer, though the usage may then be too low
+    /// Continue if the server warns that its answer is incomplete; the usage may then be too low
     #[arg(long, help_heading = HEADING)]
     allow_partial: bool,
 }
@@ -55,7 +55,9 @@ fn length(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn label(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("must be such as cluster=east")
+    text.split_once('=')
+        .map(|(name, value)| (name.into(), value.into()))
+        .ok_or("must be NAME=VALUE, such as cluster=east")
 }
 
 /// A server, and the period to ask it about.
@@ -125,8 +127,7 @@ impl Connection {
         if !answer.warnings.is_empty() {
             let said = few(answer.warnings.into_iter());
             if !self.allow_partial {
-                let cause =
-                    format!("{said}; a part of the answer may be missing, and --allow-partial takes it as it is");
+                let cause = format!("{said}; part of the answer may be missing; add --allow-partial to use it anyway");
                 return Err(Error::at(self.address(), cause));
             }
             output::warn(&format_args!("{}: {said}", self.address()));

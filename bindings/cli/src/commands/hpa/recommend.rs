@@ -29,25 +29,25 @@ Exit status: 0 done; 1 there is nothing to apply for some workload; 2 bad input.
 pub(crate) struct Recommend {
     #[command(flatten)]
     pub(super) shared: Shared,
-    /// The most replicas [default: the annotation ottoscalr.io/max-pods, else the autoscaler's, else spec.replicas]
+    /// The maximum number of replicas [default: the annotation ottoscalr.io/max-pods, else the autoscaler's, else spec.replicas]
     #[arg(long, visible_alias = "max-replicas", value_name = "N", value_parser = clap::value_parser!(i32).range(1..))]
     max: Option<i32>,
-    /// Raise a lower minimum to this [default: 3]
+    /// Never recommend a minimum below this [default: 3]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(i32).range(1..))]
     min_required: Option<i32>,
-    /// How much history counts; the samples must span a quarter of it [default: 672h]
+    /// How much history to use; the samples must span at least a quarter of it [default: 672h]
     #[arg(long, value_name = "DURATION")]
     window: Option<Duration>,
     /// Find the cheapest autoscaler, by Kubernetes' own rules, that is short of capacity for at most this long
     #[arg(long, value_name = "DURATION")]
     allow_short: Option<Duration>,
-    /// The same for the time over the red line; with both, both hold
+    /// Like --allow-short, for the time over the red line; you can give both
     #[arg(long, value_name = "DURATION")]
     allow_over_red_line: Option<Duration>,
-    /// Try every minimum and target in Ottoscalr's model, in place of its bisection
+    /// Try every minimum and target in Ottoscalr's model, instead of its binary search
     #[arg(long, conflicts_with_all = ["allow_short", "allow_over_red_line"])]
     exact: bool,
-    /// Text for people, YAML for the autoscalers to apply, or JSON for the whole advice
+    /// Text for people, YAML for the autoscalers to apply, or JSON for all details
     #[arg(short, long, value_enum, default_value_t)]
     output: Format,
 }

@@ -33,10 +33,10 @@ Examples:
 pub(crate) struct Replay {
     #[command(flatten)]
     pub(super) shared: Shared,
-    /// Replay again with the autoscalers and workloads of this file in place of the others; may be repeated
+    /// Also replay with the autoscalers and workloads in this file, and compare the results; may be repeated
     #[arg(long, value_name = "PATH")]
     compare: Vec<PathBuf>,
-    /// A YAML or JSON file of the controller's flags, such as tolerance and downscaleStabilization
+    /// A YAML or JSON file of the HPA controller's settings, such as tolerance and downscaleStabilization
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
     #[arg(short, long, value_enum, default_value_t, help = Format::HELP)]
@@ -245,7 +245,12 @@ fn write(out: &mut dyn Write, outcomes: &[Outcome]) -> io::Result<()> {
         writeln!(out, "{gap}{}, {}", styled(BOLD, &first.replay.workload), figures::period(&first.replay))?;
         output::write_table(out, "  ", &columns, group.iter().map(Outcome::row))?;
         for (outcome, distance) in group.iter().filter_map(|it| Some((it, it.replay.distance.as_ref()?))) {
-            writeln!(out, "  {} against what really ran: {}", plain(&outcome.name()), figures::distance(distance))?;
+            writeln!(
+                out,
+                "  {} against the actual replica counts: {}",
+                plain(&outcome.name()),
+                figures::distance(distance)
+            )?;
         }
         let notes = grouped(group.iter().flat_map(|outcome| &outcome.replay.notes).map(|note| ((), note.as_str())));
         notes.iter().try_for_each(|(_, note)| writeln!(out, "  {}", plain(note)))?;

@@ -20,10 +20,10 @@ pub(super) struct Flags {
     /// CPU usage in cores: the JSON of a Prometheus range query, or CSV; several files may overlap
     #[arg(long, value_name = "FILE", num_args = 1.., help_heading = HEADING)]
     usage: Vec<PathBuf>,
-    /// The series of memory, in bytes, or of a Pods, Object or External metric; more files may follow; may be repeated
+    /// The history of another metric: memory in bytes, or a Pods, Object or External metric; takes several files; may be repeated
     #[arg(long, value_name = "NAME=FILE", num_args = 1.., help_heading = HEADING)]
     metric: Vec<String>,
-    /// Read only the series whose legend is this text or, if none is, whose legend or labels hold it
+    /// Read only the series with this legend; if there is none, those whose legend or labels contain the text
     #[arg(long, value_name = "TEXT", help_heading = HEADING)]
     series: Option<String>,
     /// Add up all series, whatever they are called
@@ -35,7 +35,7 @@ pub(super) struct Flags {
     /// The decimal mark, for a number such as 1,250
     #[arg(long, value_enum, value_name = "MARK", help_heading = HEADING)]
     decimal: Option<Decimal>,
-    /// The zone of times that have no offset, such as Europe/Zurich [default: UTC]
+    /// The time zone for times that have no offset, such as Europe/Zurich [default: UTC]
     #[arg(long, value_name = "ZONE", value_parser = zone, help_heading = HEADING)]
     timezone: Option<TimeZone>,
 }

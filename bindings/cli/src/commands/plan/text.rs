@@ -104,7 +104,7 @@ impl Printer<'_> {
         };
         writeln!(self.out, "{}", styled(BOLD, headline))?;
         if contradicted > 0 {
-            let coming = format!("More is coming for {}, as the warnings say.", counted(contradicted, "object"));
+            let coming = format!("Expect more changes for {}; see the warnings.", counted(contradicted, "object"));
             writeln!(self.out, "{}", styled(YELLOW, coming))?;
         }
         if faults > 0 {
@@ -112,8 +112,12 @@ impl Printer<'_> {
             writeln!(self.out, "{}", styled(RED, format_args!("The plan is incomplete: the input has {faults}.")))?;
         }
         if bookkeeping > 0 && !is_verbose {
-            let folded = counted(bookkeeping, "bookkeeping write");
-            writeln!(self.out, "{}", styled(DIM, format_args!("-v also shows {folded}.")))?;
+            let folded = counted(bookkeeping, "write");
+            writeln!(
+                self.out,
+                "{}",
+                styled(DIM, format_args!("-v also shows {folded} of only status, finalizers or timestamps."))
+            )?;
         }
         Ok(())
     }

@@ -19,7 +19,7 @@ use crate::output::Format;
 #[derive(clap::Args)]
 #[command(after_help = "\
 It explains upgrades, autoscalers, Gardener's Workers, Kubermatic's first workers and latency profiles.
-Where the objects do not tell, it names those that would.
+If it needs more objects to answer, it says which.
 
 Examples:
   reckon why -f dump.yaml --now 2027-01-13T07:00:00Z
@@ -27,17 +27,17 @@ Examples:
   reckon why --live -A
   reckon why hpa/checkout --live -n shop
 
-Exit status: 0 nothing is failed or stuck; 1 something is; 2 bad input, or the objects do not tell.")]
+Exit status: 0 nothing is failed or stuck; 1 something is; 2 bad input, or more objects are needed.")]
 pub(crate) struct Why {
-    /// What to explain, such as hpa/checkout or worker/NAMESPACE/NAME [default: all that is not well]
+    /// What to explain, such as hpa/checkout or worker/NAMESPACE/NAME [default: everything that is not healthy]
     #[arg(value_name = "KIND/NAME")]
     subject: Option<String>,
     #[command(flatten)]
     clusters: Clusters,
-    /// When the objects were read, such as 2027-01-13T07:00:00Z [default: the clock]
+    /// When the objects were read, such as 2027-01-13T07:00:00Z [default: now]
     #[arg(long, value_name = "TIME", value_parser = input::time)]
     now: Option<Time>,
-    /// A YAML or JSON file of the controllers' settings, keyed by area
+    /// A YAML or JSON file of controller settings, as for plan
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
     #[command(flatten)]

@@ -21,7 +21,7 @@ pub(super) fn write(
     }
     let mut closing = Vec::new();
     if request.subject.is_none() {
-        let unseen = answer.unseen.iter().map(|it| format!(" Not seen: {} ({}).", it.query.kind, it.command));
+        let unseen = answer.unseen.iter().map(|it| format!(" Not in the input: {} ({}).", it.query.kind, it.command));
         closing.push(styled(BOLD, summary(answer, manifests)) + &plain(&unseen.collect::<String>()));
     }
     if !manifests.faults.is_empty() {
@@ -97,16 +97,16 @@ fn summary(answer: &Explanations, manifests: &Manifests) -> String {
     let extent = manifests.inventory().map(|inventory| format!("in {}", inventory.extent()));
     let among = extent.clone().unwrap_or(format!("among the {read} read"));
     match (unwell.is_empty(), well.is_empty(), extent) {
-        (true, true, Some(_)) => format!("Nothing is explained: reckon found no object of its kinds {among}."),
-        (true, true, None) => format!(
-            "Nothing is explained: of the {read} read, none is of a kind that reckon explains. See reckon why --help."
-        ),
-        (true, ..) if manifests.faults.is_empty() && answer.unseen.is_empty() => {
-            format!("All is well: {well}, {among}.")
+        (true, true, Some(_)) => format!("Nothing to explain: found no object of a supported kind {among}."),
+        (true, true, None) => {
+            format!("Nothing to explain: found no supported kind among the {read} read. See reckon why --help.")
         }
-        (true, _, Some(_)) => format!("Well, as far as what could be read {among} can tell: {well}."),
-        (true, _, None) => format!("Well, as far as the {read} read can tell: {well}."),
+        (true, ..) if manifests.faults.is_empty() && answer.unseen.is_empty() => {
+            format!("No problems found: {well}, {among}.")
+        }
+        (true, _, Some(_)) => format!("No problems found in what could be read {among}: {well}."),
+        (true, _, None) => format!("No problems found, judging only by the {read} read: {well}."),
         (false, true, _) => format!("{unwell}, {among}."),
-        (false, false, _) => format!("{unwell}. Well: {well}, {among}."),
+        (false, false, _) => format!("{unwell}. Healthy: {well}, {among}."),
     }
 }
