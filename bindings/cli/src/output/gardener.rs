@@ -8,8 +8,7 @@ use super::counted;
 
 pub(crate) type Name = fn(&str) -> String;
 
-pub(crate) const AT_MAXIMUM: &str =
-    "Zones are taken to be at their maximum. Give MachineDeployments or Nodes with -f for the present sizes.";
+pub(crate) const AT_MAXIMUM: &str = "Where no MachineDeployment or Node gives the size of a zone, its maximum is used. Add them with -f for exact counts.";
 
 /// `garden-shop/prod`.
 pub(crate) fn short_name(object: &Reference) -> String {

@@ -60,6 +60,19 @@ fn a_change_of_scheme_is_named_by_its_flags() {
 }
 
 #[test]
+fn only_a_zone_of_unknown_size_is_said_to_be_at_its_maximum() {
+    let dir = edited(&[("memory: 1Gi", "memory: 2Gi")]);
+    let diff = || dir.output("diff shoot.yaml new -f machinedeployments.yaml");
+    let (hint, two_of_three) = ("Where no MachineDeployment or Node gives the size of a zone, its maximum", diff());
+    assert!(two_of_three.contains("up to 12 machines") && two_of_three.contains(hint), "{two_of_three}");
+
+    let given = dir.read("machinedeployments.yaml");
+    let third = given[given.rfind("  - apiVersion").unwrap()..].replace("z2", "z3").replace("1b", "1c");
+    dir.write("machinedeployments.yaml", given + &third);
+    assert!(!diff().contains(hint));
+}
+
+#[test]
 fn a_fault_in_a_new_object_has_its_line() {
     let dir = edited(&[("name: prod", "name: dev"), ("maximum: 11", "maximum: 2")]);
     let errors = String::from_utf8(dir.run("diff shoot.yaml new").stderr).unwrap();
