@@ -136,7 +136,13 @@ impl Group<'_> {
             let of_type = plans().flat_map(|plan| &plan.events).filter(|event| event.r#type == r#type);
             without_repeats(of_type.map(|event| &event.message).filter(|message| is_news(message)))
         };
-        let mut warnings = events(EventType::Warning, &|text| failures.iter().all(|it| !text.ends_with(&it.message)));
+        let changes: Vec<_> = self.writes.iter().filter_map(|writes| writes.report(verbose)).collect();
+        // A forced drain also records the reason of each deletion as an event.
+        let deletions = changes.iter().filter(|change| change.effect == Effect::Delete);
+        let reasons: BTreeSet<_> = deletions.flat_map(|change| &change.messages).collect();
+        let mut warnings = events(EventType::Warning, &|text| {
+            !reasons.contains(text) && failures.iter().all(|it| !text.ends_with(&it.message))
+        });
         warnings.extend(plans().flat_map(|plan| &plan.warnings).cloned());
         // What an earlier step waited for has come about since.
         let is_last = |(at, step): &(usize, &&Step)| self.steps.iter().skip(at + 1).all(|later| later.op != step.op);
@@ -144,7 +150,7 @@ impl Group<'_> {
         SubjectReport {
             object: self.subject.clone(),
             tables: plans().flat_map(|plan| &plan.tables).cloned().collect(),
-            changes: self.writes.iter().filter_map(|writes| writes.report(verbose)).collect(),
+            changes,
             warnings,
             events: events(EventType::Normal, &|text| verbose && !notes.contains(text)),
             waiting: last_steps.filter_map(|(_, step)| step.plan.waiting.clone()).collect(),

@@ -21,6 +21,15 @@ fn all_five_systems_give_one_plan() {
 }
 
 #[test]
+fn a_forced_drain_gives_each_reason_once() {
+    for flags in ["", " -v"] {
+        let plan = TestDir::with("upgrade").output(&format!("{PLAN} -f drain.yaml{flags}"));
+        assert_eq!(plan.matches("is still on node app-7f2c").count(), 2, "{plan}");
+        assert!(plan.contains("2 to delete") && !plan.contains("warning"), "{plan}");
+    }
+}
+
+#[test]
 fn json_and_yaml_say_the_same() {
     let dir = TestDir::with("worker");
     let json: Value = serde_json::from_str(&dir.output(&format!("{PLAN} -f . -o json"))).unwrap();
