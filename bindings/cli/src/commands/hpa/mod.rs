@@ -11,7 +11,7 @@ mod replay;
 mod sources;
 mod summary;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
@@ -190,7 +190,11 @@ fn object(manifests: &Manifests, reference: &Reference) -> Option<Json> {
 fn each<J, T>(doing: &'static str, jobs: &[J], work: impl FnMut(&J) -> Result<T>) -> (Vec<T>, Status) {
     let bar = output::progress(doing, jobs.len());
     let outcomes: Vec<_> = jobs.iter().map(work).inspect(|_| bar.inc(1)).collect();
-    let done: Vec<_> = outcomes.into_iter().filter_map(|outcome| outcome.inspect_err(output::report).ok()).collect();
+    // A series that may belong to either of two workloads fails both with the same error.
+    let mut reported = HashSet::new();
+    let errors = outcomes.iter().filter_map(|outcome| outcome.as_ref().err());
+    errors.filter(|error| reported.insert(error.to_string())).for_each(output::report);
+    let done: Vec<_> = outcomes.into_iter().flatten().collect();
     let status = if done.len() == jobs.len() { Status::Done } else { Status::BadInput };
     (done, status)
 }

@@ -63,6 +63,20 @@ fn a_doubt_names_the_file_and_the_way_out() {
 }
 
 #[test]
+fn a_series_that_fits_two_workloads_is_reported_once() {
+    let dir = TestDir::with("usage");
+    let as_rollout = [("apps/v1", "argoproj.io/v1alpha1"), ("kind: Deployment", "kind: Rollout")];
+    dir.edit("deployment.yaml", "rollout.yaml", &as_rollout);
+    dir.edit("hpa-lean.yaml", "rollout-hpa.yaml", &as_rollout);
+    dir.write("usage.json", answer(&[(r#"{"workload":"checkout"}"#, 0, &[1.0, 2.0])]));
+    for command in ["recommend", "replay -f hpa.yaml rollout-hpa.yaml"] {
+        let output = dir.run(&format!("{command} -f deployment.yaml rollout.yaml --usage usage.json"));
+        let errors = String::from_utf8(output.stderr).unwrap();
+        assert_eq!((output.status.code(), errors.matches("may be the usage of").count()), (Some(2), 1), "{errors}");
+    }
+}
+
+#[test]
 fn an_empty_day_is_a_gap_and_a_partial_one_a_warning() {
     let dir = TestDir::with("usage");
     dir.write("empty.json", answer(&[]));
