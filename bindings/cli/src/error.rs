@@ -37,6 +37,9 @@ pub(crate) enum Error {
     Live(#[from] reckon_live::Error),
     #[error("{0}")]
     Usage(String),
+    /// The input was read, and does not have `what` the command asks about.
+    #[error("{message}")]
+    NotFound { what: String, message: String },
     /// Reading names its file, through [`Error::at`].
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),

@@ -13,7 +13,7 @@ use serde::Serialize;
 use crate::error::{Error, Result, Status};
 use crate::input::{self, Manifests};
 use crate::live::Live;
-use crate::output::{self, BOLD, Format, RED, counted, styled, wire_word, write_table};
+use crate::output::{self, BOLD, Format, RED, counted, plain, styled, wire_word, write_table};
 
 /// Where a command that can take a fleet gets its objects from.
 #[derive(clap::Args)]
@@ -176,6 +176,9 @@ pub(crate) struct Member<A> {
     errors: Vec<String>,
     #[serde(skip)]
     pub(crate) entry: ClusterAnswer,
+    /// What was asked about, if the cluster was read in full and does not have it.
+    #[serde(skip)]
+    lacks: Option<String>,
     /// Written at once, so that only one cluster's objects are in memory at a time.
     #[serde(skip)]
     text: Vec<u8>,
@@ -189,8 +192,8 @@ impl<A> Member<A> {
         manifests: Result<Manifests>,
         ask: impl FnOnce(&Manifests) -> Result<A>,
     ) -> Self {
-        let (errors, text) = Default::default();
-        let mut member = Self { name: name.into(), entry: ClusterAnswer::new(name), result: None, errors, text };
+        let (errors, text, lacks) = Default::default();
+        let mut member = Self { name: name.into(), entry: ClusterAnswer::new(name), result: None, errors, text, lacks };
         let outcome = manifests.and_then(|manifests| {
             member.errors.extend(manifests.faults.iter().map(ToString::to_string));
             let answer = ask(&manifests)?;
@@ -201,7 +204,11 @@ impl<A> Member<A> {
             Ok(())
         });
         if let Err(error) = outcome {
-            output::report(&format_args!("cluster {name}: {error}"));
+            match &error {
+                // Otherwise it may be among the objects that could not be read.
+                Error::NotFound { what, .. } if member.errors.is_empty() => member.lacks = Some(what.clone()),
+                _ => output::report(&format_args!("cluster {name}: {error}")),
+            }
             member.errors.push(error.to_string());
         }
         member
@@ -227,14 +234,27 @@ pub(crate) struct Fleet<A> {
     /// In the order of the summary.
     pub(crate) clusters: Vec<Member<A>>,
     pub(crate) summary: FleetSummary,
+    /// The clusters that do not have what was asked about, and so get no verdict.
+    #[serde(rename = "notFoundIn", skip_serializing_if = "Vec::is_empty")]
+    not_found_in: Vec<String>,
+    #[serde(skip)]
+    sought: String,
 }
 
 impl<A> Fleet<A> {
-    pub(crate) fn of(mut members: Vec<Member<A>>) -> Result<Self> {
+    pub(crate) fn of(members: Vec<Member<A>>) -> Result<Self> {
+        let (lacking, mut members): (Vec<_>, Vec<_>) = members.into_iter().partition(|it| it.lacks.is_some());
+        let sought = lacking.first().and_then(|member| member.lacks.clone()).unwrap_or_default();
+        // A misspelt name must not pass for a fleet in which nothing is wrong.
+        if members.is_empty() && !lacking.is_empty() {
+            lacking.iter().for_each(|it| output::report(&format_args!("cluster {}: {}", it.name, it.errors.concat())));
+            return Err(Error::Usage(format!("found no {sought} in any cluster")));
+        }
         let entries = members.iter_mut().map(|member| std::mem::take(&mut member.entry)).collect();
         let summary = api::summarize_fleet(&FleetRequest::new(entries))?;
         let mut members: BTreeMap<_, _> = members.into_iter().map(|member| (member.name.clone(), member)).collect();
-        Ok(Self { clusters: summary.clusters.iter().filter_map(|it| members.remove(&it.name)).collect(), summary })
+        let clusters = summary.clusters.iter().filter_map(|it| members.remove(&it.name)).collect();
+        Ok(Self { clusters, summary, not_found_in: lacking.into_iter().map(|member| member.name).collect(), sought })
     }
 
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -265,6 +285,10 @@ impl<A> Fleet<A> {
             "\n{}",
             styled(BOLD, format_args!("{}: {}.", counted(clusters.len(), "cluster"), shares.join(", ")))
         )?;
+        if !self.not_found_in.is_empty() {
+            let (others, names) = (counted(self.not_found_in.len(), "other cluster"), self.not_found_in.join(", "));
+            writeln!(out, "{}", plain(&format!("Found no {} in {others}: {names}.", self.sought)))?;
+        }
         for member in self.clusters.iter().filter(|member| member.result.is_none()) {
             let cause = member.errors.first().map_or("", String::as_str);
             writeln!(out, "{}", styled(RED, format_args!("There is no answer for {}: {cause}", member.name)))?;

@@ -54,9 +54,8 @@ impl Question for AuditRequest {
         request.objects.clone_from(&manifests.objects);
         let mut audit = worker::audit(&request).map_err(|error| manifests.explain(error))?;
         if audit.reproduced == 0 && audit.pools.is_empty() {
-            return Err(Error::Usage(
-                "the input has no worker pool; give a seed's Workers, Clusters and MachineDeployments".into(),
-            ));
+            let message = "the input has no worker pool; give a seed's Workers, Clusters and MachineDeployments";
+            return Err(Error::NotFound { what: "worker pool".into(), message: message.into() });
         }
         // The core never saw what could not be read.
         audit.passed &= manifests.faults.is_empty();

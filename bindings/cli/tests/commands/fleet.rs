@@ -151,6 +151,43 @@ fn plan_check_and_audit_answer_for_each_cluster_as_for_it_alone() {
 }
 
 #[test]
+fn a_cluster_that_lacks_the_object_is_not_unreadable() {
+    let dir = TestDir::with("worker");
+    copy(&dir, "fleet/seed", &["cluster.yaml", "worker.yaml", "machinedeployments.yaml"]);
+    dir.write("fleet/openshift/freeze.yaml", FREEZE);
+    for command in ["why worker/prod --now 2027-01-05T21:00:00Z", "audit"] {
+        let output = dir.run(&format!("{command} --fleet fleet"));
+        assert_eq!(output.status.code(), Some(dir.status(&format!("{command} -f fleet/seed"))), "{command}");
+        let text = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
+        assert!(text.ends_with(" in 1 other cluster: openshift.\n"), "{text}");
+        assert!(!text.contains("unreadable") && !text.contains("error"), "{text}");
+        let json: Value = serde_json::from_slice(&dir.run(&format!("{command} --fleet fleet -o json")).stdout).unwrap();
+        assert_eq!((&json["notFoundIn"], &json["clusters"][0]["name"]), (&["openshift"].into(), &"seed".into()));
+    }
+}
+
+#[test]
+fn an_object_that_is_nowhere_or_may_be_unread_is_an_error() {
+    let dir = TestDir::with("worker");
+    for cluster in ["nowhere/a", "nowhere/b", "cut/a", "cut/b"] {
+        dir.write(&format!("{cluster}/freeze.yaml"), FREEZE);
+    }
+    dir.write("cut/b/workers.yaml", "");
+    copy(&dir, "orphan/a", &["cluster.yaml", "worker.yaml", "machinedeployments.yaml"]);
+    copy(&dir, "orphan/b", &["machinedeployments.yaml"]);
+    for (command, complaint) in [
+        ("why worker/prod --fleet nowhere", "error: found no worker/prod in any cluster"),
+        ("audit --fleet nowhere", "error: found no worker pool in any cluster"),
+        ("why worker/prod --fleet cut", "There is no answer for b"),
+        ("audit --fleet cut", "There is no answer for b"),
+        ("why mcd/shoot--shop--prod-web-z1 --fleet orphan", "There is no answer for b"),
+    ] {
+        let transcript = dir.transcript(&[command]);
+        assert!(transcript.contains(complaint) && transcript.ends_with("[2]\n"), "{transcript}");
+    }
+}
+
+#[test]
 fn the_exit_code_and_the_old_objects_hold_for_a_fleet() {
     let dir = TestDir::with("worker");
     for fleet in ["old", "new"] {

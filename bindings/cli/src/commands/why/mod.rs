@@ -62,6 +62,10 @@ impl Question for ExplainRequest {
         let mut request = self.clone();
         request.objects.clone_from(&manifests.objects);
         let mut answer = api::explain(&request).map_err(|error| match error.path().as_deref() {
+            // The core has one code for every fault of the subject, so only the text tells them apart.
+            Some("subject") if error.cause().contains("\" is not among the objects") => {
+                Error::NotFound { what: self.subject.clone().unwrap_or_default(), message: error.cause().into() }
+            }
             Some("subject") => Error::Usage(error.cause().into()),
             _ => manifests.explain(error).into(),
         })?;
