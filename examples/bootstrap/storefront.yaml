@@ -35,6 +35,14 @@ spec:
       vpcID: vpc-0a1
       securityGroupID: sg-storefront
       instanceProfileName: storefront-workers
+      roleARN: storefront-control-plane
+      routeTableID: rtb-0a1
+  exposeStrategy: Tunneling
+  clusterNetwork:
+    dnsDomain: cluster.local
+    proxyMode: ipvs
+    pods: {cidrBlocks: [172.25.0.0/16]}
+    services: {cidrBlocks: [10.240.16.0/20]}
 status:
   namespaceName: cluster-storefront
   extendedHealth:
@@ -53,6 +61,13 @@ metadata:
   namespace: cluster-storefront
 spec:
   replicas: 1
+  selector:
+    matchLabels: {app: machine-controller-webhook}
+  template:
+    metadata:
+      labels: {app: machine-controller-webhook}
+    spec:
+      containers: [{name: webhook, image: "registry.example.com/machine-controller-webhook:1.0"}]
 status:
   replicas: 1
   readyReplicas: 1

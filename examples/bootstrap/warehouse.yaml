@@ -35,6 +35,14 @@ spec:
       vpcID: vpc-0a1
       securityGroupID: sg-warehouse
       instanceProfileName: warehouse-workers
+      roleARN: warehouse-control-plane
+      routeTableID: rtb-0a1
+  exposeStrategy: Tunneling
+  clusterNetwork:
+    dnsDomain: cluster.local
+    proxyMode: ipvs
+    pods: {cidrBlocks: [172.25.0.0/16]}
+    services: {cidrBlocks: [10.240.16.0/20]}
 status:
   namespaceName: cluster-warehouse
   extendedHealth:

@@ -16,6 +16,14 @@ status:
     - state: Completed
       version: 4.18.7
       image: registry.example.com/openshift/release:4.18.7
+      startedTime: "2026-12-08T21:00:00Z"
+      completionTime: "2026-12-08T22:10:00Z"
+      verified: true
+  desired:
+    version: 4.18.7
+    image: registry.example.com/openshift/release:4.18.7
+  observedGeneration: 1
+  versionHash: 3kZq1uV8xWc=
 ---
 apiVersion: machineconfiguration.openshift.io/v1
 kind: MachineConfigPool
@@ -23,6 +31,7 @@ metadata:
   name: master
   labels:
     pools.operator.machineconfiguration.openshift.io/master: ""
+spec: {}
 status:
   machineCount: 3
   updatedMachineCount: 3
@@ -33,6 +42,7 @@ metadata:
   name: worker
   labels:
     pools.operator.machineconfiguration.openshift.io/worker: ""
+spec: {}
 status:
   machineCount: 6
   updatedMachineCount: 6

@@ -35,6 +35,7 @@ metadata:
   namespace: archive
 spec:
   nodeName: app-7f2c
+  containers: [{name: indexer, image: "registry.example.com/indexer:1.0"}]
 ---
 # Forced: it has been terminating since 20:50.
 apiVersion: v1
@@ -46,6 +47,7 @@ metadata:
   deletionGracePeriodSeconds: 3600
 spec:
   nodeName: app-7f2c
+  containers: [{name: exporter, image: "registry.example.com/exporter:1.0"}]
 ---
 # Spared by podJQSelector.
 apiVersion: v1
@@ -57,6 +59,7 @@ metadata:
     example.com/keep: "true"
 spec:
   nodeName: app-7f2c
+  containers: [{name: ledger, image: "registry.example.com/ledger:1.0"}]
 ---
 # Spared because its DaemonSet exists.
 apiVersion: v1
@@ -72,6 +75,7 @@ metadata:
       controller: true
 spec:
   nodeName: app-7f2c
+  containers: [{name: log-shipper, image: "registry.example.com/log-shipper:1.0"}]
 ---
 apiVersion: apps/v1
 kind: DaemonSet
@@ -79,3 +83,11 @@ metadata:
   name: log-shipper
   namespace: archive
   uid: 5d1c7a52-3e0b-4f6d-8a19-c2b74e90f3d6
+spec:
+  selector:
+    matchLabels: {app: log-shipper}
+  template:
+    metadata:
+      labels: {app: log-shipper}
+    spec:
+      containers: [{name: log-shipper, image: "registry.example.com/log-shipper:1.0"}]

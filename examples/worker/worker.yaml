@@ -28,6 +28,7 @@ spec:
       maxSurge: 3
       maxUnavailable: 0
       zones: [eu-north-1a, eu-north-1b, eu-north-1c]
+      userDataSecretRef: {name: user-data-web, key: cloud_config}
   infrastructureProviderStatus:
     apiVersion: aws.provider.extensions.gardener.cloud/v1alpha1
     kind: InfrastructureStatus

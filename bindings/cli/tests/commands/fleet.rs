@@ -111,7 +111,7 @@ fn one_unreadable_cluster_does_not_hide_the_others() {
     dir.edit(
         "cluster.yaml",
         "fleet/paused/cluster.yaml",
-        &[("status:\n  machineCount: 6", "spec: {paused: true}\nstatus:\n  machineCount: 6")],
+        &[("spec: {}\nstatus:\n  machineCount: 6", "spec: {paused: true}\nstatus:\n  machineCount: 6")],
     );
     dir.write("fleet/cut/jobs.yaml", "");
     dir.write("fleet/down.yaml", "Unable to connect to the server: dial tcp: i/o timeout\n");

@@ -9,7 +9,7 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use reckon_core::api::{KindsRequest, kinds};
-use reckon_tests::world::{items, patched, text};
+use reckon_tests::world::items;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -62,6 +62,13 @@ fn keep_running(program: &Path, arguments: &str, folder: &Path, afterwards: &str
 
 impl ApiServer {
     fn start() -> Self {
+        let server = Self::empty();
+        server.fill();
+        server
+    }
+
+    /// Another server, without CRDs or objects.
+    pub fn empty() -> Self {
         let (programs, [client, peer, port]) = (find("api-server"), [(); 3].map(|()| free_port()));
         let server =
             Self { folder: TempDir::new().unwrap().keep(), port, kubectl: find("kubectl"), _keepers: Vec::new() };
@@ -96,11 +103,10 @@ impl ApiServer {
         ];
         let server = Self { _keepers: keepers, ..server };
         server.wait_for("get --raw /readyz");
-        server.fill();
         server
     }
 
-    fn wait_for(&self, arguments: &str) {
+    pub fn wait_for(&self, arguments: &str) {
         let works = |_| {
             thread::sleep(Duration::from_millis(200));
             self.run(&self.kubectl, arguments, "").status == 0
@@ -133,7 +139,7 @@ impl ApiServer {
                         upgrade/schedule.yaml usage/deployment.yaml usage/hpa.yaml maintenance";
         let paths: Vec<_> = examples.split(' ').map(|path| format!("{ROOT}/examples/{path}").into()).collect();
         let objects = serde_json::to_value(reckon_cli::read_manifests(&paths).unwrap()).unwrap();
-        let objects: Vec<_> = items(&objects).iter().cloned().map(whole).chain(extras()).collect();
+        let objects: Vec<_> = items(&objects).iter().cloned().map(with_credential).chain(extras()).collect();
         let mut names: Vec<_> = objects.iter().filter_map(|object| object["metadata"]["namespace"].as_str()).collect();
         names.sort();
         names.dedup();
@@ -179,6 +185,10 @@ impl ApiServer {
         self.run(&self.kubectl, arguments, "")
     }
 
+    pub fn kubectl_on(&self, arguments: &str, object: &Value) -> Run {
+        self.run(&self.kubectl, &format!("{arguments} -f -"), &object.to_string())
+    }
+
     /// Serves the API without TLS and as the administrator, on this port, for as long as the result is kept.
     pub fn kubectl_proxy(&self, port: u16) -> Child {
         let arguments = format!("proxy --kubeconfig kubeconfig --address 127.0.0.1 --port {port}");
@@ -213,15 +223,12 @@ pub fn kubeconfig(current: &str, contexts: &[(&str, Value, Value)]) -> String {
     config.to_string()
 }
 
-/// An example has only what reckon reads of a Deployment, and a server wants more.
-fn whole(object: Value) -> Value {
-    if object["kind"] != "Deployment" || object["spec"]["template"].is_object() {
-        return object;
+/// No example holds a credential, and the tests need one in a field that no answer depends on.
+fn with_credential(mut object: Value) -> Value {
+    if object["metadata"]["name"] == "machine-controller-webhook" {
+        object["spec"]["template"]["spec"]["containers"][0]["env"] = json!([{"name": "PIN", "value": CREDENTIAL}]);
     }
-    let labels = json!({"app": text(&object["metadata"]["name"])});
-    let container = json!({"name": "main", "image": "main", "env": [{"name": "PIN", "value": CREDENTIAL}]});
-    let template = json!({"metadata": {"labels": labels}, "spec": {"containers": [container]}});
-    patched(object, json!({"spec": {"selector": {"matchLabels": labels}, "template": template}}))
+    object
 }
 
 fn extras() -> impl Iterator<Item = Value> {

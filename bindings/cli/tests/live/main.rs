@@ -2,6 +2,7 @@
 
 mod api_server;
 mod commands;
+mod examples;
 mod faults;
 mod proxy;
 mod rights;
