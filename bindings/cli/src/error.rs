@@ -51,3 +51,9 @@ impl Error {
         reckon_input::Error::at(place, cause).into()
     }
 }
+
+/// The core's message about a setting, with the flag in place of the request's field. Golden files hold the core's text.
+pub(crate) fn about_settings(message: &str) -> Option<String> {
+    let rest = message.strip_prefix("settings.").or_else(|| message.strip_prefix("settings: "))?;
+    Some(format!("--settings: {rest}"))
+}

@@ -30,6 +30,16 @@ fn a_forced_drain_gives_each_reason_once() {
 }
 
 #[test]
+fn a_missing_setting_is_blamed_on_the_settings_file() {
+    let table = "latency: {targetNamespace: a, latencyConfigs: [{configPath: [a], profileConfigValues: {Default: a}}]}";
+    let dir = TestDir::with("latency").piping(table);
+    for (command, label) in [("plan", "failed:"), ("why", "cause   ")] {
+        let text = dir.transcript(&[&format!("{command} -f . --settings -")]);
+        assert!(text.contains(&format!("{label} --settings: operatorKind: is required")), "{text}");
+    }
+}
+
+#[test]
 fn json_and_yaml_say_the_same() {
     let dir = TestDir::with("worker");
     let json: Value = serde_json::from_str(&dir.output(&format!("{PLAN} -f . -o json"))).unwrap();

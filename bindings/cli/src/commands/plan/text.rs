@@ -8,6 +8,7 @@ use reckon_core::report::{self, ObjectChange, SubjectReport};
 use reckon_input::quoting_advice;
 
 use super::fields;
+use crate::error::about_settings;
 use crate::input::Manifests;
 use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, counted, plain, styled, write_table};
 
@@ -82,7 +83,8 @@ impl Printer<'_> {
     fn failure(&self, failure: &Failure, subject: &Reference) -> String {
         let object = failure.object.as_ref().unwrap_or(subject);
         let place = self.manifests.line_of(object, failure.path.as_deref().unwrap_or_default()).map(|line| line + ": ");
-        let text = place.unwrap_or_default() + &failure.message + quoting_advice(&failure.message);
+        let text = about_settings(&failure.message)
+            .unwrap_or_else(|| place.unwrap_or_default() + &failure.message + quoting_advice(&failure.message));
         format!("{} {}", styled(RED.bold(), "failed:"), plain(&text))
     }
 

@@ -7,6 +7,7 @@ use reckon_core::kube::Time;
 use reckon_core::plan::{Diagnosis, Evidence, Explanation, MissingObjects, ObjectState, Outlook};
 use reckon_input::quoting_advice;
 
+use crate::error::about_settings;
 use crate::input::Manifests;
 use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, counted, plain, styled, wire_word};
 
@@ -49,7 +50,7 @@ fn block(Explanation { object, diagnosis, .. }: &Explanation, manifests: &Manife
             lines.push(format!("  {} {}", styled(DIM, format_args!("{label:<8}")), plain(text)));
         }
     };
-    add("cause", vec![format!("{cause}{}", quoting_advice(cause))]);
+    add("cause", vec![about_settings(cause).unwrap_or_else(|| format!("{cause}{}", quoting_advice(cause)))]);
     add(
         "shown by",
         evidence.iter().flat_map(|it| [Some(place(it, manifests)), it.message.clone()]).flatten().collect(),
