@@ -120,7 +120,7 @@ fn an_overlay_changes_what_kubectl_apply_would() {
 
     let (after, warnings) = apply(&live, &manifest);
     assert_eq!(after, patched(live.clone(), json!({"metadata": {"generation": 5}, "spec": manifest["spec"]})));
-    assert!(text(&warnings[0]).contains("keeps what its manifest leaves out: spec.reason"), "{warnings}");
+    assert!(text(&warnings[0]).contains("keeps the fields that its manifest leaves out: spec.reason"), "{warnings}");
 
     let last = window(json!({"labels": {"mine": "a"}}), json!({"reason": "audit", "end": NOW})).to_string();
     let live =

@@ -22,7 +22,7 @@ fn a_run_in_a_skipped_hour_is_lost() {
     assert_eq!(column(&calendar["windows"], "localTime"), ["2025-03-08T02:00:00-08:00", "2025-03-10T02:00:00-07:00"]);
     assert_eq!(
         column(&calendar["notices"], "message"),
-        ["a run is lost to the clock change: there is no 02:00 on 2025-03-09 in America/Los_Angeles"]
+        ["a run is skipped by the clock change: there is no 02:00 on 2025-03-09 in America/Los_Angeles"]
     );
 }
 

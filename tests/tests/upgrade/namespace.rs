@@ -40,7 +40,7 @@ fn the_whole_plan_says_why_a_job_in_a_sandbox_upgrades_nothing() {
 
     let kept_out = plan(in_sandbox(job("trial")), only_ops());
     assert!(!upgrades(&kept_out));
-    assert_eq!(kept_out["steps"][0]["notes"], json!([r#"passed over, since watchNamespace is "ops""#]));
+    assert_eq!(kept_out["steps"][0]["notes"], json!([r#"ignored, since watchNamespace is "ops""#]));
 }
 
 #[test]

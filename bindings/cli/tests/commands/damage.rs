@@ -126,7 +126,7 @@ fn is_silent_all_clear(Output { status, stdout, stderr }: &Output) -> bool {
     let stdout = String::from_utf8_lossy(stdout);
     status.success()
         && stderr.is_empty()
-        && !["warning:", "warning [", "Taken as new"].iter().any(|it| stdout.contains(it))
+        && !["warning:", "warning [", "Treated as new"].iter().any(|it| stdout.contains(it))
 }
 
 fn lay_out(scenario: &Scenario, form: Form) -> TestDir {

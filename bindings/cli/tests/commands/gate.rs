@@ -152,7 +152,7 @@ fn one_file_is_compared_with_a_fleet_or_with_nothing() {
     let last_lines = |arguments| {
         let transcript = dir.transcript(&[&format!("diff {arguments} --exit-code")]);
         let is_told = |line: &&str| {
-            !line.is_empty() && ![" ", "Shoot", "Zones", "A machine"].iter().any(|start| line.starts_with(start))
+            !line.is_empty() && ![" ", "Shoot", "Where no", "Times assume"].iter().any(|start| line.starts_with(start))
         };
         transcript.lines().filter(is_told).collect::<Vec<_>>().join("\n")
     };

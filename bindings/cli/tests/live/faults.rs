@@ -59,9 +59,9 @@ fn a_passing_fault_is_tried_again_and_a_lasting_one_is_no_empty_list() {
         (reply("429 Too Many Requests\r\nretry-after: 0", ""), "the server answers 429"),
         (reply("429 Too Many Requests\r\nretry-after: 86400", ""), "the server answers 429"),
         (reply("404 Not Found", ""), "the server does not have it"),
-        (reply("200 OK", "<html>Sign in</html>"), "not what an API server sends"),
-        (reply("200 OK", r#"{"kind": "Status", "metadata": {}}"#), "not what an API server sends"),
-        (reply("200 OK", r#"{"items": [], "metadata": {"continue": "again"}}"#), "not what an API server sends"),
+        (reply("200 OK", "<html>Sign in</html>"), "not from a Kubernetes API server"),
+        (reply("200 OK", r#"{"kind": "Status", "metadata": {}}"#), "not from a Kubernetes API server"),
+        (reply("200 OK", r#"{"items": [], "metadata": {"continue": "again"}}"#), "not from a Kubernetes API server"),
         (cut, "its reply broke off"),
     ] {
         let (run, _) = dump_freezes(&failing(100, LIST, fault));
@@ -113,7 +113,7 @@ fn a_cluster_that_cannot_be_read_gives_one_line_and_hides_no_other() {
         "must begin with https://",
         "its certificate is not trusted",
         "it does not accept the credentials",
-        "it lets this user read nothing",
+        "this user may not read anything",
         "cannot log in: the plugin failing ended with exit status: 3",
         "cannot log in: the plugin gave no credential",
         "the log-in plugin: no answer within 3s",

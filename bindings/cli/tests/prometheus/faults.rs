@@ -46,7 +46,7 @@ fn a_fault_that_lasts_is_one_line_after_a_few_tries() {
         (|| Reaction::Cut, 3, "its reply broke off"),
         // 121 points, 31, and three times 8.
         (timed_out, 5, "query timed out"),
-        (|| Reaction::Warn("store eu-1 is down"), 1, "store eu-1 is down; a part of the answer may be missing"),
+        (|| Reaction::Warn("store eu-1 is down"), 1, "store eu-1 is down; part of the answer may be missing"),
     ];
     for (fault, tries, cause) in faults {
         let proxy = Proxy::start(&shop.prometheus, move |_| fault());

@@ -79,7 +79,7 @@ fn a_replay_says_how_far_it_is_from_what_ran() {
     });
     assert_eq!((&replays[0]["distance"], &replays[1]["distance"]), (&distance, &Value::Null));
     let text = shop.dir.output(&replay);
-    let line = "db against what really ran: 1 replicas off on average, at most 0 more and 2 fewer; \
+    let line = "db against the actual replica counts: 1 replicas off on average, at most 0 more and 2 fewer; \
                 8 pod-hours against 10 in 2 hours";
     assert!(text.contains(line), "{text}");
 }
@@ -106,7 +106,7 @@ fn a_store_of_several_clusters_needs_a_label() {
     assert!(refusal.contains("clusters east and west") && refusal.contains("--prometheus-label"), "{refusal}");
     assert_eq!(json(&shop, &format!("{replay} --prometheus-label cluster=west"))["replays"][0]["mostReplicas"], 10);
     let text = shop.dir.transcript(&[&format!("{replay} --prometheus-label cluster=west")]);
-    assert!(text.contains("not compared with what really ran"), "{text}");
+    assert!(text.contains("not compared with its actual replica counts"), "{text}");
     let refusal = shop.refusal(&format!("{replay} --prometheus-label cluster=\"}}"));
     assert!(refusal.contains("it has no usage of these workloads"), "{refusal}");
 }

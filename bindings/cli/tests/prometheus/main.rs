@@ -151,6 +151,6 @@ fn the_printed_query_gives_each_workload_its_own_usage_once() {
     session.export(&[workload("Deployment", "mail", "relay")], "--print-query");
     assert_eq!(session.values(), expected([("east app mail", 0.1), ("west app mail", 0.8)]));
     let refusal = dir.transcript(&["recommend -f all.json --usage usage.json"]);
-    assert!(refusal.contains("the series are of the clusters east and west"), "{refusal}");
+    assert!(refusal.contains("the series come from the clusters east and west"), "{refusal}");
     advice("usage.json --series west");
 }

@@ -149,7 +149,7 @@ fn workloads_of_one_name_are_told_apart_by_their_pods_or_their_kind() {
 #[test]
 fn clusters_are_not_joined_though_they_come_in_different_files() {
     let of = |cluster| json!({"source": format!("{cluster}.json"), "labels": {"cluster": cluster, "workload": "web"}});
-    assert_snapshot!(found(&["web"], json!([of("east"), of("west")]))[0], @r#""east.json: the series are of the clusters east and west, and each has an autoscaler of its own""#);
+    assert_snapshot!(found(&["web"], json!([of("east"), of("west")]))[0], @r#""east.json: the series come from the clusters east and west, and each has an autoscaler of its own""#);
 }
 
 #[test]

@@ -103,7 +103,7 @@ pub(super) fn remarks(pool: &PoolImpact, name: Name) -> Vec<String> {
         let (time, waves, fewest) =
             (span(roll.duration), counted(roll.waves, "wave"), machines(roll.fewest_available, false));
         let verb = if pool.effect == PoolEffect::Unknown { "a roll would take" } else { "takes" };
-        format!("{verb} {time} in {waves}, with at least {fewest} available throughout")
+        format!("{verb} {time} in {waves}, with {fewest} available at the lowest point")
     }));
     let zones = |is_meant: fn(&ZoneImpact) -> bool| {
         let zones: Vec<_> =

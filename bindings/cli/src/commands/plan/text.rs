@@ -114,11 +114,11 @@ impl Printer<'_> {
             writeln!(self.out, "{}", styled(RED, format_args!("The plan is incomplete: the input has {faults}.")))?;
         }
         if bookkeeping > 0 && !is_verbose {
-            let folded = counted(bookkeeping, "write");
+            let folded = counted(bookkeeping, "minor write");
             writeln!(
                 self.out,
                 "{}",
-                styled(DIM, format_args!("-v also shows {folded} of only status, finalizers or timestamps."))
+                styled(DIM, format_args!("-v also shows {folded} (status, finalizers or timestamps)."))
             )?;
         }
         Ok(())

@@ -60,7 +60,7 @@ fn a_freeze_without_a_namespace_goes_where_the_flag_says() {
     let objects = [monthly, freeze("winter", "2027-01-01T00:00:00Z", "2027-03-01T00:00:00Z")];
     assert_eq!(windows(" --from 2027-01-15", &objects)[0]["outcome"], "scheduled");
     assert_eq!(windows(" --from 2027-01-15 -n ops", &objects)[0]["outcome"], "frozen");
-    assert!(transcript("calendar -f -", &objects).contains("names no namespace, so it is in default, apart from"));
+    assert!(transcript("calendar -f -", &objects).contains("has no namespace, so it is in default, not in"));
 }
 
 #[test]
