@@ -14,7 +14,7 @@ use crate::output;
 /// Print the objects that other commands would read from a cluster, to use in a bug report, in a test or offline
 #[derive(clap::Args)]
 #[command(after_help = "\
-The data of Secrets is left out. Other values that look like credentials are replaced, unless an answer depends on them; a
+The data of Secrets is left out. Other values that look like credentials are replaced, unless an answer depends on them; a \
 warning names those.
 
 Examples:

@@ -28,7 +28,7 @@ Examples:
   reckon calendar --fleet clusters/ --order staging,production --gap 7d
   reckon calendar --live -A
 
-Exit status: 0 done; 1 a schedule is invalid or never fires, a stage could upgrade before an earlier one, or a
+Exit status: 0 done; 1 a schedule is invalid or never fires, a stage could upgrade before an earlier one, or a \
 Shoot's maintenance is refused, has no version to update to or cannot be forecast; 2 bad input.")]
 pub(crate) struct Calendar {
     #[command(flatten)]

@@ -21,7 +21,8 @@ use report::Report;
 /// Run the admission rules on manifests, before they reach a cluster
 #[derive(clap::Args)]
 #[command(after_help = "\
-Each object is checked as a create, or as an update if --old or the live cluster has one of the same kind and name. Rules can also read the other objects that you give.
+Each object is checked as a create, or as an update if --old or the live cluster has one of the same \
+kind and name. Rules can also read the other objects that you give.
 
 Examples:
   reckon check -f manifests/
