@@ -37,6 +37,9 @@ pub(crate) enum Error {
     Live(#[from] reckon_live::Error),
     #[error("{0}")]
     Usage(String),
+    /// The input was read, and does not have `what` the command asks about.
+    #[error("{message}")]
+    NotFound { what: String, message: String },
     /// Reading names its file, through [`Error::at`].
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
@@ -47,4 +50,10 @@ impl Error {
     pub(crate) fn at(place: impl Display, cause: impl Display) -> Self {
         reckon_input::Error::at(place, cause).into()
     }
+}
+
+/// The core's message about a setting, with the flag in place of the request's field. Golden files hold the core's text.
+pub(crate) fn about_settings(message: &str) -> Option<String> {
+    let rest = message.strip_prefix("settings.").or_else(|| message.strip_prefix("settings: "))?;
+    Some(format!("--settings: {rest}"))
 }

@@ -8,8 +8,7 @@ use super::counted;
 
 pub(crate) type Name = fn(&str) -> String;
 
-pub(crate) const AT_MAXIMUM: &str =
-    "Zones are taken to be at their maximum. Give MachineDeployments or Nodes with -f for the present sizes.";
+pub(crate) const AT_MAXIMUM: &str = "Where no MachineDeployment or Node gives the size of a zone, its maximum is used. Add them with -f for exact counts.";
 
 /// `garden-shop/prod`.
 pub(crate) fn short_name(object: &Reference) -> String {
@@ -33,11 +32,11 @@ pub(crate) fn version_move(it: &VersionMove, name: Name) -> String {
     format!("{subject} {} -> {}{pool} ({reason})", name(&it.from), name(&it.to))
 }
 
-/// `no valid target from 2027-01-05 21:00 UTC`.
+/// `no version to update to from 2027-01-05 21:00 UTC`.
 pub(crate) fn problem_heading(problem: &MaintenanceProblem) -> String {
     let kind = match problem.kind {
         MaintenanceProblemKind::Refused => "maintenance is refused",
-        MaintenanceProblemKind::NoTarget => "no valid target",
+        MaintenanceProblemKind::NoTarget => "no version to update to",
         MaintenanceProblemKind::Invalid => "cannot be read",
         _ => "unknown",
     };

@@ -21,6 +21,25 @@ fn all_five_systems_give_one_plan() {
 }
 
 #[test]
+fn a_forced_drain_gives_each_reason_once() {
+    for flags in ["", " -v"] {
+        let plan = TestDir::with("upgrade").output(&format!("{PLAN} -f drain.yaml{flags}"));
+        assert_eq!(plan.matches("is still on node app-7f2c").count(), 2, "{plan}");
+        assert!(plan.contains("2 to delete") && !plan.contains("warning"), "{plan}");
+    }
+}
+
+#[test]
+fn a_missing_setting_is_blamed_on_the_settings_file() {
+    let table = "latency: {targetNamespace: a, latencyConfigs: [{configPath: [a], profileConfigValues: {Default: a}}]}";
+    let dir = TestDir::with("latency").piping(table);
+    for (command, label) in [("plan", "failed:"), ("why", "cause   ")] {
+        let text = dir.transcript(&[&format!("{command} -f . --settings -")]);
+        assert!(text.contains(&format!("{label} --settings: operatorKind: is required")), "{text}");
+    }
+}
+
+#[test]
 fn json_and_yaml_say_the_same() {
     let dir = TestDir::with("worker");
     let json: Value = serde_json::from_str(&dir.output(&format!("{PLAN} -f . -o json"))).unwrap();

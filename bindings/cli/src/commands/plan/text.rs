@@ -8,6 +8,7 @@ use reckon_core::report::{self, ObjectChange, SubjectReport};
 use reckon_input::quoting_advice;
 
 use super::fields;
+use crate::error::about_settings;
 use crate::input::Manifests;
 use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, counted, plain, styled, write_table};
 
@@ -82,7 +83,8 @@ impl Printer<'_> {
     fn failure(&self, failure: &Failure, subject: &Reference) -> String {
         let object = failure.object.as_ref().unwrap_or(subject);
         let place = self.manifests.line_of(object, failure.path.as_deref().unwrap_or_default()).map(|line| line + ": ");
-        let text = place.unwrap_or_default() + &failure.message + quoting_advice(&failure.message);
+        let text = about_settings(&failure.message)
+            .unwrap_or_else(|| place.unwrap_or_default() + &failure.message + quoting_advice(&failure.message));
         format!("{} {}", styled(RED.bold(), "failed:"), plain(&text))
     }
 
@@ -104,7 +106,7 @@ impl Printer<'_> {
         };
         writeln!(self.out, "{}", styled(BOLD, headline))?;
         if contradicted > 0 {
-            let coming = format!("More is coming for {}, as the warnings say.", counted(contradicted, "object"));
+            let coming = format!("Expect more changes for {}; see the warnings.", counted(contradicted, "object"));
             writeln!(self.out, "{}", styled(YELLOW, coming))?;
         }
         if faults > 0 {
@@ -112,8 +114,12 @@ impl Printer<'_> {
             writeln!(self.out, "{}", styled(RED, format_args!("The plan is incomplete: the input has {faults}.")))?;
         }
         if bookkeeping > 0 && !is_verbose {
-            let folded = counted(bookkeeping, "bookkeeping write");
-            writeln!(self.out, "{}", styled(DIM, format_args!("-v also shows {folded}.")))?;
+            let folded = counted(bookkeeping, "minor write");
+            writeln!(
+                self.out,
+                "{}",
+                styled(DIM, format_args!("-v also shows {folded} (status, finalizers or timestamps)."))
+            )?;
         }
         Ok(())
     }
