@@ -1,7 +1,10 @@
 //! How much one call takes on. Past a limit the answer is `LimitExceeded`, unless it says otherwise.
 
-/// Bytes in one request.
-pub const REQUEST_BYTES: usize = 1 << 30;
+/// Bytes in one request: a seed of about 65,000 Workers as compact JSON.
+pub const REQUEST_BYTES: usize = 256 << 20;
+
+/// Bytes in one file or pipe of the command, which refuses it, and in one answer from a server.
+pub const FILE_BYTES: usize = 1 << 30;
 
 /// Levels of objects and lists inside one another.
 pub const NESTING: usize = 100;
@@ -51,7 +54,7 @@ pub const CALENDAR_DAYS: usize = 3660;
 /// Windows in one calendar.
 pub const CALENDAR_WINDOWS: usize = 10_000;
 
-/// Steps to work out one calendar: passes of a controller, runs passed over and suspension windows looked at.
+/// Steps to work out one calendar: passes of a controller, runs that are skipped and suspension windows looked at.
 pub const CALENDAR_STEPS: usize = 10_000_000;
 
 /// Bytes of a hook Job's environment, or of a ClusterVersion's previews. No API server stores that many.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::slice;
 
@@ -48,6 +49,10 @@ pub(crate) trait Question {
 
     fn write(&self, out: &mut dyn Write, answer: &Self::Answer, manifests: &Manifests) -> io::Result<()>;
 
+    fn print_json(&self, answer: Self::Answer) -> Result<()> {
+        output::print_json(&answer)
+    }
+
     /// Whether its row in a fleet's table says all.
     fn is_calm(&self, _answer: &Self::Answer) -> bool {
         false
@@ -87,7 +92,12 @@ impl Clusters {
     pub(crate) fn answer(&self, question: &impl Question, format: Format) -> Result<FleetVerdict> {
         if !self.is_fleet() {
             let (answer, manifests, verdict) = self.ask_one(question)?;
-            format.print(&answer, |out| question.write(out, &answer, &manifests))?;
+            // The process is about to end, and freeing a large dump takes time.
+            let manifests = ManuallyDrop::new(manifests);
+            match format {
+                Format::Json => question.print_json(answer)?,
+                _ => format.print(&answer, |out| question.write(out, &answer, &manifests))?,
+            }
             return Ok(verdict);
         }
         let fleet = Fleet::of(self.ask_each(question, format == Format::Text)?)?;

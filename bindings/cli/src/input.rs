@@ -28,7 +28,7 @@ impl Files {
 
 #[derive(clap::Args)]
 pub(crate) struct Namespace {
-    /// The namespace of objects that name none, and the one to read from a cluster
+    /// The namespace of objects that have none, and the one to read from a cluster
     #[arg(short, long)]
     namespace: Option<String>,
 }
@@ -66,6 +66,11 @@ pub(crate) fn load(paths: &[PathBuf]) -> Result<Manifests> {
 /// As [`load`], for a flag that may be absent.
 pub(crate) fn load_if_given(paths: &[PathBuf]) -> Result<Manifests> {
     if paths.is_empty() { Ok(Manifests::default()) } else { load(paths) }
+}
+
+/// How git names a side that does not exist.
+pub(crate) fn is_nothing(path: &Path) -> bool {
+    path == Path::new("/dev/null")
 }
 
 /// As [`load`], where finding nothing is no error.

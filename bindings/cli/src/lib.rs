@@ -6,6 +6,7 @@ mod fleet;
 mod input;
 mod live;
 mod output;
+mod threads;
 
 use std::process::ExitCode;
 

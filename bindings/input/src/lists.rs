@@ -9,13 +9,13 @@ use crate::error::Error;
 
 /// What `kubectl get` prints, or an API server sends.
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct List<'a> {
+#[serde(rename_all = "camelCase", bound = "Item: Deserialize<'de>")]
+pub(crate) struct List<Item> {
     pub(crate) api_version: Option<String>,
     pub(crate) kind: Option<String>,
     /// The outer `None` if the key is absent. Go writes null for an empty list.
-    #[serde(default, borrow, deserialize_with = "present")]
-    pub(crate) items: Option<Option<Vec<&'a RawValue>>>,
+    #[serde(default, deserialize_with = "present")]
+    pub(crate) items: Option<Option<Vec<Item>>>,
     metadata: Option<Metadata>,
 }
 
@@ -32,7 +32,7 @@ fn present<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(deserializer: 
     T::deserialize(deserializer).map(Some)
 }
 
-impl<'a> List<'a> {
+impl<'a> List<&'a RawValue> {
     /// `None` for anything else, such as an object whose kind happens to end in `List`.
     pub(crate) fn of(json: &'a str) -> Option<Self> {
         let list: Self = serde_json::from_str(json).ok()?;
@@ -43,6 +43,13 @@ impl<'a> List<'a> {
             _ => list.items.is_some() && is_nameless && list.api_version.is_some(),
         };
         is_list.then_some(list)
+    }
+}
+
+impl<Item> List<Item> {
+    pub(crate) fn with_items<New>(self, change: impl FnOnce(Vec<Item>) -> Vec<New>) -> List<New> {
+        let Self { api_version, kind, items, metadata } = self;
+        List { api_version, kind, items: items.map(|items| items.map(change)), metadata }
     }
 
     /// Why it cannot be all that was printed. kubectl prints the kind last.
@@ -70,7 +77,7 @@ struct Listing {
 }
 
 impl Pages {
-    pub(crate) fn add(&mut self, list: &List<'_>, place: impl FnOnce() -> String) {
+    pub(crate) fn add<Item>(&mut self, list: &List<Item>, place: impl FnOnce() -> String) {
         let Some(Metadata { resource_version, r#continue, remaining_item_count, .. }) = &list.metadata else {
             return;
         };

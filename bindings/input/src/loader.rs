@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use rayon::prelude::*;
 use reckon_core::api::Identity;
 use reckon_core::kube::{Json, Reference};
 use reckon_core::plan::Inventory;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 use walkdir::WalkDir;
 
-use crate::documents::{self, Document};
+use crate::contents::{Contents, Found, Item};
+use crate::documents::{self, Document, Part, span_in};
 use crate::error::{Error, Result};
 use crate::known::{has_only_unread_kinds, is_unread_kind};
 use crate::lists::{List, Pages};
@@ -23,22 +23,26 @@ use crate::unrendered::{self, Kustomization};
 use crate::yaml::YamlReader;
 use crate::{Manifests, Source};
 
-/// As much of a value as tells a Kubernetes object from other things.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Header {
-    api_version: Option<String>,
-    kind: Option<String>,
-    #[serde(skip_serializing)]
-    metadata: Option<IgnoredAny>,
-    /// A Helm chart has this beside its `apiVersion`.
-    #[serde(skip_serializing)]
-    name: Option<IgnoredAny>,
+/// So many of a folder's files are in memory at a time.
+const FILES_AT_ONCE: usize = 64;
+
+/// A file, after all that can be done for it on any thread.
+struct Opened {
+    source: Source,
+    /// An error if it is a command's message.
+    parts: Result<Vec<Part<Contents>>>,
 }
 
-impl Header {
-    fn is_something_else(&self) -> bool {
-        self.kind.is_none() && self.metadata.is_none() && (self.api_version.is_none() || self.name.is_some())
+impl Opened {
+    fn read(path: &Path, yaml: &YamlReader) -> Result<Self> {
+        let source = Source::read(path)?;
+        let whole = source.text.trim_ascii();
+        let parts = match Contents::of_list(whole) {
+            Some(list) => Ok(vec![Part::Read(Document::json(span_in(&source.text, whole), Ok(list)))]),
+            None => unrendered::command_error(&source)
+                .map_or_else(|| Ok(documents::split(&source, yaml, Contents::of)), Err),
+        };
+        Ok(Self { source, parts })
     }
 }
 
@@ -72,7 +76,7 @@ impl<'a> Loader<'a> {
             if path.is_dir() {
                 loader.folder(path);
             } else {
-                loader.file(&Source::read(path)?, true);
+                loader.file(Opened::read(path, &loader.yaml)?, true);
             }
         }
         let Self { found, mut faults, warnings, pages, repeats, has_inventory, .. } = loader;
@@ -95,116 +99,101 @@ impl<'a> Loader<'a> {
     fn folder(&mut self, root: &Path) {
         let is_visible =
             |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
-            let source = match entry {
-                Ok(entry) if !entry.file_type().is_file() => continue,
-                Ok(entry) if !has_extension(entry.path(), &["yaml", "yml", "json"]) => continue,
-                Ok(entry) => Source::read(entry.path()),
-                Err(error) => Err(Error::at(root.display(), error)),
+        let is_manifest = |entry: &walkdir::DirEntry| {
+            entry.file_type().is_file() && has_extension(entry.path(), &["yaml", "yml", "json"])
+        };
+        let entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible);
+        let entries: Vec<_> = entries.filter(|entry| entry.as_ref().map_or(true, is_manifest)).collect();
+        for entries in entries.chunks(FILES_AT_ONCE) {
+            let open = |entry: &Result<walkdir::DirEntry, walkdir::Error>| {
+                Opened::read(entry.as_ref().map_err(|error| Error::at(root.display(), error))?.path(), &self.yaml)
             };
-            match source {
-                Ok(source) => self.file(&source, false),
-                Err(error) => self.faults.push(error),
+            for opened in entries.par_iter().map(open).collect::<Vec<_>>() {
+                match opened {
+                    Ok(opened) => self.file(opened, false),
+                    Err(error) => self.faults.push(error),
+                }
             }
         }
     }
 
-    fn file(&mut self, source: &Source, is_named: bool) {
+    fn file(&mut self, Opened { ref source, parts }: Opened, is_named: bool) {
         if source.text.trim().is_empty() {
             let cause = "is empty, as after a command that failed; if that is meant, put a comment in it";
             return self.remark(Error::at(&source.name, cause), is_named || !unrendered::is_chart_values(source));
         }
-        if let Some(error) = unrendered::command_error(source) {
-            return self.faults.push(error);
-        }
-        let documents = documents::split(source, &mut self.yaml);
-        if let Some(template) = unrendered::template(source, documents.iter().any(|document| document.json.is_err())) {
+        let documents = match parts {
+            Ok(parts) => documents::finish(parts, source, &mut self.yaml, Contents::of),
+            Err(error) => return self.faults.push(error),
+        };
+        if let Some(template) = unrendered::template(source, documents.iter().any(|document| document.value.is_err())) {
             return self.remark(template, !has_only_unread_kinds(&source.text));
         }
         let mut file = File { source, locator: Locator::new(source), is_named, holds_something_else: false };
         if documents.is_empty() {
-            self.warnings.push(Error::at(&source.name, "holds no object"));
+            self.warnings.push(Error::at(&source.name, "has no object"));
         }
-        for Document { span, json, overridden } in documents {
+        for Document { span, is_yaml, value, overridden } in documents {
             self.warnings.extend(overridden);
-            match json {
-                Ok(json) => self.value(&json, &file.locator.document(span, &json), None, &mut file),
+            match value {
+                Ok(contents) => self.contents(contents, &file.locator.document(span, is_yaml), false, &mut file),
                 Err(error) => self.remark(error, !has_only_unread_kinds(&source.text[span])),
             }
         }
         if file.holds_something_else {
             self.warnings
-                .push(Error::at(&source.name, "holds other things than Kubernetes objects, which are passed over"));
+                .push(Error::at(&source.name, "has documents that are not Kubernetes objects; they are ignored"));
         }
     }
 
-    /// `list` is set for an element of a list. Lists are opened two deep, which is enough for `jq --slurp`.
-    fn value(&mut self, json: &str, origin: &Origin, list: Option<(&Header, usize)>, file: &mut File<'_>) {
-        let depth = list.map_or(0, |(_, depth)| depth);
-        let (items, field, implied) = if depth == 2 {
-            return self.object(json, origin, list, file);
-        } else if json.starts_with('[') {
-            if unrendered::is_json_patch(json) {
+    fn contents(&mut self, contents: Contents, origin: &Origin, is_item: bool, file: &mut File<'_>) {
+        let (items, field) = match contents {
+            Contents::Object(found) => return self.object(*found, origin, is_item, file),
+            Contents::Unreadable(error) => return self.faults.push(Error::at(origin.place("", ""), error)),
+            Contents::JsonPatch => {
                 let cause = "is a patch, which reckon does not apply; render it with: kubectl kustomize";
                 return self.remark(Error::at(origin.place("", ""), cause), file.is_named);
             }
-            (serde_json::from_str(json).unwrap_or_default(), "", Header::default())
-        } else if let Some(list) = List::of(json) {
-            let (implied, items) = self.open(list, origin);
-            (items, ".items", implied)
-        } else {
-            return self.object(json, origin, list, file);
+            Contents::Array(items) => (items, ""),
+            Contents::List(list) => (self.open(*list, origin), ".items"),
         };
         // What a List holds is meant as an object, wherever the file was found.
         let was_named = file.is_named;
         file.is_named |= !field.is_empty();
-        for (index, item) in items.into_iter().map(RawValue::get).enumerate() {
-            let origin = file.locator.element(origin, field, index, item);
-            self.value(item, &origin, Some((&implied, depth + 1)), file);
+        for (index, Item { offset, contents }) in items.into_iter().enumerate() {
+            let origin = file.locator.element(origin, field, index, offset);
+            self.contents(contents, &origin, true, file);
         }
         file.is_named = was_named;
     }
 
-    /// Gives what the items lack, since an API server leaves the kind out in a list of one kind.
-    fn open<'j>(&mut self, list: List<'j>, origin: &Origin) -> (Header, Vec<&'j RawValue>) {
+    fn open(&mut self, list: List<Item>, origin: &Origin) -> Vec<Item> {
         let place = || origin.place("", "");
         if let Some(cause) = list.cut() {
             self.faults.push(Error::at(place(), cause));
-            return Default::default();
+            return Vec::new();
         }
         if matches!(list.items, Some(None)) {
             self.warnings.push(Error::at(place(), "is a List with nothing after its key items"));
         }
         self.pages.add(&list, place);
-        let kind = list.kind.as_ref().and_then(|kind| kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
-        let api_version = list.api_version.filter(|_| kind.is_some());
-        (
-            Header { api_version, kind: kind.map(Into::into), ..Header::default() },
-            list.items.flatten().unwrap_or_default(),
-        )
+        list.items.flatten().unwrap_or_default()
     }
 
-    fn object(&mut self, text: &str, origin: &Origin, list: Option<(&Header, usize)>, file: &mut File<'_>) {
+    fn object(&mut self, found: Found, origin: &Origin, is_item: bool, file: &mut File<'_>) {
+        let Found { written, header, identified, is_template } = found;
+        let text = written.as_written();
         let placed =
             |error: reckon_core::Error| Error::at(origin.place(text, &error.path().unwrap_or_default()), error);
-        let json = match text.parse::<Json>() {
-            Ok(json) => json,
-            Err(error) => return self.faults.push(placed(error)),
-        };
-        let header = json.decode::<Header>().unwrap_or_default();
         if let Some(kustomization) = Kustomization::of(file.source, header.api_version.as_deref(), text) {
             let remark = Error::at(origin.place("", ""), kustomization.explained());
             return self.remark(remark, kustomization.matters(self.inputs));
         }
-        let identified = match list.filter(|(implied, _)| implied.kind.is_some() && header.kind.is_none()) {
-            Some((implied, _)) => Json::from_value(implied).map(|implied| json.patched(&implied)),
-            None => Ok(json),
-        };
         // Bare text is what a failed command or a proxy leaves.
-        let is_json = has_extension(Path::new(&file.source.name), &["json"]);
-        let may_be_other = !file.is_named && (list.is_some() || text.starts_with('{') || is_json);
-        match identified.and_then(|json| Ok((Identity::of(&json)?, json))) {
-            Ok((identity, _)) if identity.is_known && is_template(&identity, text) => {
+        let is_json = || has_extension(Path::new(&file.source.name), &["json"]);
+        let may_be_other = !file.is_named && (is_item || text.starts_with('{') || is_json());
+        match identified {
+            Ok(_) if is_template => {
                 let cause = "is a Helm template; render it first, with: helm template CHART";
                 self.faults.push(Error::at(origin.place("", ""), cause));
             }
@@ -245,11 +234,4 @@ impl<'a> Loader<'a> {
 /// Also where it is not text, so that the header cannot be read.
 fn has_kind(json: &str) -> bool {
     serde_json::from_str::<HashMap<String, IgnoredAny>>(json).is_ok_and(|fields| fields.contains_key("kind"))
-}
-
-/// These two kinds may hold any text, and so may an object that a server has stored.
-fn is_template(identity: &Identity, json: &str) -> bool {
-    unrendered::has_chart_values(json)
-        && !matches!(identity.reference.kind.as_str(), "ConfigMap" | "Secret")
-        && !json.contains("\"resourceVersion\"")
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::Source;
-use super::documents::span_in;
 use super::lines::Outline;
 
 /// It does not keep the file, which may be large: an object that was JSON is its own text.
@@ -48,38 +47,35 @@ impl Origin {
 pub(crate) struct Locator<'a> {
     text: &'a str,
     file: Rc<str>,
+    /// Where the last document starts.
+    document: usize,
     offset: usize,
     line: usize,
 }
 
 impl<'a> Locator<'a> {
     pub(crate) fn new(source: &'a Source) -> Self {
-        Self { text: &source.text, file: source.name.as_str().into(), offset: 0, line: 1 }
+        Self { text: &source.text, file: source.name.as_str().into(), document: 0, offset: 0, line: 1 }
     }
 
-    /// Of the document at `span`, which is `json` or was made into it.
-    pub(crate) fn document(&mut self, span: Range<usize>, json: &str) -> Origin {
+    pub(crate) fn document(&mut self, span: Range<usize>, is_yaml: bool) -> Origin {
         let yaml = || Yaml { text: self.text[span.clone()].into(), outline: OnceCell::new() };
-        let yaml = (!self.holds(json)).then(|| Box::new((Rc::new(yaml()), String::new())));
-        Origin { yaml, ..self.at(span.start) }
+        self.document = span.start;
+        Origin { yaml: is_yaml.then(|| Box::new((Rc::new(yaml()), String::new()))), ..self.at(span.start) }
     }
 
-    /// Of an element of the list at `field`.
-    pub(crate) fn element(&mut self, list: &Origin, field: &str, index: usize, json: &str) -> Origin {
+    /// Of an element of the list at `field`. `offset` is its start in the JSON of the last document.
+    pub(crate) fn element(&mut self, list: &Origin, field: &str, index: usize, offset: usize) -> Origin {
         match list.yaml.as_deref() {
-            None => self.at(span_in(self.text, json).start),
+            None => self.at(self.document + offset),
             Some((yaml, path)) => {
                 Origin { yaml: Some(Box::new((yaml.clone(), format!("{path}{field}[{index}]")))), ..list.clone() }
             }
         }
     }
 
-    fn holds(&self, part: &str) -> bool {
-        self.text.as_bytes().as_ptr_range().contains(&part.as_ptr())
-    }
-
     fn at(&mut self, offset: usize) -> Origin {
-        self.line += self.text[self.offset..offset].bytes().filter(|&byte| byte == b'\n').count();
+        self.line += memchr::memchr_iter(b'\n', &self.text.as_bytes()[self.offset..offset]).count();
         self.offset = offset;
         Origin { file: self.file.clone(), first_line: self.line, yaml: None, outline: OnceCell::new() }
     }

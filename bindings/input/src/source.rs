@@ -6,7 +6,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use reckon_core::kube::Json;
-use reckon_core::limits::REQUEST_BYTES;
+use reckon_core::limits::FILE_BYTES;
 
 use super::documents::{self, Document};
 use crate::error::{Error, Result};
@@ -54,13 +54,14 @@ impl Source {
     }
 
     pub(crate) fn sole_document_by(&self, mut yaml: YamlReader) -> Result<Json> {
-        let mut documents = documents::split(self, &mut yaml).into_iter();
-        let Some(Document { json, overridden, .. }) = documents.next() else {
+        let read = str::parse::<Json>;
+        let mut documents = documents::finish(documents::split(self, &yaml, read), self, &mut yaml, read).into_iter();
+        let Some(Document { value, overridden, .. }) = documents.next() else {
             return Ok(Json::from_value(&())?);
         };
-        match (json?, overridden.into_iter().next(), documents.next()) {
+        match (value?, overridden.into_iter().next(), documents.next()) {
             (_, Some(overridden), _) => Err(overridden),
-            (json, None, None) => json.parse().map_err(|error| Error::at(&self.name, error)),
+            (json, None, None) => json.map_err(|error| Error::at(&self.name, error)),
             (_, None, Some(_)) => Err(Error::at(&self.name, "must hold one document, but holds more")),
         }
     }
@@ -85,13 +86,13 @@ pub(crate) fn has_extension(path: &Path, wanted: &[&str]) -> bool {
 }
 
 fn read_all(reader: impl Read, expected: usize) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::other(format!("has more than the limit of {REQUEST_BYTES} bytes"));
-    if expected > REQUEST_BYTES {
+    let too_large = || io::Error::other(format!("has more than the limit of {FILE_BYTES} bytes"));
+    if expected > FILE_BYTES {
         return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(expected);
-    match reader.take(REQUEST_BYTES as u64 + 1).read_to_end(&mut bytes)? {
-        0..=REQUEST_BYTES => Ok(bytes),
+    match reader.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes)? {
+        0..=FILE_BYTES => Ok(bytes),
         _ => Err(too_large()),
     }
 }

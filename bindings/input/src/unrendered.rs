@@ -22,7 +22,7 @@ pub(crate) fn command_error(file: &Source) -> Option<Error> {
     let starts = || ERROR_STARTS.iter().chain(ERROR_KEYS.iter().filter(|_| may_be_output));
     let is_error = |line: &str| starts().any(|start| line.starts_with(start));
     let line = file.text.lines().position(is_error)? + 1;
-    let cause = "holds a message of the command that wrote the file, in place of objects; run that command again";
+    let cause = "has a command's error message instead of objects; run that command again";
     Some(Error::at(format_args!("{}:{line}", file.name), cause))
 }
 

@@ -11,7 +11,7 @@ use http_body_util::{BodyExt, Limited};
 use kube::client::Body;
 use kube::{Client, Config};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use reckon_core::limits::REQUEST_BYTES;
+use reckon_core::limits::FILE_BYTES;
 use tokio::runtime::{Builder, Runtime};
 
 use crate::error::{Error, Result};
@@ -98,7 +98,7 @@ impl Server {
 
     async fn exchange(&self, request: Request<Body>) -> Result<Reply> {
         let (head, body) = self.client.send(request).await?.into_parts();
-        let body = Limited::new(body, REQUEST_BYTES).collect().await;
+        let body = Limited::new(body, FILE_BYTES).collect().await;
         let body = body.map_err(|error| Error::new(format_args!("its reply broke off ({error})")))?;
         let seconds = head.headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.trim().parse().ok());
         Ok(Reply { status: head.status, body: body.to_bytes().into(), retry_after: seconds.map(Duration::from_secs) })

@@ -37,11 +37,10 @@ pub fn call(op: &str, request: &[u8]) -> String {
 }
 
 fn try_call(op: &str, request: &[u8]) -> Result<String> {
-    let operation = table::find(op)?;
     if request.len() > limits::REQUEST_BYTES {
         return Err(Error::over_limit(limits::REQUEST_BYTES, "bytes"));
     }
-    (operation.run)(json::check(request)?)
+    (table::find(op)?.run)(json::check(request)?)
 }
 
 /// The response that stands for an error, for adapters that meet one before they can call.

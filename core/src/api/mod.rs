@@ -15,7 +15,9 @@ mod triggers;
 mod whole_plan;
 
 pub use call::{call, error_response};
-pub use explain::{ExplainRequest, ExplainSummary, ExplainVerdict, Explanations, KindCount, explain};
+pub use explain::{
+    ExplainRequest, ExplainSummary, ExplainVerdict, Explanations, KindCount, explain, explain_in_parallel,
+};
 pub use fleet::{
     ClusterAnswer, ClusterSummary, DetectFleetRequest, FleetRequest, FleetSigns, FleetSummary, FleetVerdict, InputFile,
     detect_fleet, summarize_fleet,
@@ -31,8 +33,9 @@ pub use reports::{ChangesRequest, GoldenRequest, PlanReport, changes, golden};
 pub use settings::Settings;
 pub use table::{Operation, Schemas, operations, schemas};
 pub use triggers::{Triggered, Triggers, TriggersRequest, WatchesRequest, trigger_reads, triggers, watches};
-pub use whole_plan::{PlanRequest, plan, plan_with_progress};
+pub use whole_plan::{PlanRequest, plan, plan_in_parallel, plan_with_progress};
 
+pub use crate::engine::Threads;
 pub use crate::plan::{Step, WholePlan};
 
 /// The release of reckon.

@@ -73,7 +73,7 @@ impl Settings {
 }
 
 /// An [`Area`] without its type.
-pub(super) trait AnyArea {
+pub(super) trait AnyArea: Sync {
     fn read_settings(&mut self, given: &Json) -> Result<()>;
     fn controllers(&self) -> Vec<Box<dyn AnyController + '_>>;
     fn defaults(&self) -> &'static [FieldDefault];

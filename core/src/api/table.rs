@@ -88,7 +88,7 @@ table! {
     "latency.reconcile" => latency::reconcile, "One pass over an operator's latency profile conditions";
 
     "upgrade.nextRuns" => upgrade::next_runs, "The next runs of a cron schedule with ISO weeks and a time zone";
-    "upgrade.calendar" => upgrade::calendar, "The upgrade windows of a span of time, and the traps in their schedules";
+    "upgrade.calendar" => upgrade::calendar, "The upgrade windows of a span of time, and the problems in their schedules";
     "upgrade.checkOrder" => upgrade::check_order, "The upgrades of a fleet that could take a version before an earlier stage has run it";
     "upgrade.reconcileConfig" => upgrade::reconcile_config, "One pass over an UpgradeConfig: the job of a run that is due";
     "upgrade.reconcileJob" => upgrade::reconcile_job, "One pass over an UpgradeJob: the next steps of an upgrade";

@@ -7,9 +7,9 @@ use serde_with::skip_serializing_none;
 use super::Settings;
 use crate::Result;
 use crate::bootstrap::deployment::in_user_cluster;
-use crate::engine::{GivenNamespace, Object, Simulation, Store};
+use crate::engine::{GivenNamespace, Object, OneThread, Simulation, Store, Threads};
 use crate::kube::{Json, Time};
-use crate::plan::{Inventory, WholePlan};
+use crate::plan::{Inventory, Step, WholePlan};
 
 /// A world to run all controllers in.
 #[skip_serializing_none]
@@ -57,17 +57,55 @@ pub fn plan(request: &PlanRequest) -> Result<WholePlan> {
 
 /// As [`plan`]. After each target, `progress` hears how many are done and how many are known.
 pub fn plan_with_progress(request: &PlanRequest, progress: impl FnMut(usize, usize)) -> Result<WholePlan> {
-    let objects = as_served(&request.objects, request.now, &request.settings, request.namespace.as_deref())?;
-    let (inventories, world) = (inventories(&objects)?, Store::of(objects)?);
-    // Of several, one may have read as a neighbour what another asks about.
-    let unplanned = inventories.iter().flat_map(|it| &it.unplanned);
-    let unplanned = unplanned.filter(|it| it.lacks.is_some() || inventories.len() == 1).cloned().collect();
-    let present = request.settings.areas().into_iter().filter(|area| area.is_present(&world));
-    let controllers = present.flat_map(|area| area.controllers()).collect();
-    let mut simulation = Simulation::new(world, controllers).leaving_out(unplanned);
-    simulation.run_at(request.now, progress);
-    let (reconciled, steps) = (simulation.reconciled() as u32, simulation.into_steps());
-    Ok(WholePlan::new(steps, reconciled, inventories.iter().flat_map(Inventory::gaps).collect()))
+    let (planner, world) = Planner::of(request, &OneThread)?;
+    Ok(planner.run(planner.simulation(world), progress))
+}
+
+/// As [`plan_with_progress`], on several threads where the targets are independent, as the Workers of a seed are.
+pub fn plan_in_parallel(
+    request: &PlanRequest,
+    threads: &dyn Threads,
+    mut progress: impl FnMut(usize, usize) + Send,
+) -> Result<WholePlan> {
+    let (planner, world) = Planner::of(request, threads)?;
+    let simulation = planner.simulation(world);
+    Ok(match simulation.share_out(threads, request.now, |world| planner.simulation(world), &mut progress) {
+        Some((steps, reconciled)) => planner.plan(steps, reconciled),
+        None => planner.run(simulation, progress),
+    })
+}
+
+/// All of a request but its world.
+struct Planner<'a> {
+    request: &'a PlanRequest,
+    inventories: Vec<Inventory>,
+}
+
+impl<'a> Planner<'a> {
+    fn of(request: &'a PlanRequest, threads: &dyn Threads) -> Result<(Self, Store)> {
+        let PlanRequest { objects, now, settings, namespace } = request;
+        let objects = as_served(objects, *now, settings, namespace.as_deref(), threads)?;
+        Ok((Self { request, inventories: inventories(&objects)? }, Store::of(objects)?))
+    }
+
+    fn simulation(&self, world: Store) -> Simulation<'a> {
+        // Of several, one may have read as a neighbour what another asks about.
+        let unplanned = self.inventories.iter().flat_map(|it| &it.unplanned);
+        let unplanned = unplanned.filter(|it| it.lacks.is_some() || self.inventories.len() == 1).cloned().collect();
+        let present = self.request.settings.areas().into_iter().filter(|area| area.is_present(&world));
+        let controllers = present.flat_map(|area| area.controllers()).collect();
+        Simulation::new(world, controllers).leaving_out(unplanned)
+    }
+
+    fn run(&self, mut simulation: Simulation<'_>, progress: impl FnMut(usize, usize)) -> WholePlan {
+        simulation.run_at(self.request.now, progress);
+        let reconciled = simulation.reconciled();
+        self.plan(simulation.into_steps(), reconciled)
+    }
+
+    fn plan(&self, steps: Vec<Step>, reconciled: usize) -> WholePlan {
+        WholePlan::new(steps, reconciled as u32, self.inventories.iter().flat_map(Inventory::gaps).collect())
+    }
 }
 
 /// The records of how the objects were read, if they have any.
@@ -82,6 +120,7 @@ pub(super) fn as_served(
     now: Time,
     settings: &Settings,
     namespace: Option<&str>,
+    threads: &dyn Threads,
 ) -> Result<Vec<Object>> {
     let (areas, given) = (settings.areas(), GivenNamespace::new(namespace));
     let objects = Object::all(objects)?;
@@ -89,5 +128,6 @@ pub(super) fn as_served(
     let objects = areas.iter().fold(objects, |objects, area| area.with_namespaces(objects, given));
     let defaults: Vec<_> = areas.into_iter().flat_map(|area| area.defaults()).collect();
     let serve = |object| defaults.iter().copied().fold(in_user_cluster(object), Object::defaulted).served(now);
-    Ok(objects.into_iter().map(serve).collect())
+    let served = threads.map(&threads.divide(&objects), |part| part.iter().cloned().map(serve).collect::<Vec<_>>());
+    Ok(served.into_iter().flatten().collect())
 }

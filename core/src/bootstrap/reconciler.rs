@@ -30,7 +30,7 @@ pub(super) fn pass(draft: &mut Draft<'_>, name: &str, settings: &Settings, held:
     let mut cluster = draft.get::<Cluster>("", name)?.ok_or(Stop::Done)?;
     if let Some(cause) = cluster.why_unhandled(settings) {
         if cluster.pending_request().is_some() {
-            draft.warn(format_args!("the request for a first MachineDeployment is passed over: {cause}"));
+            draft.warn(format_args!("the request for a first MachineDeployment is ignored: {cause}"));
         }
         return Ok(());
     }

@@ -55,6 +55,12 @@ impl Address {
         Self(self.0.get(..self.0.len().saturating_sub(last)).unwrap_or_default().into())
     }
 
+    /// The third part, if there is one.
+    pub(super) fn namespace(&self) -> Option<String> {
+        let part = self.0.split_inclusive(|byte| *byte == 0).nth(2)?.split_last()?.1;
+        String::from_utf8(part.iter().map(|byte| byte.wrapping_sub(1)).collect()).ok()
+    }
+
     /// The first address past all that lies under this one.
     pub(super) fn end(&self) -> Self {
         let mut end = self.clone();
@@ -80,6 +86,8 @@ mod tests {
         let pairs: Vec<_> = words.iter().flat_map(|first| words.map(|second| [*first, second])).collect();
         for a in &pairs {
             assert_eq!(Address::new(a).parent(), Address::new(&a[..1]));
+            assert_eq!(Address::new(a).namespace(), None);
+            assert_eq!(Address::new(a).join(a[0]).join(a[1]).namespace().as_deref(), Some(a[0]));
             for b in &pairs {
                 assert_eq!(Address::new(a).cmp(&Address::new(b)), a.cmp(b), "{a:?} {b:?}");
                 assert_eq!(Address::new(&a[..1]).span().contains(&Address::new(b)), a[0] == b[0], "{a:?} {b:?}");

@@ -10,7 +10,7 @@ use crate::kube::{Kind, Reference};
 use crate::plan::{Plan, Query, Target};
 
 /// One of the systems. It is implemented by the area's settings.
-pub(crate) trait Area: Default + DeserializeOwned + 'static {
+pub(crate) trait Area: Default + DeserializeOwned + Sync + 'static {
     /// In the order in which the whole plan runs them.
     const CONTROLLERS: &'static [Controller<Self>];
 

@@ -52,11 +52,12 @@ impl Journal {
     pub(super) fn into_actions(self, timestamp_fields: &[&str]) -> Vec<Action> {
         let close = |entry| match entry {
             Entry::Whole(action) => Some(action),
-            Entry::Edit { action, before, after } => Some(Action {
-                patch: Some(patch::diff(before.raw(), after.raw(), Raw::NULL)?),
-                bookkeeping: patch::same_apart_from(before.raw(), after.raw(), timestamp_fields),
-                ..action
-            }),
+            Entry::Edit { action, before, after } => {
+                let change = patch::diff(before.raw(), after.raw(), Raw::NULL)?;
+                let bookkeeping = !patch::sets_other_than(change.raw(), timestamp_fields)
+                    && patch::same_apart_from(before.raw(), after.raw(), timestamp_fields);
+                Some(Action { patch: Some(change), bookkeeping, ..action })
+            }
         };
         self.0.into_iter().filter_map(close).collect()
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::shares::Share;
 use super::trace::Read;
 use super::{AnyController, Draft, Store};
 use crate::kube::{Reference, Time};
@@ -14,10 +15,15 @@ pub(crate) struct Simulation<'a> {
     world: Store,
     controllers: Vec<Box<dyn AnyController + 'a>>,
     histories: BTreeMap<(&'static str, Arc<Reference>), History>,
-    steps: Vec<Step>,
+    steps: Vec<(Turn, Step)>,
+    /// Where its targets are.
+    share: Share,
     /// The objects that no controller is run on, each with what it lacks until a step has said so.
     left_out: BTreeMap<Reference, Option<String>>,
 }
+
+/// When a pass ran: how many times some controller had gone through its targets, and which of its kinds it was at.
+pub(super) type Turn = (usize, Option<usize>);
 
 /// Hears what each pass has read.
 type Listener<'a> = &'a mut dyn FnMut(&Reference, &[Read]);
@@ -38,11 +44,25 @@ struct History {
 
 impl<'a> Simulation<'a> {
     pub(crate) fn new(world: Store, controllers: Vec<Box<dyn AnyController + 'a>>) -> Self {
-        Self { world, controllers, histories: BTreeMap::new(), steps: Vec::new(), left_out: BTreeMap::new() }
+        let (histories, steps, share, left_out) = Default::default();
+        Self { world, controllers, histories, steps, share, left_out }
     }
 
     pub(crate) fn leaving_out(self, unplanned: Vec<Unplanned>) -> Self {
         Self { left_out: unplanned.into_iter().map(|it| (it.object, it.lacks)).collect(), ..self }
+    }
+
+    pub(super) fn within(self, share: Share) -> Self {
+        Self { share, ..self }
+    }
+
+    pub(super) fn world(&self) -> &Store {
+        &self.world
+    }
+
+    /// Of all controllers, as the world is now.
+    pub(super) fn targets(&self) -> Vec<Arc<Reference>> {
+        self.controllers.iter().flat_map(|controller| controller.targets(&self.world)).collect()
     }
 
     /// Sets the clock, and runs until only bookkeeping changes. Call it again with a later time to go on from there.
@@ -56,23 +76,25 @@ impl<'a> Simulation<'a> {
         self.run(now, |_, _| (), &mut |target, reads| reads.iter().for_each(|read| hear(target, read.query())));
     }
 
-    fn run(&mut self, now: Time, mut progress: impl FnMut(usize, usize), hear: Listener<'_>) {
-        let Self { world, controllers, histories, steps, left_out } = self;
+    pub(super) fn run(&mut self, now: Time, mut progress: impl FnMut(usize, usize), hear: Listener<'_>) {
+        let Self { world, controllers, histories, steps, share, left_out } = self;
         for history in histories.values_mut() {
             history.passes = usize::from(history.requeue_at.is_none_or(|time| time > now));
         }
-        let (mut done, mut known) = (0, 0);
+        let (mut done, mut known, mut sweeps) = (0, 0, 0);
         loop {
             let revision = world.revision();
             for controller in controllers.iter().map(Box::as_ref) {
-                let targets = controller.targets(world);
-                known += targets.len();
+                let (kinds, mut targets) = (controller.kinds(), controller.targets(world));
+                targets.retain(|target| share.has(&target.namespace));
+                (known, sweeps) = (known + targets.len(), sweeps + 1);
                 for target in targets {
+                    let turn = (sweeps, kinds.iter().position(|kind| target.is(*kind)));
                     if let Some(lacks) = left_out.get_mut(&*target) {
-                        steps.extend(lacks.take().map(|lacks| unreadable(controller, &target, &lacks)));
+                        steps.extend(lacks.take().map(|lacks| (turn, unreadable(controller, &target, &lacks))));
                     } else {
                         let history = histories.entry((controller.op(), target.clone())).or_default();
-                        Run { controller, target: &target, history, now }.settle(world, steps, hear);
+                        Run { controller, target: &target, history, now, turn }.settle(world, steps, hear);
                     }
                     done += 1;
                     progress(done, known);
@@ -91,6 +113,10 @@ impl<'a> Simulation<'a> {
 
     /// The passes that had something new to say, in order.
     pub(crate) fn into_steps(self) -> Vec<Step> {
+        self.steps.into_iter().map(|(_, step)| step).collect()
+    }
+
+    pub(super) fn into_turns(self) -> Vec<(Turn, Step)> {
         self.steps
     }
 }
@@ -110,10 +136,11 @@ struct Run<'a> {
     target: &'a Reference,
     history: &'a mut History,
     now: Time,
+    turn: Turn,
 }
 
 impl Run<'_> {
-    fn settle(mut self, world: &mut Store, steps: &mut Vec<Step>, hear: Listener<'_>) {
+    fn settle(mut self, world: &mut Store, steps: &mut Vec<(Turn, Step)>, hear: Listener<'_>) {
         while self.history.is_due(world) {
             self.history.passes += 1;
             let mut plan = self.pass(world).unwrap_or_else(|error| failed(&error));
@@ -123,11 +150,17 @@ impl Run<'_> {
                 texts.retain(|text| self.history.said.insert(text.clone()));
             }
             let last = self.history.last_step.and_then(|index| steps.get(index));
-            if is_news(&mut plan, last.map(|step| &step.plan)) || !plan.notes.is_empty() || !plan.warnings.is_empty() {
+            if is_news(&mut plan, last.map(|(_, step)| &step.plan))
+                || !plan.notes.is_empty()
+                || !plan.warnings.is_empty()
+            {
                 self.history.last_step = Some(steps.len());
                 // A large plan keeps thousands of these, and a copy has no spare room.
                 let (plan, object) = (plan.clone(), self.target.clone());
-                steps.push(Step { op: self.controller.op().into(), target: self.target.into(), object, plan });
+                steps.push((
+                    self.turn,
+                    Step { op: self.controller.op().into(), target: self.target.into(), object, plan },
+                ));
             }
         }
     }

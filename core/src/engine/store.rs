@@ -32,6 +32,7 @@ pub(crate) struct Store {
     decoded: DecodeCache,
 }
 
+#[derive(Clone)]
 struct Slot {
     /// An object that is removed leaves its slot behind.
     object: Option<Object>,
@@ -61,6 +62,12 @@ impl Store {
         let mut store = Self::default();
         store.slots.extend(objects.map(|object| (Address::of(&object), Slot { object: Some(object), revision: 0 })));
         store
+    }
+
+    /// Makes stores with the same objects, on any thread. They do not know of the writes so far.
+    pub(crate) fn copier(&self) -> impl Fn() -> Self + Sync {
+        let (slots, revision) = (&self.slots, self.revision);
+        move || Self { slots: slots.clone(), revision, ..Self::default() }
     }
 
     pub(super) fn into_objects(self) -> impl Iterator<Item = Object> {
@@ -190,6 +197,11 @@ impl Store {
         self.revision
     }
 
+    /// The kinds that have been written to, and those namespaces of them.
+    pub(super) fn written(&self) -> impl Iterator<Item = &Address> {
+        self.written.keys()
+    }
+
     /// Runs `pass`, and also says what it read.
     pub(crate) fn traced<R>(&mut self, pass: impl FnOnce(&mut Self) -> R) -> (R, Vec<Read>) {
         self.trace.get_mut().start();
@@ -200,8 +212,7 @@ impl Store {
     /// Whether the look-up could give another answer now than it did at `revision`.
     pub(crate) fn has_changed(&self, read: &Read, revision: u64) -> bool {
         let (group, kind, namespace) = (group_of(&read.of.api_version), &read.of.kind, read.namespace.as_deref());
-        let whole = Address::new(&[kind, group]);
-        let place = namespace.into_iter().fold(whole, Address::join);
+        let place = read.place();
         self.written.get(&place).is_some_and(|written| *written > revision)
             && match &read.among {
                 Among::All => true,

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
+use super::address::Address;
 use super::index::By;
-use crate::kube::Kind;
+use crate::kube::{Kind, group_of};
 use crate::plan::Query;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +25,14 @@ pub(super) enum Among {
 }
 
 impl Read {
+    /// The kind, or that namespace of it.
+    pub(super) fn place(&self) -> Address {
+        let (kind, group) = (self.of.kind.as_str(), group_of(&self.of.api_version));
+        self.namespace
+            .as_deref()
+            .map_or_else(|| Address::new(&[kind, group]), |only| Address::new(&[kind, group, only]))
+    }
+
     /// What a host must load for it.
     pub(crate) fn query(&self) -> Query {
         let name = if let Among::Named(name) = &self.among { Some(name.to_string()) } else { None };

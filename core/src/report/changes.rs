@@ -22,7 +22,7 @@ pub struct SubjectReport {
     pub tables: Vec<Table>,
     /// What is written for it.
     pub changes: Vec<ObjectChange>,
-    /// The messages of warning events that repeat no failure, and the steps' own warnings.
+    /// The messages of warning events that repeat no failure and no reason for a deletion, and the steps' own warnings.
     pub warnings: Vec<String>,
     /// The messages of other events, in a verbose report.
     pub events: Vec<String>,

@@ -88,7 +88,7 @@ pub(super) fn unvouched_hashes(worker: &Blueprint) -> impl Iterator<Item = Strin
     let provider = Provider::of(&worker.spec.r#type);
     worker.spec.pools.iter().filter_map(move |pool| {
         let unknown = unknown_keys(provider, pool)?;
-        Some(format!("reckon cannot vouch for the hash of pool {}: it {unknown}", quoted(&pool.name)))
+        Some(format!("reckon cannot be sure of the hash of pool {}: it {unknown}", quoted(&pool.name)))
     })
 }
 

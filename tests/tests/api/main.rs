@@ -5,6 +5,7 @@ mod conformance;
 mod hostile;
 mod imports;
 mod inventory;
+mod parallel;
 mod rbac;
 mod released;
 mod typed;

@@ -1,8 +1,9 @@
 //! `reckon call`: the operations as they are, JSON in and JSON out.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
 
+use reckon_core::limits::REQUEST_BYTES;
 use reckon_core::{ErrorCode, api};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -46,8 +47,7 @@ impl Call {
 fn serve_lines() -> Result<Status> {
     output::progress::end();
     let mut out = io::stdout().lock();
-    for line in io::stdin().lock().split(b'\n') {
-        let line = line.map_err(|error| Error::at("standard input", error))?;
+    while let Some(line) = next_line(&mut io::stdin().lock()).map_err(|error| Error::at("standard input", error))? {
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
         if !line.is_empty() {
             let written = writeln!(out, "{}", answer(line)).and_then(|()| out.flush());
@@ -60,6 +60,19 @@ fn serve_lines() -> Result<Status> {
     Ok(Status::Done)
 }
 
+/// Room for the operation's name beside the largest request.
+const LINE_BYTES: usize = REQUEST_BYTES + 4096;
+
+/// Of a line that is too long, only enough is kept to show that.
+fn next_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    input.take(LINE_BYTES as u64).read_until(b'\n', &mut line)?;
+    if line.len() == LINE_BYTES && !line.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
+    }
+    Ok(Some(line).filter(|line| !line.is_empty()))
+}
+
 fn answer(line: &[u8]) -> String {
     #[derive(Deserialize)]
     #[serde(expecting = "an object with op and request")]
@@ -70,6 +83,8 @@ fn answer(line: &[u8]) -> String {
     }
     match serde_json::from_slice::<Line<'_>>(line) {
         Ok(line) => api::call(&line.op, line.request.get().as_bytes()),
+        // The core has the words for this.
+        Err(_) if line.len() > REQUEST_BYTES => api::call("", line),
         Err(error) => {
             let code = if error.is_data() { ErrorCode::InvalidRequest } else { ErrorCode::InvalidJson };
             api::error_response(&reckon_core::Error::new(code, format!("the line cannot be read: {error}")))

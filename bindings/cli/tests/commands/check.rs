@@ -84,3 +84,9 @@ fn an_object_without_a_namespace_is_context_in_that_of_the_flag() {
     assert_eq!(denials("check -f bare.yaml hpa.yaml -n storefront"), 2);
     assert_eq!(denials("check -f bare.yaml default.yaml"), 2);
 }
+
+#[test]
+fn dev_null_is_an_old_side_that_does_not_exist() {
+    let dir = TestDir::with("worker");
+    assert_eq!(dir.output("check -f shoot.yaml --old /dev/null --prune"), dir.output("check -f shoot.yaml"));
+}

@@ -11,9 +11,6 @@ use crate::test_dir::EXAMPLES;
 
 const OPENING: &str = "```console\n";
 
-/// Its one block runs Node on the built WebAssembly module, which this crate's tests do not have.
-const NEEDS_A_BUILD: &str = "wasm.md";
-
 /// The README and every page under `docs`, with their text.
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(EXAMPLES).parent().unwrap();
@@ -41,7 +38,7 @@ fn rerun(block: &str, folder: &Path) -> String {
 #[test]
 fn every_command_prints_what_its_page_shows() {
     let mut pages = pages();
-    pages.retain(|(path, written)| written.contains(OPENING) && !path.ends_with(NEEDS_A_BUILD));
+    pages.retain(|(_, written)| written.contains(OPENING));
     assert!(pages.iter().any(|(path, _)| path.ends_with("tutorial.md")));
     for (path, written) in pages {
         let folder = TempDir::new().unwrap();

@@ -1,4 +1,6 @@
 use insta::assert_snapshot;
+use reckon_core::api::{self, PlanRequest};
+use reckon_core::kube::Json;
 use serde_json::Value;
 
 use crate::test_dir::{EXAMPLES, TestDir};
@@ -137,4 +139,22 @@ fn a_default_is_filled_in_only_where_its_parent_is() {
     dir.edit("schedule.yaml", "schedule.yaml", &[("        upgradeTimeout: 12h\n", "")]);
     let created = dir.output(&format!("{PLAN} -f schedule.yaml -f cluster.yaml -v"));
     assert!(created.contains(r#"upgradeTimeout: "12h""#), "{created}");
+}
+
+/// Large enough for every core to read, plan and print a part.
+#[test]
+fn a_seed_gives_the_bytes_that_one_thread_gives() {
+    let request: Value = serde_json::from_str(include_str!("../../../../tests/install/request.json")).unwrap();
+    let shoot = |number| request["objects"].to_string().replace("shop--prod", &format!("shop--{number}"));
+    let objects: Vec<Value> =
+        (0..1100).flat_map(|it| serde_json::from_str::<Vec<Value>>(&shoot(it)).unwrap()).collect();
+    let dir = TestDir::empty();
+    for objects in [&objects[..], &objects[..1]] {
+        let list = serde_json::json!({"apiVersion": "v1", "items": objects, "kind": "List"});
+        dir.write("seed.json", serde_json::to_string_pretty(&list).unwrap());
+        let objects = objects.iter().map(|object| Json::from_value(object).unwrap()).collect();
+        let alone = api::plan(&PlanRequest::new(objects, "2027-01-05T21:00:00Z".parse().unwrap())).unwrap();
+        let printed = dir.output(&format!("{PLAN} -f seed.json -o json"));
+        assert!(printed == serde_json::to_string_pretty(&alone).unwrap() + "\n", "{printed:.2000}");
+    }
 }

@@ -1,4 +1,4 @@
-//! The API server accepts the examples. `RECKON_CRDS` names a folder of real CRDs, whose kinds are then checked too.
+//! The API server accepts the examples. `RECKON_CRDS` names files or folders of real CRDs, whose kinds are then checked too.
 
 use std::collections::BTreeSet;
 use std::env;
@@ -51,7 +51,8 @@ fn submit(server: &ApiServer, object: &Value) -> Result<(), String> {
 #[test]
 fn the_api_server_accepts_every_example() {
     let (server, mut objects) = (ApiServer::empty(), read(Path::new(ROOT).join("examples")));
-    let crds = env::var_os("RECKON_CRDS").map(|folder| read(Path::new(ROOT).join(folder))).unwrap_or_default();
+    let paths = env::var_os("RECKON_CRDS");
+    let crds: Vec<_> = paths.iter().flat_map(env::split_paths).flat_map(|it| read(Path::new(ROOT).join(it))).collect();
     objects.retain(|object| is_built_in(object) || crds.iter().any(|crd| is_defined_by(object, crd)));
     assert!(objects.iter().any(is_built_in));
     if !crds.is_empty() {

@@ -15,7 +15,7 @@ func refuseLeftovers(text []byte) error {
 	if strings.TrimSpace(string(text)) == "" {
 		return errors.New("is empty, as after a command that failed; if that is meant, put a comment in it")
 	} else if commandError.Match(text) {
-		return errors.New("holds a message of the command that wrote it, in place of objects")
+		return errors.New("has a command's error message instead of objects")
 	}
 	return nil
 }

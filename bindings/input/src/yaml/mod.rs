@@ -3,6 +3,7 @@
 //! A library parses the text. Here its events become values, since what a scalar, a repeated key or a merge means is
 //! where YAML's readers differ.
 
+mod list;
 mod scalar;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -46,9 +47,19 @@ impl YamlReader {
         Self { keeps_words: true, ..Self::default() }
     }
 
+    /// Aliases may stand for as much again as is written.
+    pub(crate) fn allow_for(&mut self, text: &str) {
+        self.aliased_bytes_left += text.len();
+    }
+
+    /// As [`Self::read`], if the text has no fault and no anchor.
+    pub(crate) fn read_alone(&self, text: &str) -> Option<Vec<Converted>> {
+        let read = |text: &str| Self { aliased_bytes_left: 0, ..*self }.read(text).ok();
+        list::in_pieces(text, read).map(|list| vec![list]).or_else(|| read(text))
+    }
+
     /// The documents that are not empty.
     pub(crate) fn read(&mut self, text: &str) -> Result<Vec<Converted>> {
-        self.aliased_bytes_left += text.len();
         let (mut events, mut documents) = (Events::of(text), Vec::new());
         loop {
             match events.next()? {

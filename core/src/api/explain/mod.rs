@@ -13,7 +13,7 @@ use super::Settings;
 use super::settings::AnyArea;
 use super::whole_plan::{as_served, inventories};
 use crate::Result;
-use crate::engine::{Inquiry, Object, Store};
+use crate::engine::{Inquiry, Object, OneThread, Store, Threads};
 use crate::kube::Kind;
 use crate::plan::{Diagnosis, Explanation, Failure, Inventory, MissingObjects, ObjectState, Query};
 use crate::report::fit_for_people;
@@ -37,13 +37,22 @@ use crate::report::fit_for_people;
 /// # Ok::<(), reckon_core::Error>(())
 /// ```
 pub fn explain(request: &ExplainRequest) -> Result<Explanations> {
+    explain_in_parallel(request, &OneThread)
+}
+
+/// As [`explain`], on several threads.
+pub fn explain_in_parallel(request: &ExplainRequest, threads: &dyn Threads) -> Result<Explanations> {
     let subject = request.subject.as_deref().map(Subject::parse).transpose()?;
-    let mut given = Given::of(request)?;
+    let given = Given::of(request, threads)?;
     let (settings, namespace) = (&request.settings, request.namespace.as_deref());
     let chosen = subject.map(|subject| subject.find(&given.named, &given.world, settings, namespace)).transpose()?;
     let (subjects, inventories) = (subjects(&given.world, settings, chosen.as_deref()), inventories(&given.nameless)?);
-    let inquiry = Inquiry::new(&mut given.world, &given.nameless, request.now, chosen.is_none());
-    let mut explanations = examine(&mut inquiry.knowing(&inventories), subjects);
+    // An inquiry takes its writes back, so no explanation depends on another.
+    let (copy, nameless, is_survey) = (given.world.copier(), &given.nameless, chosen.is_none());
+    let examined = threads.map(&threads.divide(&subjects), |cases| {
+        examine(&mut Inquiry::new(&mut copy(), nameless, request.now, is_survey).knowing(&inventories), cases)
+    });
+    let mut explanations: Vec<_> = examined.into_iter().flatten().collect();
 
     let (well, unseen) = (count_well(&explanations), unseen(&explanations));
     let examined = explanations.len() as u32;
@@ -86,7 +95,7 @@ pub(super) fn reads(
     let chosen = subject.map(|subject| subject.find(&candidates, world, settings, Some(&inventory.namespace)));
     let subjects = subjects(world, settings, chosen.map(Result::unwrap_or_default).as_deref());
     let inquiry = Inquiry::new(world, &[], inventory.read_at, subject.is_none()).knowing(slice::from_ref(inventory));
-    inquiry.reads_of(|inquiry| drop(examine(inquiry, subjects)))
+    inquiry.reads_of(|inquiry| drop(examine(inquiry, &subjects)))
 }
 
 struct Given {
@@ -96,8 +105,9 @@ struct Given {
 }
 
 impl Given {
-    fn of(request: &ExplainRequest) -> Result<Self> {
-        let objects = as_served(&request.objects, request.now, &request.settings, request.namespace.as_deref())?;
+    fn of(request: &ExplainRequest, threads: &dyn Threads) -> Result<Self> {
+        let objects =
+            as_served(&request.objects, request.now, &request.settings, request.namespace.as_deref(), threads)?;
         let (nameless, named): (Vec<_>, Vec<_>) = objects.iter().cloned().partition(|object| object.name().is_empty());
         Ok(Self { world: Store::of(objects)?, named, nameless })
     }
@@ -120,9 +130,9 @@ fn subjects<'s>(world: &Store, settings: &'s Settings, chosen: Option<&[Object]>
 }
 
 /// One malformed object does not stop the others.
-fn examine(inquiry: &mut Inquiry<'_>, cases: Vec<Case<'_>>) -> Vec<Explanation> {
-    let explain = |(area, explainer, object): Case<'_>| {
-        let diagnosis = area.explain(explainer, inquiry, &object).unwrap_or_else(|error| {
+fn examine(inquiry: &mut Inquiry<'_>, cases: &[Case<'_>]) -> Vec<Explanation> {
+    let explain = |(area, explainer, object): &Case<'_>| {
+        let diagnosis = area.explain(*explainer, inquiry, object).unwrap_or_else(|error| {
             let failure = Diagnosis::of_failure(&Failure::caused_by(Failure::INVALID_OBJECT, &error));
             Some(Diagnosis { state: ObjectState::Unknown, next: Vec::new(), ..failure })
         });
@@ -131,7 +141,7 @@ fn examine(inquiry: &mut Inquiry<'_>, cases: Vec<Case<'_>>) -> Vec<Explanation> 
         diagnosis.missing.retain(|missing| !inquiry.has_read(&missing.query));
         Some(Explanation { object: object.reference().clone(), diagnosis })
     };
-    cases.into_iter().filter_map(explain).collect()
+    cases.iter().filter_map(explain).collect()
 }
 
 fn well(explanations: &[Explanation]) -> impl Iterator<Item = &Explanation> {

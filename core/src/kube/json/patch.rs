@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::iter;
 
+use super::raw::Cursor;
 use super::{Json, Raw, Shape, encode};
 
 /// The text of an object, built member by member.
@@ -13,17 +14,30 @@ struct ObjectText(String);
 impl ObjectText {
     fn push(&mut self, key: &str, value: &str) {
         self.0.reserve(key.len() + value.len() + 64);
-        self.0.push(if self.0.is_empty() { '{' } else { ',' });
-        if key.bytes().all(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')) {
-            self.0.extend(["\"", key, "\":", value]);
-        } else {
-            self.0.extend([&encode(key), ":", value]);
+        if self.0.is_empty() {
+            self.0.push('{');
         }
+        push_key(&mut self.0, key);
+        self.0.push_str(value);
     }
 
     /// `None` if there is no member.
     fn finish(self) -> Option<String> {
         (!self.0.is_empty()).then(|| self.0 + "}")
+    }
+}
+
+/// Starts a member of the object that `text` has left open.
+fn push_key(text: &mut String, key: &str) {
+    if !text.ends_with('{') {
+        text.push(',');
+    }
+    if key.bytes().all(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')) {
+        text.push('"');
+        text.push_str(key);
+        text.push_str("\":");
+    } else {
+        text.extend([&encode(key), ":"]);
     }
 }
 
@@ -37,22 +51,45 @@ pub(crate) fn object_of<'a>(members: impl IntoIterator<Item = (impl AsRef<str>, 
 }
 
 pub(super) fn apply(base: Raw<'_>, patch: Raw<'_>) -> Json {
-    Json(merge(base, patch).into())
+    let mut merged = String::with_capacity(base.text().len() + patch.text().len());
+    merge(&mut merged, &mut Cursor::new(base), patch);
+    Json(merged.into())
 }
 
-fn merge(base: Raw<'_>, patch: Raw<'_>) -> String {
+/// Passes over the value at `base` once, however deep the patch reaches.
+fn merge(merged: &mut String, base: &mut Cursor<'_>, patch: Raw<'_>) {
     if patch.shape() != Shape::Object {
-        return patch.text().into();
+        base.value();
+        return merged.push_str(patch.text());
+    } else if base.shape() != Shape::Object {
+        base.value();
+        return merge(merged, &mut Cursor::new(Raw::EMPTY_OBJECT), patch);
     }
-    let mut merged = ObjectText::default();
-    for (key, [old, change]) in side_by_side([base, patch]) {
-        match (old, change) {
-            (Some(old), None) => merged.push(&key, old.text()),
-            (old, Some(change)) if !change.is_null() => merged.push(&key, &merge(old.unwrap_or(Raw::NULL), change)),
-            _ => {}
+    let changes = patch.sorted_entries();
+    let mut is_new = vec![true; changes.len()];
+    merged.push('{');
+    base.step();
+    while base.advance() {
+        let key = base.key();
+        let position = changes.binary_search_by(|(changed, _)| changed.cmp(&key)).ok();
+        position.and_then(|at| is_new.get_mut(at)).into_iter().for_each(|is_new| *is_new = false);
+        match position.and_then(|at| changes.get(at)) {
+            Some((_, change)) if change.is_null() => _ = base.value(),
+            Some((_, change)) => {
+                push_key(merged, &key);
+                merge(merged, base, *change);
+            }
+            None => {
+                push_key(merged, &key);
+                merged.push_str(base.value().text());
+            }
         }
     }
-    merged.finish().unwrap_or_else(|| "{}".into())
+    for ((key, change), _) in changes.iter().zip(is_new).filter(|((_, change), is_new)| *is_new && !change.is_null()) {
+        push_key(merged, key);
+        merge(merged, &mut Cursor::new(Raw::NULL), *change);
+    }
+    merged.push('}');
 }
 
 /// The keys of several objects in order, each with what every object has for it.
@@ -70,10 +107,13 @@ fn side_by_side<const N: usize>(objects: [Raw<'_>; N]) -> impl Iterator<Item = (
 /// `before` may be a typed reading of `stored` that lacks or respells fields. A patch replaces a list
 /// whole, so the elements that did not change are taken from `stored`.
 pub(crate) fn diff(before: Raw<'_>, after: Raw<'_>, stored: Raw<'_>) -> Option<Json> {
-    change("", before, after, stored).map(|text| Json(text.into()))
+    change("", before, after, &|| stored).map(|text| Json(text.into()))
 }
 
-fn change(key: &str, before: Raw<'_>, after: Raw<'_>, stored: Raw<'_>) -> Option<String> {
+/// Most changes are to no list, and so need not look for it.
+type Stored<'f, 'a> = &'f dyn Fn() -> Raw<'a>;
+
+fn change(key: &str, before: Raw<'_>, after: Raw<'_>, stored: Stored<'_, '_>) -> Option<String> {
     if before.text() == after.text() {
         return None;
     }
@@ -84,16 +124,17 @@ fn change(key: &str, before: Raw<'_>, after: Raw<'_>, stored: Raw<'_>) -> Option
             changed_members(before, after, stored)
         }
         _ if before == after => None,
-        (Shape::List, Shape::List) => Some(changed_list(before, after, stored)),
+        (Shape::List, Shape::List) => Some(changed_list(before, after, stored())),
         _ => Some(after.text().into()),
     }
 }
 
-fn changed_members(before: Raw<'_>, after: Raw<'_>, stored: Raw<'_>) -> Option<String> {
+fn changed_members(before: Raw<'_>, after: Raw<'_>, stored: Stored<'_, '_>) -> Option<String> {
     let mut patch = ObjectText::default();
-    for (key, sides) in side_by_side([before, after, stored]) {
-        let [before, after, stored] = sides.map(|side| side.unwrap_or(Raw::NULL));
-        if let Some(text) = change(&key, before, after, stored) {
+    for (key, sides) in side_by_side([before, after]) {
+        let [before, after] = sides.map(|side| side.unwrap_or(Raw::NULL));
+        let member = || stored().entries().filter(|(name, _)| *name == key).last().map_or(Raw::NULL, |(_, it)| it);
+        if let Some(text) = change(&key, before, after, &member) {
             patch.push(&key, &text);
         }
     }
@@ -109,6 +150,16 @@ fn changed_list(before: Raw<'_>, after: Raw<'_>, stored: Raw<'_>) -> String {
     }
     let original = |item| originals.get_mut(item).and_then(Vec::pop).unwrap_or(item);
     format!("[{}]", after.items().map(Raw::text).map(original).collect::<Vec<_>>().join(","))
+}
+
+/// Whether a patch from [`diff`] plainly changes something else than the members with these keys.
+pub(crate) fn sets_other_than(patch: Raw<'_>, keys: &[&str]) -> bool {
+    match patch.shape() {
+        Shape::Object => patch.entries().any(|(key, it)| !keys.contains(&key.as_ref()) && sets_other_than(it, keys)),
+        // Only the old value tells what these change.
+        Shape::List | Shape::Null => false,
+        _ => true,
+    }
 }
 
 /// Whether two values mean the same once the members with these keys are left out, at any depth.

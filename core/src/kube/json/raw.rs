@@ -144,7 +144,7 @@ pub(super) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    fn new(raw: Raw<'a>) -> Self {
+    pub(super) fn new(raw: Raw<'a>) -> Self {
         Self { text: raw.0, at: 0 }
     }
 

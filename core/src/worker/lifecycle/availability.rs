@@ -7,7 +7,6 @@ use super::{MANAGER_FINALIZER, MANAGER_POD_LABEL, Pass};
 use crate::Result;
 use crate::engine::{Flow, Stop, View, why};
 use crate::kube::{Duration, Kind};
-use crate::worker::WantedDeployment;
 use crate::worker::objects::{
     DeploymentStatus, Machine, MachineDeployment, MachineSet, SetsByDeployment, kinds, owners,
 };
@@ -19,19 +18,16 @@ impl Pass<'_, '_> {
     /// `existed` names the deployments that were there before they were deployed.
     pub(super) fn await_availability(
         &mut self,
-        wanted: &[WantedDeployment],
+        deployments: &[View<MachineDeployment>],
         existed: &BTreeSet<String>,
         is_hibernating: bool,
     ) -> Flow {
         let sets = self.draft.list::<MachineSet>(Some(self.namespace))?;
         let sets = SetsByDeployment::new(&sets);
-        let names: BTreeSet<_> = wanted.iter().map(|entry| &entry.name).collect();
-        let deployments = names.into_iter().filter_map(|name| self.draft.get(self.namespace, name).transpose());
-        let deployments = deployments.collect::<Result<Vec<_>>>()?;
         let outcome = if is_hibernating {
-            self.await_no_machines(&deployments)
+            self.await_no_machines(deployments)
         } else {
-            self.await_machines(&deployments, &sets, existed)
+            self.await_machines(deployments, &sets, existed)
         };
         if matches!(outcome, Err(Stop::Fail(_))) {
             self.restart_stuck_manager(&sets)?;

@@ -2,7 +2,7 @@
 
 use super::Pass;
 use crate::Result;
-use crate::engine::{Why, why};
+use crate::engine::{View, Why, why};
 use crate::kube::{LabelSelector, Labels, Metadata, ObjectMeta};
 use crate::worker::WantedDeployment;
 use crate::worker::objects::{
@@ -28,15 +28,17 @@ impl Scaling {
 }
 
 impl Pass<'_, '_> {
-    /// Each entry comes with the replicas that a new deployment starts from.
+    /// Each entry comes with the replicas that a new deployment starts from. Gives the deployments as they are now,
+    /// in the order of their names.
     pub(super) fn deploy<'e>(
         &mut self,
         entries: impl IntoIterator<Item = (&'e WantedDeployment, i32)>,
         scaling: Scaling,
-    ) -> Result<()> {
+    ) -> Result<Vec<View<MachineDeployment>>> {
         if scaling.is_hibernating {
             self.mark_machines("the shoot is hibernating")?;
         }
+        let mut deployments = Vec::new();
         for (entry, initial) in entries {
             let is_respecified = match self.draft.get::<MachineDeployment>(self.namespace, &entry.name)? {
                 None => {
@@ -45,7 +47,7 @@ impl Pass<'_, '_> {
                         ..Default::default()
                     };
                     let new = self.as_wanted(&blank, entry, scaling.replicas(entry, initial));
-                    self.draft.create_as(kinds::DEPLOYMENT, &new, why_created(entry))?;
+                    deployments.push(self.draft.create(&new, why_created(entry))?);
                     true
                 }
                 Some(mut old) => {
@@ -60,6 +62,7 @@ impl Pass<'_, '_> {
                         let why = why_changed(&old, &new, entry, scaling);
                         self.draft.edit(&mut old, why, |deployment| *deployment = new)?;
                     }
+                    deployments.extend(self.draft.refresh(&mut old)?.then_some(old));
                     is_respecified
                 }
             };
@@ -67,7 +70,8 @@ impl Pass<'_, '_> {
                 self.respecified.insert(entry.name.clone());
             }
         }
-        Ok(())
+        deployments.sort_by(|a, b| a.name().cmp(b.name()));
+        Ok(deployments)
     }
 
     /// The machine controller does not drain a machine with this label before it deletes it.

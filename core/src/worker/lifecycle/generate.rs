@@ -49,7 +49,7 @@ impl Pass<'_, '_> {
             if let Some(key) = own.contradiction(pool) {
                 let (name, key) = (quoted(&pool.name), quoted(&key));
                 self.draft.contradict(format_args!(
-                    "pool {name} will roll, which this plan does not show: the Cluster's Shoot gives it the key {key}, and the Worker still has another"
+                    "pool {name} will roll, which this plan does not show: the Cluster's Shoot gives it the nodeAgentSecretName {key}, and the Worker still has another"
                 ));
             }
         }

@@ -105,7 +105,7 @@ fn planned_pass(draft: &mut Draft<'_>, target: &Reference, settings: &Settings) 
     }
     if worker.has_work_pending() {
         let (r#type, class) = (quoted(&worker.spec.r#type), quoted(worker.spec.class.as_deref().unwrap_or("shoot")));
-        draft.warn(format_args!("the Worker is passed over: the settings providerType and extensionClasses do not cover its type {type} and class {class}"));
+        draft.warn(format_args!("the Worker is ignored: the settings providerType and extensionClasses do not cover its type {type} and class {class}"));
     }
     Ok(())
 }
@@ -147,7 +147,7 @@ fn operate(
     let operation = worker.operation();
     let has_moved_away = worker.is_migrated() && !matches!(operation, Operation::Migrate | Operation::Restore);
     if has_moved_away && worker.requested().is_some() {
-        draft.warn("the requested operation is passed over: the Worker has been migrated to another seed");
+        draft.warn("the requested operation is ignored: the Worker has been migrated to another seed");
     }
     if has_moved_away || (operation == Operation::Delete && !worker.metadata.has_finalizer(FINALIZER)) {
         return Err(Stop::Done);
@@ -198,8 +198,10 @@ struct Pass<'a, 'w> {
 
 impl<'a> Pass<'a, '_> {
     fn provide(&mut self, given: Option<&[WantedDeployment]>) -> Flow {
-        let why = why("FinalizerAdded", "the Worker must outlive its machines");
-        self.draft.edit(self.worker, why, |worker| worker.metadata.add_finalizer(FINALIZER))?;
+        if !self.worker.metadata.has_finalizer(FINALIZER) {
+            let why = why("FinalizerAdded", "the Worker must outlive its machines");
+            self.draft.edit(self.worker, why, |worker| worker.metadata.add_finalizer(FINALIZER))?;
+        }
         let shoot = self.shoot()?;
         let blueprint = self.worker.object().decode()?;
         let generated;

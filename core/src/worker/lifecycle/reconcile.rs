@@ -21,10 +21,10 @@ impl Pass<'_, '_> {
             is_hibernating: shoot.is_hibernating(),
             has_autoscaler: pools.iter().any(|pool| pool.maximum > pool.minimum),
         };
-        self.deploy(wanted.iter().map(|entry| (entry, entry.minimum)), scaling)?;
+        let deployments = self.deploy(wanted.iter().map(|entry| (entry, entry.minimum)), scaling)?;
         self.publish_bounds(wanted)?;
         self.warn_if_cut_short(wanted, &existed);
-        self.await_availability(wanted, &existed, shoot.is_hibernating())?;
+        self.await_availability(&deployments, &existed, shoot.is_hibernating())?;
         self.publish_in_place_hashes(pools, shoot)?;
         self.delete_unwanted(&WantedNames::of(wanted))?;
         if self.settings.delete_empty_machine_sets {

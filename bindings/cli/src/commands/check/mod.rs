@@ -53,7 +53,8 @@ pub(crate) struct Check {
 }
 
 impl Check {
-    pub(crate) fn run(self) -> Result<Status> {
+    pub(crate) fn run(mut self) -> Result<Status> {
+        self.old.retain(|path| !input::is_nothing(path));
         if self.clusters.is_live() && !self.old.is_empty() {
             return Err(Error::at(
                 "--old",

@@ -19,9 +19,6 @@ use crate::input::{self, Manifests, Namespace, Scheme};
 use crate::live::Live;
 use crate::output;
 
-/// What git and diff call the missing side of a file that is added or deleted.
-const NOTHING: &str = "/dev/null";
-
 /// Show whether an edit of Shoots, Workers or CloudProfiles replaces nodes, when, how many, and why
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -166,7 +163,7 @@ impl Diff {
         let has_profiles = diff.summary.profiles > 0;
         for (path, has_one) in [(&self.before, olds || has_others), (self.after.as_ref().unwrap_or(&self.before), news)]
         {
-            let may_be_empty = path.is_dir() || is_nothing(path);
+            let may_be_empty = path.is_dir() || input::is_nothing(path);
             if !(has_one || (diff.edits.is_empty() && has_profiles) || (may_be_empty && !diff.edits.is_empty())) {
                 return Err(Error::at(path.display(), "contains no Shoot or Worker"));
             }
@@ -176,11 +173,7 @@ impl Diff {
 }
 
 fn load(path: &PathBuf) -> Result<Manifests> {
-    if is_nothing(path) { Ok(Manifests::default()) } else { input::load_any(slice::from_ref(path)) }
-}
-
-fn is_nothing(path: &Path) -> bool {
-    path == Path::new(NOTHING)
+    if input::is_nothing(path) { Ok(Manifests::default()) } else { input::load_any(slice::from_ref(path)) }
 }
 
 fn machine_time(text: &str) -> Result<Duration, String> {

@@ -1,6 +1,7 @@
 //! `reckon plan`: what all controllers would do now.
 
 mod fields;
+mod json;
 mod text;
 
 use std::io::{self, Write};
@@ -13,9 +14,10 @@ use reckon_core::plan::{PlanVerdict, WholePlan};
 use crate::error::{Result, Status};
 use crate::fleet::{self, Clusters, Question};
 use crate::input::{self, Manifests, Namespace, Scheme};
-use crate::output::Format;
+use crate::output::{self, Format};
+use crate::threads::AllCores;
 
-/// Show what the controllers would do with some objects
+/// Show what the controllers would do with the given objects
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -29,23 +31,23 @@ Exit status: 0 done; 1 a controller fails, or something changes under --exit-cod
 pub(crate) struct Plan {
     #[command(flatten)]
     clusters: Clusters,
-    /// The time to plan for, such as 2027-01-05T21:00:00Z [default: the clock]
+    /// The time to plan for, such as 2027-01-05T21:00:00Z [default: now]
     #[arg(long, value_name = "TIME", value_parser = input::time)]
     now: Option<Time>,
-    /// A YAML or JSON file of the controllers' settings, keyed by area
+    /// A YAML or JSON file of controller settings, under the keys worker, bootstrap, latency, upgrade and hpa
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
-    /// The hash scheme of Gardener's rolling pools [default: v2]
+    /// How Gardener computes the pool hash that triggers a roll [default: v2]
     #[arg(long, value_enum)]
     scheme: Option<Scheme>,
     #[command(flatten)]
     namespace: Namespace,
     #[arg(short, long, value_enum, default_value_t, help = Format::HELP)]
     output: Format,
-    /// Also show bookkeeping (finalizers, status, events) and long values whole
+    /// Also show minor writes (status, finalizers, timestamps), events, and long values in full
     #[arg(short, long)]
     verbose: bool,
-    /// Exit with 1 if anything but bookkeeping would change
+    /// Exit with 1 if anything but status, finalizers or timestamps would change
     #[arg(long)]
     exit_code: bool,
 }
@@ -74,7 +76,7 @@ impl Question for Planning {
     fn ask(&self, manifests: &Manifests, cluster: Option<&str>) -> Result<WholePlan> {
         let mut request = self.request.clone();
         request.objects.clone_from(&manifests.objects);
-        let plan = api::plan_with_progress(&request, fleet::counter(cluster, "planning"));
+        let plan = api::plan_in_parallel(&request, &AllCores, fleet::counter(cluster, "planning"));
         let mut plan = plan.map_err(|error| manifests.explain(error))?;
         // The core never saw what could not be read.
         if !manifests.faults.is_empty() {
@@ -91,6 +93,10 @@ impl Question for Planning {
 
     fn enter(&self, plan: &WholePlan, entry: &mut ClusterAnswer) {
         entry.plan = Some(plan.summary);
+    }
+
+    fn print_json(&self, plan: WholePlan) -> Result<()> {
+        output::print_raw(|out| json::write(out, plan))
     }
 
     fn write(&self, out: &mut dyn Write, plan: &WholePlan, manifests: &Manifests) -> io::Result<()> {

@@ -14,6 +14,7 @@ use crate::error::{Error, Result, Status};
 use crate::fleet::{Clusters, Question};
 use crate::input::{self, Manifests, Namespace};
 use crate::output::Format;
+use crate::threads::AllCores;
 
 /// Explain what is failed, stuck or waiting: the cause, what happens next, and what to do
 #[derive(clap::Args)]
@@ -61,14 +62,15 @@ impl Question for ExplainRequest {
     fn ask(&self, manifests: &Manifests, _: Option<&str>) -> Result<Explanations> {
         let mut request = self.clone();
         request.objects.clone_from(&manifests.objects);
-        let mut answer = api::explain(&request).map_err(|error| match error.path().as_deref() {
-            // The core has one code for every fault of the subject, so only the text tells them apart.
-            Some("subject") if error.cause().contains("\" is not among the objects") => {
-                Error::NotFound { what: self.subject.clone().unwrap_or_default(), message: error.cause().into() }
-            }
-            Some("subject") => Error::Usage(error.cause().into()),
-            _ => manifests.explain(error).into(),
-        })?;
+        let mut answer =
+            api::explain_in_parallel(&request, &AllCores).map_err(|error| match error.path().as_deref() {
+                // The core has one code for every fault of the subject, so only the text tells them apart.
+                Some("subject") if error.cause().contains("\" is not among the objects") => {
+                    Error::NotFound { what: self.subject.clone().unwrap_or_default(), message: error.cause().into() }
+                }
+                Some("subject") => Error::Usage(error.cause().into()),
+                _ => manifests.explain(error).into(),
+            })?;
         // The core never saw what could not be read.
         if !manifests.faults.is_empty() {
             answer.summary.verdict = ExplainVerdict::Invalid;
