@@ -17,7 +17,16 @@ const Backend = "wasm"
 // The module is compiled by the first call, so that a program that never calls pays nothing.
 var pool = sync.OnceValue(func() *wasm.Pool { return wasm.NewPool(wasm.Embedded, os.Getenv("RECKON_CACHE_DIR")) })
 
+// The core has the same limit and the same words, but would be reached only after a copy of the request.
+const (
+	maxRequestBytes = 256 << 20
+	tooLarge        = `{"error":{"code":"LimitExceeded","message":"has more than the limit of 268435456 bytes"}}`
+)
+
 func call(ctx context.Context, op string, request []byte) ([]byte, error) {
+	if len(request) > maxRequestBytes {
+		return []byte(tooLarge), nil
+	}
 	response, err := pool().Call(ctx, op, request)
 	return response, classify(ctx, op, err)
 }

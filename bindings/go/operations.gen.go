@@ -282,8 +282,8 @@ func UpgradeNextRuns(ctx context.Context, request NextRunsRequest) (NextRuns, er
 	return Invoke[NextRuns](ctx, OpUpgradeNextRuns, request)
 }
 
-// UpgradeCalendar is the operation upgrade.calendar: the upgrade windows of a span of time, and the traps in their
-// schedules.
+// UpgradeCalendar is the operation upgrade.calendar: the upgrade windows of a span of time, and the problems in
+// their schedules.
 func UpgradeCalendar(ctx context.Context, request CalendarRequest) (Calendar, error) {
 	return Invoke[Calendar](ctx, OpUpgradeCalendar, request)
 }

@@ -2628,7 +2628,7 @@ type SubjectReport struct {
 	Tables []Table `json:"tables"`
 	// What is written for it.
 	Changes []ObjectChange `json:"changes"`
-	// The messages of warning events that repeat no failure, and the steps' own warnings.
+	// The messages of warning events that repeat no failure and no reason for a deletion, and the steps' own warnings.
 	Warnings []string `json:"warnings"`
 	// The messages of other events, in a verbose report.
 	Events []string `json:"events"`

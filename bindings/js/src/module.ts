@@ -1,6 +1,10 @@
 import * as core from "./core.js";
 import { ReckonError } from "./error.js";
 
+/** The core has the same limit and the same words, but would be reached only after a copy of the request. */
+const MAX_REQUEST_BYTES = 256 << 20;
+const TOO_LARGE = `{"error":{"code":"LimitExceeded","message":"has more than the limit of ${MAX_REQUEST_BYTES} bytes"}}`;
+
 let isReady = false;
 let loading: Promise<void> | undefined;
 /** After a trap, the instance's memory may be in any state. */
@@ -55,7 +59,7 @@ export function callRaw(op: string, request: string): string {
   if (typeof op !== "string" || typeof request !== "string") {
     throw new TypeError("the operation's name and the raw request must be strings");
   }
-  return use(op, () => core.call(op, request));
+  return use(op, () => (request.length > MAX_REQUEST_BYTES ? TOO_LARGE : core.call(op, request)));
 }
 
 /** The release of the core that answers calls, such as `0.1.0`. */

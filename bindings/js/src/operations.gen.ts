@@ -188,7 +188,7 @@ export function upgradeNextRuns(request: types.NextRunsRequest): types.NextRuns 
   return call("upgrade.nextRuns", request);
 }
 
-/** The upgrade windows of a span of time, and the traps in their schedules. */
+/** The upgrade windows of a span of time, and the problems in their schedules. */
 export function upgradeCalendar(request: types.CalendarRequest): types.Calendar {
   return call("upgrade.calendar", request);
 }

@@ -2760,7 +2760,10 @@ export interface SubjectReport {
   tables: Table[];
   /** What is written for it. */
   changes: ObjectChange[];
-  /** The messages of warning events that repeat no failure, and the steps' own warnings. */
+  /**
+   * The messages of warning events that repeat no failure and no reason for a deletion, and the steps' own
+   * warnings.
+   */
   warnings: string[];
   /** The messages of other events, in a verbose report. */
   events: string[];

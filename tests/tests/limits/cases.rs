@@ -52,8 +52,7 @@ fn written<T: ToString>(request: fn(usize) -> T, past: usize) -> String {
 }
 
 pub const CASES: &[Case] = cases! {
-    // Characters of three bytes, since JavaScript has no string of this many.
-    REQUEST_BYTES, "plan", Error, |bytes| format!("\"{}\"", "€".repeat((bytes - 2).div_ceil(3)));
+    REQUEST_BYTES, "plan", Error, |bytes| format!("\"{}\"", "a".repeat(bytes - 2));
     NESTING, "plan", Error, |levels| nested("[", "", "]", levels);
     LIST_ELEMENTS, "hpa.simulate", Error, |elements| simulation(&list("0", elements));
     OBJECTS, "plan", Error, |objects| format!(r#"{{"now": "{NOW}", "objects": {}}}"#, list("{}", objects));
@@ -245,4 +244,14 @@ fn replay(spec: Value, seconds: usize) -> Value {
         object("apps/v1", "Deployment", "web", json!({})),
     ]);
     patched(request, json!({"now": null, "usage": one_sample(seconds), "lag": "1m"}))
+}
+
+/// The plan of as many Workers as fit in a request, and their number.
+pub fn largest_seed() -> (String, usize) {
+    let request: Value = serde_json::from_str(include_str!("../../install/request.json")).unwrap();
+    let objects = request["objects"].to_string();
+    let shoot = |number: usize| objects[1..objects.len() - 1].replace("shop--prod", &format!("{number:010}"));
+    let workers = (limits::REQUEST_BYTES - 100) / (shoot(0).len() + 1);
+    let shoots: Vec<_> = (0..workers).map(shoot).collect();
+    (format!(r#"{{"now":"{NOW}","objects":[{}]}}"#, shoots.join(",")), workers)
 }

@@ -5,7 +5,9 @@
 mod cases;
 
 use std::collections::BTreeSet;
+use std::fs::{self, File};
 use std::io::Write;
+use std::path::Path;
 use std::process::Stdio;
 use std::{env, thread};
 
@@ -14,7 +16,7 @@ use reckon_tests::program::{Cap, Program, line};
 use reckon_tests::world::{items, text};
 use serde_json::Value;
 
-use crate::cases::{CASES, Case, NOW, Outcome, list};
+use crate::cases::{CASES, Case, NOW, Outcome, largest_seed, list};
 
 const CAP: Cap = Cap { mebibytes: 2048, cpu_seconds: 120 };
 
@@ -25,8 +27,9 @@ const HEAVY: [&str; 2] = ["REQUEST_BYTES", "SIMULATION_STEPS"];
 fn every_limit_has_a_case() {
     let constants = include_str!("../../../core/src/limits.rs").lines();
     let constants = constants.filter_map(|line| Some(line.strip_prefix("pub const ")?.split_once(':')?.0));
-    // Only the command reads YAML. Its own tests have the limit on bytes.
-    let covered = CASES.iter().map(|case| case.limit).chain(["YAML_ALIASED_VALUES", "YAML_ALIASED_BYTES"]);
+    // Only the command reads files and YAML. Its own tests have the limit on aliased bytes.
+    let covered =
+        CASES.iter().map(|case| case.limit).chain(["FILE_BYTES", "YAML_ALIASED_VALUES", "YAML_ALIASED_BYTES"]);
     assert_eq!(constants.collect::<BTreeSet<_>>(), covered.collect());
 }
 
@@ -43,7 +46,31 @@ fn a_simulation_ends() {
 
 #[test]
 fn a_huge_request_is_refused() {
-    assert_refused(quick_or_all(&[Program::C]), Cap { mebibytes: 8192, ..CAP }, |case| case.limit == "REQUEST_BYTES");
+    assert_refused(&Program::ALL, CAP, |case| case.limit == "REQUEST_BYTES");
+}
+
+#[test]
+fn the_largest_request_is_answered() {
+    let (request, workers) = largest_seed();
+    for program in quick_or_all(&[Program::C]) {
+        let mut running = program.start(Cap { mebibytes: 4096, cpu_seconds: 300 });
+        let response = running.ask("the largest seed", &line("plan", &request));
+        let end = &response[response.len().saturating_sub(200)..];
+        assert!(end.contains(&format!(r#""created":{workers},"#)), "{}: {end}", program.path);
+        running.finish();
+    }
+}
+
+#[test]
+fn the_command_refuses_a_huge_file() {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("huge.json");
+    File::create(&path).unwrap().set_len(limits::FILE_BYTES as u64 + 1).unwrap();
+    let mut command = Program { arguments: &["plan", "-f"], ..Program::COMMAND }.command(Cap { mebibytes: 512, ..CAP });
+    let output = command.arg(&path).output().unwrap();
+    fs::remove_file(path).unwrap();
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    assert!(complaint.contains(&format!("limit of {} bytes", limits::FILE_BYTES)), "{complaint}");
+    assert_eq!(output.status.code(), Some(2));
 }
 
 #[test]
