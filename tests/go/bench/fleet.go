@@ -1,105 +1,67 @@
 package main
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
-	"strings"
-	"syscall"
 	"time"
 )
 
-const (
-	command   = "../../target/release/reckon"
-	namespace = "shoot--shop--prod"
-	now       = "2027-01-05T21:00:00Z"
-)
-
-// fleetRounds is how often the small and the large seed take turns.
-const fleetRounds = 5
-
-// A layout is one way to write a JSON object into a dump.
-type layout struct {
-	name  string
-	write func(any) []byte
-}
-
-var layouts = []layout{
-	{"as kubectl indents it", func(object any) []byte {
-		return append([]byte("\n        "), must(json.MarshalIndent(object, "        ", "    "))...)
-	}},
-	{"compact", func(object any) []byte { return must(json.Marshal(object)) }},
-}
-
-// fleet times the command on the dumps of a small and a large seed.
+// fleet times the command on the dump of a large seed.
 func fleet() {
 	folder := must(os.MkdirTemp("", "reckon-fleet"))
 	defer os.RemoveAll(folder)
-	small, large := filepath.Join(folder, "small.json"), filepath.Join(folder, "large.json")
+	dump, other := filepath.Join(folder, "dump.json"), filepath.Join(folder, "other")
+	size := indentedJSON.writeSeed(dump, 10000)
+	plan := func(path string) []string { return []string{"plan", "-f", path, "--now", now, "-o", "json"} }
 
-	fmt.Println("reckon plan on a seed's dump of 10,000 Workers, each about to roll:")
-	table := newTable("JSON", "dump", "time", "for 1,000", "ratio", "goal", "memory", "of the dump", "goal")
-	for _, layout := range layouts {
-		writeDump(small, 1000, layout)
-		size := writeDump(large, 10000, layout)
-		timings, peak := make([]timing, fleetRounds), int64(0)
+	fmt.Println("The command on a seed's dump of 10,000 Workers, each about to roll, in elapsed time:")
+	table := newTable("command", "input", "time", "processor", "yardstick", "ratio", "goal", "memory", "of the indented dump", "goal", "the yardstick is")
+	measure := func(input layout, status int, arguments []string, against string, yardstick func() time.Duration, goal float64) {
+		timings, processor, memory := make([]timing, commandRounds), time.Duration(0), int64(0)
 		for i := range timings {
-			// Ten runs, so that both sides are exposed to the machine's other load for as long.
-			short, _ := run([]string{"plan", "-f", small, "--now", now}, 10)
-			long, memory := run([]string{"plan", "-f", large, "--now", now}, 1)
-			timings[i], peak = timing{long, short, float64(long) / float64(short)}, max(peak, memory)
+			ours, theirs := run(status, arguments...), yardstick()
+			timings[i] = timing{ours.elapsed, theirs, float64(ours.elapsed) / float64(theirs)}
+			processor, memory = processor+ours.processor/commandRounds, max(memory, ours.memory)
 		}
-		t, larger := medians(timings), float64(peak)/float64(size)
-		table.add(layout.name, megabytes(size), brief(t.ours), brief(t.yardstick), ratio(t.ratio), verdict(t.ratio, 12),
-			megabytes(peak), ratio(larger), verdict(larger, 5))
+		t, larger := medians(timings), float64(memory)/float64(size)
+		table.add(arguments[0], input.name, brief(t.ours), brief(processor), brief(t.yardstick), ratio(t.ratio), verdict(t.ratio, goal),
+			megabytes(memory), ratio(larger), verdict(larger, 3), against)
 	}
+	const inGo = "encoding/json unmarshalling the same dump into any"
+	measure(indentedJSON, 0, plan(dump), inGo, unmarshallingInChild(dump), 2)
+	compactJSON.writeSeed(other, 10000)
+	measure(compactJSON, 0, plan(other), inGo, unmarshallingInChild(other), 2)
+	for _, layout := range []layout{yamlList, yamlDocuments} {
+		layout.writeSeed(other, 10000)
+		measure(layout, 0, plan(other), "the first row", func() time.Duration { return run(0, plan(dump)...).elapsed }, 3)
+	}
+	measure(indentedJSON, 1, []string{"audit", "-f", dump, "-o", "json"}, inGo, unmarshallingInChild(dump), 0)
+	measure(indentedJSON, 2, []string{"why", "-f", dump, "--now", now, "-o", "json"}, inGo, unmarshallingInChild(dump), 0)
+	measure(indentedJSON, 0, []string{"check", "-f", dump, "--now", now, "-o", "json"}, inGo, unmarshallingInChild(dump), 0)
 	table.print()
+
+	indentedJSON.writeSeed(other, 1000)
+	t := tenfold(plan(other), plan(dump))
+	fmt.Printf("The dump has %s. Its plan takes %s times the processor time of 1,000 Workers; goal %s.\n\n", megabytes(size), ratio(t.ratio), verdict(t.ratio, 12))
 }
 
-// writeDump repeats one shoot's Cluster, Worker and MachineDeployments, and returns the file's size.
-func writeDump(path string, workers int, layout layout) int64 {
-	var request struct{ Objects []map[string]any }
-	must(0, json.Unmarshal(must(os.ReadFile("../install/request.json")), &request))
-	var shoot []string
-	for _, object := range request.Objects {
-		// What an API server gives every object.
-		maps.Copy(object["metadata"].(map[string]any), map[string]any{
-			"uid": "7f1c2a9e-53b0-4d6a-9c41-0e8b6d2f5a17", "creationTimestamp": "2026-03-02T09:00:00Z", "resourceVersion": "48211907",
-		})
-		shoot = append(shoot, string(layout.write(object)))
+// unmarshallingInChild keeps this process small, since a child's peak of memory counts from that of its parent.
+func unmarshallingInChild(path string) func() time.Duration {
+	return func() time.Duration {
+		return must(time.ParseDuration(string(must(exec.Command(must(os.Executable()), "-unmarshal", path).Output()))))
 	}
-	file := must(os.Create(path))
-	out := bufio.NewWriter(file)
-	separator := `{"apiVersion": "v1", "kind": "List", "items": [`
-	for number := range workers {
-		for _, object := range shoot {
-			fmt.Fprint(out, separator, strings.ReplaceAll(object, namespace, fmt.Sprint(namespace, number)))
-			separator = ","
-		}
-	}
-	fmt.Fprintln(out, "]}")
-	must(0, out.Flush())
-	must(0, file.Close())
-	return must(os.Stat(path)).Size()
 }
 
-// run returns the mean processor time of some runs of the command, and the peak of resident memory in bytes.
-func run(arguments []string, runs int) (mean time.Duration, memory int64) {
-	for range runs {
-		process := exec.Command(command, arguments...)
-		must(0, process.Run())
-		mean += (process.ProcessState.UserTime() + process.ProcessState.SystemTime()) / time.Duration(runs)
-		memory = max(memory, process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-	}
-	if runtime.GOOS != "darwin" {
-		memory *= 1024
-	}
-	return mean, memory
+// unmarshal prints the time for decoding a file that is already read.
+func unmarshal(path string) {
+	var value any
+	text := must(os.ReadFile(path))
+	start := time.Now()
+	must(0, json.Unmarshal(text, &value))
+	fmt.Print(time.Since(start))
 }
 
 func megabytes(bytes int64) string { return fmt.Sprintf("%.0f MB", float64(bytes)/1e6) }

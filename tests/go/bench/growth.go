@@ -60,17 +60,6 @@ func growth() {
 	table.print()
 }
 
-// tenfold lets one run on the large input take turns with ten on the small one.
-func tenfold(small, large []string) timing {
-	timings := make([]timing, fleetRounds)
-	for i := range timings {
-		short, _ := run(small, 10)
-		long, _ := run(large, 1)
-		timings[i] = timing{long, short, float64(long) / float64(short)}
-	}
-	return medians(timings)
-}
-
 // write saves the input, and returns the command's arguments.
 func (c growthCase) write(folder string, size int) []string {
 	text := string(must(json.MarshalIndent(fields{"apiVersion": "v1", "kind": "List", "items": c.objects(size)}, "", " ")))

@@ -38,8 +38,12 @@ func main() {
 	only := flag.String("only", "", "measure only the rows whose name holds this `text`; \"corpus\", \"fleet\", \"growth\", \"clusters\" and \"cgo\" are tables of their own")
 	isFirstCall := flag.Bool("first-call", false, "only make one call on WebAssembly, for a parent that times this process")
 	cache := flag.String("cache", "", "the cache `folder` for -first-call")
+	dump := flag.String("unmarshal", "", "only time encoding/json on this `file`, for a parent")
 	if flag.Parse(); *isFirstCall {
 		firstCall(*cache)
+		return
+	} else if *dump != "" {
+		unmarshal(*dump)
 		return
 	}
 
