@@ -12,7 +12,7 @@ SHARED := $(if $(findstring darwin,$(PLATFORM)),dylib,so)
 PREFIX ?= /usr/local
 
 FUZZ_SECONDS ?= 300
-FUZZ_TARGETS ?= call cron duration jq quantity usage version
+FUZZ_TARGETS ?= call cron duration jq manifests prometheus quantity shoot usage version
 
 QUICK_TESTS := commands header $(filter-out limits,$(patsubst tests/tests/%/main.rs,%,$(wildcard tests/tests/*/main.rs)))
 

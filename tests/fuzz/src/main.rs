@@ -3,19 +3,23 @@
 #![no_main]
 
 use std::sync::LazyLock;
+use std::{env, fs, process};
 
 use reckon_core::api;
 use reckon_core::hpa::{SumUsageRequest, UsagePiece, sum_usage};
 use reckon_core::kube::Duration;
-use reckon_input::usage;
+use reckon_input::{Manifests, usage};
 use serde_json::{Value, json};
 
-static TARGET: LazyLock<fn(&str)> = LazyLock::new(|| match std::env::var("RECKON_FUZZ").as_deref() {
+static TARGET: LazyLock<fn(&str)> = LazyLock::new(|| match env::var("RECKON_FUZZ").as_deref() {
     Ok("call") => call,
     Ok("cron") => cron,
     Ok("duration") => duration,
     Ok("jq") => jq,
+    Ok("manifests") => manifests,
+    Ok("prometheus") => prometheus,
     Ok("quantity") => quantity,
+    Ok("shoot") => shoot,
     Ok("usage") => usage_file,
     Ok("version") => version,
     other => panic!("RECKON_FUZZ names no target: {other:?}"),
@@ -105,4 +109,46 @@ fn usage_file(text: &str) {
             file.series.into_iter().zip(0..).map(|(series, part)| UsagePiece::new(part, "usage", series.points));
         drop(sum_usage(&SumUsageRequest::new(pieces.collect())));
     }
+}
+
+/// YAML or JSON, as a file. Each object that is read has a line, and so has each of its fields.
+fn manifests(text: &str) {
+    let path = env::temp_dir().join(format!("reckon-fuzz-{}.yaml", process::id()));
+    fs::write(&path, text).expect("a temporary file");
+    let read = Manifests::read(std::slice::from_ref(&path));
+    fs::remove_file(&path).expect("the temporary file");
+    for (manifests, position) in read.iter().flat_map(|all| (0..all.objects.len()).map(move |position| (all, position))) {
+        let place = manifests.place(position, "spec.pools[0].name");
+        assert!(place.rsplit(':').next().is_some_and(|line| line.parse::<usize>().is_ok_and(|line| line > 0)), "{place}");
+    }
+}
+
+fn prometheus(text: &str) {
+    ask("hpa.readPrometheus", json!({"text": text}));
+}
+
+/// An image's `kubeletVersionConstraint`, and the beginning and end of a Shoot's `timeWindow`, one a line.
+fn shoot(text: &str) {
+    let mut lines = text.split('\n');
+    let [constraint, begin, end] = [(); 3].map(|()| lines.next().unwrap_or_default());
+    let image = |version| json!({"version": version, "kubeletVersionConstraint": constraint});
+    let profile = json!({
+        "apiVersion": "core.gardener.cloud/v1beta1", "kind": "CloudProfile", "metadata": {"name": "a"},
+        "spec": {
+            "kubernetes": {"versions": [{"version": "1.33.5"}]}, "machineTypes": [{"name": "a"}],
+            "machineImages": [{"name": "a", "versions": [image("1.0.0"), image("1.1.0")]}],
+        },
+    });
+    let machine = json!({"type": "a", "image": {"name": "a", "version": "1.0.0"}});
+    let shoot = json!({
+        "apiVersion": "core.gardener.cloud/v1beta1", "kind": "Shoot", "metadata": {"namespace": "garden-a", "name": "a"},
+        "spec": {
+            "cloudProfile": {"name": "a"}, "region": "a", "kubernetes": {"version": "1.33.5"},
+            "maintenance": {"timeWindow": {"begin": begin, "end": end}, "autoUpdate": {"machineImageVersion": true}},
+            "provider": {"type": "local", "workers": [{"name": "a", "machine": machine, "minimum": 1, "maximum": 1, "zones": ["a"]}]},
+        },
+    });
+    let request = json!({"objects": [profile, shoot], "from": "2027-01-05T00:00:00Z", "until": "2027-01-08T00:00:00Z"});
+    let calendar = ask("worker.calendar", request);
+    assert!(text != ">= 1.33\n220000+0100\n230000+0100" || calendar.to_string().contains("1.1.0"), "nothing is reached: {calendar}");
 }
