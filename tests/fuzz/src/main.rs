@@ -117,9 +117,13 @@ fn manifests(text: &str) {
     fs::write(&path, text).expect("a temporary file");
     let read = Manifests::read(std::slice::from_ref(&path));
     fs::remove_file(&path).expect("the temporary file");
-    for (manifests, position) in read.iter().flat_map(|all| (0..all.objects.len()).map(move |position| (all, position))) {
+    for (manifests, position) in read.iter().flat_map(|all| (0..all.objects.len()).map(move |position| (all, position)))
+    {
         let place = manifests.place(position, "spec.pools[0].name");
-        assert!(place.rsplit(':').next().is_some_and(|line| line.parse::<usize>().is_ok_and(|line| line > 0)), "{place}");
+        assert!(
+            place.rsplit(':').next().is_some_and(|line| line.parse::<usize>().is_ok_and(|line| line > 0)),
+            "{place}"
+        );
     }
 }
 
@@ -150,5 +154,8 @@ fn shoot(text: &str) {
     });
     let request = json!({"objects": [profile, shoot], "from": "2027-01-05T00:00:00Z", "until": "2027-01-08T00:00:00Z"});
     let calendar = ask("worker.calendar", request);
-    assert!(text != ">= 1.33\n220000+0100\n230000+0100" || calendar.to_string().contains("1.1.0"), "nothing is reached: {calendar}");
+    assert!(
+        text != ">= 1.33\n220000+0100\n230000+0100" || calendar.to_string().contains("1.1.0"),
+        "nothing is reached: {calendar}"
+    );
 }
