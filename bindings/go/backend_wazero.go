@@ -5,6 +5,7 @@ package reckon
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"sync"
 
@@ -20,12 +21,12 @@ var pool = sync.OnceValue(func() *wasm.Pool { return wasm.NewPool(wasm.Embedded,
 // The core has the same limit and the same words, but would be reached only after a copy of the request.
 const (
 	maxRequestBytes = 256 << 20
-	tooLarge        = `{"error":{"code":"LimitExceeded","message":"has more than the limit of 268435456 bytes"}}`
+	tooLarge        = `{"error":{"code":"LimitExceeded","message":"has more than the limit of %d bytes"}}`
 )
 
 func call(ctx context.Context, op string, request []byte) ([]byte, error) {
 	if len(request) > maxRequestBytes {
-		return []byte(tooLarge), nil
+		return fmt.Appendf(nil, tooLarge, maxRequestBytes), nil
 	}
 	response, err := pool().Call(ctx, op, request)
 	return response, classify(ctx, op, err)

@@ -46,8 +46,8 @@ func TestMemoryStaysFlat(t *testing.T) {
 	}
 }
 
-// Over cgo it is the whole process that counts, since Go's statistics do not show Rust's heap. A module's memory is on
-// Go's heap, and there the process is no measure: it grows under the race detector, and only under that.
+// Over cgo it is the whole process that counts, since Go's statistics do not show Rust's heap. On WebAssembly the process
+// is no measure: it grows under the race detector, and only under that. The pool's tests watch the module's own memory.
 func bytesInUse(t *testing.T) int {
 	debug.FreeOSMemory()
 	if reckon.Backend == "wasm" {

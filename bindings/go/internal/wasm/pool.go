@@ -14,6 +14,7 @@ const (
 	maxIdleBytes = 32 << 20
 	// Even on one processor, a long call should not hold up all the short ones.
 	minInstances = 4
+	pageBytes    = 64 << 10
 )
 
 // A Pool compiles the module once and runs each call on an instance that no other call is using.
@@ -87,6 +88,9 @@ func (p *Pool) take(ctx context.Context) (*instance, error) {
 	}
 	if in := p.pop(); in != nil {
 		return in, nil
+	}
+	if memory := p.compiled.ExportedMemories()["memory"]; memory != nil {
+		ctx = withOwnMemory(ctx, uint64(memory.Min())*pageBytes)
 	}
 	module, err := p.runtime.InstantiateModule(ctx, p.compiled, wazero.NewModuleConfig().WithName(""))
 	if err != nil {
