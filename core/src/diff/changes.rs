@@ -13,6 +13,8 @@ use crate::worker::{FieldEdit, Impact, PoolEffect, VersionMove};
 /// Of the fields within one cause.
 const SHOWN: usize = 10;
 
+const KUBELET: &str = "kubernetes.kubelet.";
+
 /// These hold whatever a provider defines.
 const OPAQUE: [&str; 4] = ["providerConfig", "infrastructureConfig", "infrastructureProviderStatus", "providerStatus"];
 
@@ -34,7 +36,9 @@ pub(super) fn explain(impact: &mut Impact, sides: [&Object; 2], moves: &[Version
             let within = paths.iter().find_map(|path| Some((path, cause.strip_prefix(path)?.strip_prefix('.')?)));
             let mut edits = match within {
                 Some((path, field)) => {
-                    edited(pools.each_ref().map(|side| side.get(path).copied()), &format!("{path}."), field)
+                    let own = pools.each_ref().map(|side| side.get(path).copied());
+                    let parents = if field.starts_with(KUBELET) { with_kubelet(own, roots) } else { own };
+                    edited(parents, &format!("{path}."), field)
                 }
                 None => shared.entry(cause.clone()).or_insert_with(|| edited(roots, "", cause)).clone(),
             };
@@ -58,19 +62,20 @@ fn pools_by_path(object: &Object) -> BTreeMap<String, Raw<'_>> {
     named("spec.provider.workers").chain(named("spec.pools")).collect()
 }
 
+/// A pool without a kubelet of its own has the one in the Shoot's spec.
+fn with_kubelet<'a>([old, new]: [Option<Raw<'a>>; 2], roots: [Option<Raw<'a>>; 2]) -> [Option<Raw<'a>>; 2] {
+    [(old, roots[0]), (new, roots[1])]
+        .map(|(pool, root)| pool.filter(|it| it.path(&["kubernetes", "kubelet"]).is_some()).or(root?.get("spec")))
+}
+
 /// What differs in a field of `parents`. `prefix` is their own path.
 fn edited(parents: [Option<Raw<'_>>; 2], prefix: &str, field: &str) -> Vec<FieldEdit> {
     let opaque = OPAQUE.iter().find_map(|name| field.get(..field.find(name)? + name.len()));
-    let differing = |field: &str| {
-        let (dotted, key) = field.strip_suffix(']').and_then(|rest| rest.split_once('[')).unwrap_or((field, ""));
-        let keys = || dotted.split('.').chain(Some(key).filter(|key| !key.is_empty()));
-        let sides = parents.map(|parent| keys().try_fold(parent?, Raw::get));
-        placed(&format!("{prefix}{field}"), differing_within(sides, opaque.is_none()))
-    };
-    let edits = differing(opaque.unwrap_or(field));
-    // A pool's own kubelet hides the Shoot's whole, so any field of it may be what changed the reservations.
-    let kubelet = field.strip_prefix("kubernetes.kubelet.").filter(|_| edits.is_empty());
-    kubelet.map_or(edits, |_| differing("kubernetes.kubelet"))
+    let field = opaque.unwrap_or(field);
+    let (dotted, key) = field.strip_suffix(']').and_then(|rest| rest.split_once('[')).unwrap_or((field, ""));
+    let keys = || dotted.split('.').chain(Some(key).filter(|key| !key.is_empty()));
+    let sides = parents.map(|parent| keys().try_fold(parent?, Raw::get));
+    placed(&format!("{prefix}{field}"), differing_within(sides, opaque.is_none()))
 }
 
 fn placed(parent: &str, changes: Vec<FieldChange>) -> Vec<FieldEdit> {
