@@ -222,6 +222,11 @@ impl Runs {
             (None, None) if spec.schedule.suspend => {
                 "the next run, which gets no job while the schedule is suspended".into()
             }
+            // Within maxSchedulingDelay, a run that has opened can still get its job.
+            (None, None) if run < self.now => {
+                let message = format!("the run at {run} is missed, if it has no job by then");
+                return Ok(Some(Outlook { message, at: Some(self.closing(run)) }));
+            }
             (None, None) if spec.opening(run) == run => "the next run".into(),
             (None, None) => format!("the next run, whose version is pinned at {}", spec.opening(run)),
         };

@@ -354,3 +354,14 @@ fn an_outage_of_the_update_service_that_has_cost_nothing_is_no_failure() {
     let mended = conditions([condition("RetrievedUpdates", "True", "", "", "2027-01-06T08:00:00Z")]);
     assert_eq!(openshift(idle, mended).worst(MORNING), "well");
 }
+
+#[test]
+fn a_run_that_waits_for_a_job_is_not_said_to_come_in_the_past() {
+    let hourly = json!({"spec": {"schedule": {"cron": "0 * * * *", "isoWeek": null}, "pinVersionWindow": "0s"}});
+    let dump = upgrading().patch("UpgradeConfig", "", hourly);
+    let printed = dump.why_of("upgradeconfigs", "2027-01-05T22:10:00Z");
+    assert!(
+        printed.contains("2027-01-06T02:00:00Z (in 3h50m): the run at 2027-01-05T22:00:00Z is missed"),
+        "{printed}"
+    );
+}
