@@ -182,6 +182,10 @@ fn no_workload() -> Error {
     Error::at("-f", format_args!("there is no {WORKLOADS} among the manifests"))
 }
 
+fn scales_nothing(autoscaler: &Reference) -> String {
+    format!("{autoscaler} scales no {WORKLOADS} among the manifests; add its workload with -f")
+}
+
 fn object(manifests: &Manifests, reference: &Reference) -> Option<Json> {
     manifests.position(reference).map(|position| manifests.objects[position].clone())
 }

@@ -1,5 +1,7 @@
 //! `reckon recommend`: an autoscaler for each workload, from its history of usage.
 
+use std::collections::HashSet;
+
 use reckon_core::hpa::{AdviseRequest, Search, TuneRequest, WorkloadUsage, advise, tune};
 use reckon_core::kube::Duration;
 use reckon_core::plan::Target;
@@ -7,7 +9,7 @@ use serde::Serialize;
 
 use super::answer::{Answer, Proposal};
 use super::sources::Recorded;
-use super::{Shared, Wanted, each, no_workload, object, summary, warn_once};
+use super::{Shared, Wanted, each, no_workload, object, scales_nothing, summary, warn_once};
 use crate::error::{Error, Result, Status};
 use crate::input::Manifests;
 use crate::output::{self, Format, plain};
@@ -67,6 +69,11 @@ impl Recommend {
         if found.workloads.is_empty() {
             return Err(no_workload());
         }
+        // It may be meant for a workload that seems to have none.
+        let unscaled: HashSet<_> =
+            found.workloads.iter().filter(|it| it.autoscalers.is_empty()).map(|it| &it.workload.namespace).collect();
+        let orphans = found.orphans.iter().filter(|orphan| unscaled.contains(&orphan.namespace));
+        orphans.for_each(|orphan| output::warn(&scales_nothing(orphan)));
         let measured = sources.cpu.measured(found.workloads)?;
         sources.cpu.warn_of_unclaimed(&found.unclaimed);
         let mut doubts = Vec::new();

@@ -14,7 +14,7 @@ use super::chart::Panel;
 use super::figures::{self, amount, minutes};
 use super::observed::Observed;
 use super::sources::{OtherSeries, Sources};
-use super::{Shared, WORKLOADS, Wanted, each, grouped, object, warn_once};
+use super::{Shared, Wanted, each, grouped, object, scales_nothing, warn_once};
 use crate::error::{Error, Result, Status};
 use crate::input::{self, Manifests};
 use crate::output::{self, BOLD, Format, plain, styled};
@@ -179,11 +179,7 @@ impl<'a> Scenario<'a> {
         }
         found.workloads.retain(|usage| !usage.autoscalers.is_empty());
 
-        let mut orphans = found
-            .orphans
-            .iter()
-            .filter(|orphan| is_own(orphan))
-            .map(|orphan| format!("{orphan} scales no {WORKLOADS} among the manifests; add its workload with -f"));
+        let mut orphans = found.orphans.iter().filter(|orphan| is_own(orphan)).map(scales_nothing);
         if found.workloads.is_empty() {
             let place = self.changes.map_or("-f".into(), |(path, _)| path.display().to_string());
             return Err(Error::at(

@@ -103,3 +103,11 @@ fn the_command_gives_the_core_all_that_bears_on_a_workload() {
         "recommend -f deployment.yaml hpa.yaml pod.yaml budget.yaml --usage usage.json --window 2m",
     ]));
 }
+
+#[test]
+fn an_autoscaler_with_a_misspelt_target_is_named() {
+    let dir = TestDir::with("usage");
+    dir.write("hpa.yaml", dir.read("hpa.yaml").replace("name: checkout", "name: chekout"));
+    let printed = dir.transcript(&["recommend -f deployment.yaml hpa.yaml --usage prometheus.json"]);
+    assert!(printed.contains("warning: HorizontalPodAutoscaler storefront/chekout scales no Deployment"), "{printed}");
+}
