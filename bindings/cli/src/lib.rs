@@ -40,7 +40,7 @@ fn version() -> String {
 pub fn run() -> ExitCode {
     let command = Cli::parse().command;
     output::progress::start();
-    let outcome = command.run();
+    let outcome = threads::with_pool(|| command.run());
     output::progress::end();
     let status = match outcome {
         Ok(status) => status,

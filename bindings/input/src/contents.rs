@@ -9,7 +9,8 @@ use serde_json::value::RawValue;
 
 use crate::documents::span_in;
 use crate::lists::List;
-use crate::unrendered;
+use crate::yaml::Remark;
+use crate::{repeats, unrendered};
 
 pub(crate) enum Contents {
     Object(Box<Found>),
@@ -34,6 +35,8 @@ pub(crate) struct Found {
     /// The object has the kind that its List implies.
     pub(crate) identified: reckon_core::Result<(Identity, Json)>,
     pub(crate) is_template: bool,
+    /// Values that were written, and are lost to later ones.
+    pub(crate) overridden: Vec<Remark>,
 }
 
 /// As much of a value as tells a Kubernetes object from other things.
@@ -112,8 +115,9 @@ impl<'a> Place<'a> {
     }
 
     fn object(&self, text: &str) -> Contents {
+        let shorter = without_indentation(text);
         // The error's column is to be that of the file.
-        let written: Json = match without_indentation(text).parse().or_else(|_| text.parse()) {
+        let written: Json = match shorter.parse().or_else(|_| text.parse()) {
             Ok(json) => json,
             Err(error) => return Contents::Unreadable(error),
         };
@@ -124,7 +128,8 @@ impl<'a> Place<'a> {
         };
         let identified = whole.and_then(|json| Ok((Identity::of(&json)?, json)));
         let is_template = identified.as_ref().is_ok_and(|(identity, _)| is_template(identity, written.as_written()));
-        Contents::Object(Box::new(Found { written, header, identified, is_template }))
+        let overridden = repeats::in_json(&shorter, written.as_written());
+        Contents::Object(Box::new(Found { written, header, identified, is_template, overridden }))
     }
 }
 

@@ -15,6 +15,7 @@ mod lists;
 mod loader;
 mod manifests;
 mod origin;
+mod repeats;
 mod settings;
 mod source;
 mod unrendered;

@@ -181,7 +181,8 @@ impl<'a> Loader<'a> {
     }
 
     fn object(&mut self, found: Found, origin: &Origin, is_item: bool, file: &mut File<'_>) {
-        let Found { written, header, identified, is_template } = found;
+        let Found { written, header, identified, is_template, overridden } = found;
+        self.warnings.extend(overridden.into_iter().map(|it| Error::at(origin.line(it.line - 1), it.cause)));
         let text = written.as_written();
         let placed =
             |error: reckon_core::Error| Error::at(origin.place(text, &error.path().unwrap_or_default()), error);
@@ -205,6 +206,7 @@ impl<'a> Loader<'a> {
                     )
                 };
                 self.warnings.extend(identity.lacks_spec.then(doubt));
+                self.warnings.extend(identity.slips.iter().cloned().map(placed));
                 self.keep(&identity, json, origin);
             }
             Err(_) if may_be_other && header.is_something_else() && !has_kind(text) => file.holds_something_else = true,

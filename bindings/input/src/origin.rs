@@ -39,6 +39,11 @@ impl Origin {
                 yaml.outline.get_or_init(|| Outline::of(&yaml.text)).line_of([path, field].join(".").trim_matches('.'))
             }
         };
+        self.line(line)
+    }
+
+    /// The file, and a line that is counted from the object's first.
+    pub(crate) fn line(&self, line: usize) -> String {
         format!("{}:{}", self.file, self.first_line + line)
     }
 }

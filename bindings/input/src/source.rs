@@ -10,6 +10,7 @@ use reckon_core::limits::FILE_BYTES;
 
 use super::documents::{self, Document};
 use crate::error::{Error, Result};
+use crate::repeats;
 use crate::yaml::YamlReader;
 
 /// One file's text.
@@ -54,14 +55,15 @@ impl Source {
     }
 
     pub(crate) fn sole_document_by(&self, mut yaml: YamlReader) -> Result<Json> {
-        let read = str::parse::<Json>;
+        let read = |text: &str| text.parse().map(|json: Json| (repeats::in_json(text, json.as_written()).pop(), json));
         let mut documents = documents::finish(documents::split(self, &yaml, read), self, &mut yaml, read).into_iter();
         let Some(Document { value, overridden, .. }) = documents.next() else {
             return Ok(Json::from_value(&())?);
         };
         match (value?, overridden.into_iter().next(), documents.next()) {
             (_, Some(overridden), _) => Err(overridden),
-            (json, None, None) => json.map_err(|error| Error::at(&self.name, error)),
+            (Ok((Some(repeat), _)), None, None) => Err(Error::at(&self.name, repeat.cause)),
+            (json, None, None) => json.map(|(_, json)| json).map_err(|error| Error::at(&self.name, error)),
             (_, None, Some(_)) => Err(Error::at(&self.name, "must hold one document, but holds more")),
         }
     }

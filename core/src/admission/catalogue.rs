@@ -132,7 +132,7 @@ catalogue! {
         "The profile goes from the default to `LowUpdateSlowReaction`, or back, in one step. The profile in force \
          counts too, if the last change has not arrived" "KubeControllerManager and its revision's ConfigMap, for that";
     RolloutInProgress "latency.rollout-in-progress" Warn "Node" "update"
-        "The profile changes while the last change is rolling out" "KubeAPIServer, KubeControllerManager";
+        "The profile changes while an operator has the condition `WorkerLatencyProfileProgressing`" "KubeAPIServer, KubeControllerManager";
     LatencyConfigDeleted "latency.config-deleted" Deny "Node" "delete"
         "The node config `cluster` is deleted";
 

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_with::skip_serializing_none;
 
 use super::table;
-use crate::kube::json::{self, Raw};
+use crate::kube::json::{self, Checked};
 use crate::{Error, ErrorCode, Result, limits};
 
 #[derive(Serialize)]
@@ -40,7 +40,7 @@ fn try_call(op: &str, request: &[u8]) -> Result<String> {
     if request.len() > limits::REQUEST_BYTES {
         return Err(Error::over_limit(limits::REQUEST_BYTES, "bytes"));
     }
-    (table::find(op)?.run)(json::check(request)?)
+    (table::find(op)?.run)(&json::check(request)?)
 }
 
 /// The response that stands for an error, for adapters that meet one before they can call.
@@ -51,7 +51,7 @@ pub fn error_response(error: &Error) -> String {
 /// Puts JSON around a typed operation.
 pub(super) fn run<Q: DeserializeOwned, R: Serialize>(
     operation: fn(&Q) -> Result<R>,
-    request: Raw<'_>,
+    request: &Checked<'_>,
 ) -> Result<String> {
-    Ok(json::encode(&Response::Result(operation(&request.decode_strictly()?)?)))
+    Ok(json::encode(&Response::Result(operation(&request.decode_request()?)?)))
 }

@@ -3,10 +3,35 @@
 use super::kinds;
 use crate::admission::RULES;
 use crate::bootstrap::deployment::in_user_cluster;
-use crate::engine::Object;
-use crate::kube::json::Raw;
-use crate::kube::{Json, Reference, quoted};
+use crate::engine::{Object, Resource};
+use crate::hpa::controllers::policy::Policy;
+use crate::kube::json::{Raw, slips};
+use crate::kube::objects::Hpa;
+use crate::kube::{Json, Kind, Reference, quoted};
+use crate::latency::objects::NodeConfig;
+use crate::upgrade::drain::NodeForceDrain;
+use crate::upgrade::objects::{ManagedClusterVersion, SuspensionWindow, UpgradeConfig, UpgradeJob, UpgradeJobHook};
+use crate::worker::objects::kinds::{PROFILE, SHOOT, WORKER};
+use crate::worker::objects::{Blueprint, Profile, Shoot};
 use crate::{Error, Result};
+
+type FindSlips = fn(Raw<'_>) -> Vec<Error>;
+
+/// The kinds that people write, and whose fields decide an answer.
+const WRITTEN: [(Kind<'static>, FindSlips); 12] = [
+    (SHOOT, slips::<Shoot>),
+    (WORKER, slips::<Blueprint>),
+    (PROFILE, slips::<Profile>),
+    (NodeConfig::KIND, slips::<NodeConfig>),
+    (UpgradeConfig::KIND, slips::<UpgradeConfig>),
+    (UpgradeJob::KIND, slips::<UpgradeJob>),
+    (UpgradeJobHook::KIND, slips::<UpgradeJobHook>),
+    (SuspensionWindow::KIND, slips::<SuspensionWindow>),
+    (ManagedClusterVersion::KIND, slips::<ManagedClusterVersion>),
+    (NodeForceDrain::KIND, slips::<NodeForceDrain>),
+    (Kind::HPA, slips::<Hpa>),
+    (Policy::KIND, slips::<Policy>),
+];
 
 /// What tells one object from all others. Two manifests with the same identity are copies of one object.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +45,8 @@ pub struct Identity {
     pub is_known: bool,
     /// True if it has no `spec`, though every whole object of its kind has one.
     pub lacks_spec: bool,
+    /// Its fields that look like misspelt ones, each with its path. Operations ignore them, as any unknown field.
+    pub slips: Vec<Error>,
 }
 
 impl Identity {
@@ -45,6 +72,14 @@ impl Identity {
         }
         let lacks_spec =
             RULES.iter().any(|rules| reference.is(rules.kind)) && json.raw().get("spec").is_none_or(Raw::is_null);
-        Ok(Self { reference: reference.clone(), cluster: object.cluster().map(Into::into), is_known, lacks_spec })
+        let slips =
+            WRITTEN.iter().filter(|(kind, _)| reference.is(*kind)).flat_map(|(_, find)| find(json.raw())).collect();
+        Ok(Self {
+            reference: reference.clone(),
+            cluster: object.cluster().map(Into::into),
+            is_known,
+            lacks_spec,
+            slips,
+        })
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 
-use crate::kube::json::Raw;
+use crate::kube::json::Checked;
 use crate::kube::{Json, quoted};
 use crate::{Error, ErrorCode, Result, admission, api, bootstrap, hpa, latency, upgrade, worker};
 
@@ -15,7 +15,7 @@ pub struct Operation {
     pub name: &'static str,
     /// What it answers, in one line.
     pub summary: &'static str,
-    pub(super) run: fn(Raw<'_>) -> Result<String>,
+    pub(super) run: fn(&Checked<'_>) -> Result<String>,
 }
 
 /// JSON Schemas (draft 2020-12) of one operation.

@@ -51,8 +51,10 @@ impl Simulation<'_> {
         let (copy, tally) = (self.world().copier(), Mutex::new((vec![(0, 0); shares.len()], progress)));
         let outcomes = threads.map(&shares, |(number, share)| {
             Outcome::of(alike(copy()), share, now, |done, known| {
-                if let Ok((counts, progress)) = tally.lock().as_deref_mut() {
-                    counts.get_mut(*number).into_iter().for_each(|count| *count = (done, known));
+                if let Ok((counts, progress)) = tally.lock().as_deref_mut()
+                    && let Some(count) = counts.get_mut(*number)
+                {
+                    *count = (done, known);
                     progress(counts.iter().map(|it| it.0).sum(), counts.iter().map(|it| it.1).sum());
                 }
             })

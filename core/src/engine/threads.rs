@@ -57,7 +57,9 @@ impl dyn Threads + '_ {
         let results: Vec<_> = parts.iter().map(|part| (part, OnceLock::new())).collect();
         if parts.len() > 1 {
             self.run(parts.len(), &|job| {
-                results.get(job).map(|(part, result)| result.get_or_init(|| work(part)));
+                if let Some((part, result)) = results.get(job) {
+                    result.get_or_init(|| work(part));
+                }
             });
         }
         results.into_iter().map(|(part, result)| result.into_inner().unwrap_or_else(|| work(part))).collect()

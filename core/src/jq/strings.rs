@@ -88,7 +88,7 @@ pub(super) fn from_json(text: &Value, budget: &Budget) -> Run<Value> {
     let text = text.as_text(budget)?;
     // As few as two bytes make a value.
     budget.spend(text.len() / 2)?;
-    Value::read(json::check(text.as_bytes()).map_err(|error| Abort::error(error.cause()))?)
+    Value::read(json::check(text.as_bytes()).map_err(|error| Abort::error(error.cause()))?.raw())
 }
 
 pub(super) fn to_number(value: &Value, budget: &Budget) -> Run<Value> {

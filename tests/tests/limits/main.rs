@@ -62,6 +62,14 @@ fn the_largest_request_is_answered() {
 }
 
 #[test]
+fn the_command_works_where_it_can_start_no_threads() {
+    let program = Program { arguments: &["plan", "-f", "../examples/worker", "--now", NOW], ..Program::COMMAND };
+    let output = program.command(Cap { mebibytes: 512, ..CAP }).env("RAYON_NUM_THREADS", "1000").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(output.stdout, program.command(CAP).output().unwrap().stdout);
+}
+
+#[test]
 fn the_command_refuses_a_huge_file() {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("huge.json");
     File::create(&path).unwrap().set_len(limits::FILE_BYTES as u64 + 1).unwrap();

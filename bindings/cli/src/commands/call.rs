@@ -48,9 +48,8 @@ fn serve_lines() -> Result<Status> {
     output::progress::end();
     let mut out = io::stdout().lock();
     while let Some(line) = next_line(&mut io::stdin().lock()).map_err(|error| Error::at("standard input", error))? {
-        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
-        if !line.is_empty() {
-            let written = writeln!(out, "{}", answer(line)).and_then(|()| out.flush());
+        if let Some(response) = answer(&line) {
+            let written = writeln!(out, "{response}").and_then(|()| out.flush());
             if written.is_err() {
                 output::unless_closed(written)?;
                 break;
@@ -73,7 +72,8 @@ fn next_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     Ok(Some(line).filter(|line| !line.is_empty()))
 }
 
-fn answer(line: &[u8]) -> String {
+/// There is none to a blank line.
+fn answer(line: &[u8]) -> Option<String> {
     #[derive(Deserialize)]
     #[serde(expecting = "an object with op and request")]
     struct Line<'a> {
@@ -81,13 +81,16 @@ fn answer(line: &[u8]) -> String {
         #[serde(borrow)]
         request: &'a RawValue,
     }
-    match serde_json::from_slice::<Line<'_>>(line) {
+    let refusal = |code, cause: String| api::error_response(&reckon_core::Error::new(code, cause));
+    if line.len() == LINE_BYTES {
+        return Some(refusal(ErrorCode::LimitExceeded, format!("has more than the limit of {REQUEST_BYTES} bytes")));
+    }
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+    (!line.is_empty()).then(|| match serde_json::from_slice::<Line<'_>>(line) {
         Ok(line) => api::call(&line.op, line.request.get().as_bytes()),
-        // The core has the words for this.
-        Err(_) if line.len() > REQUEST_BYTES => api::call("", line),
         Err(error) => {
             let code = if error.is_data() { ErrorCode::InvalidRequest } else { ErrorCode::InvalidJson };
-            api::error_response(&reckon_core::Error::new(code, format!("the line cannot be read: {error}")))
+            refusal(code, format!("the line cannot be read: {error}"))
         }
-    }
+    })
 }

@@ -94,3 +94,17 @@ fn names_stay_text_in_markdown() {
         "{markdown}"
     );
 }
+
+#[test]
+fn a_pool_that_gets_its_own_kubelet_is_told_what_it_loses() {
+    let dir = edited(&[("        minimum: 4", "        kubernetes: {kubelet: {maxPods: 50}}\n        minimum: 4")]);
+    let printed = dir.output("diff shoot.yaml new/shoot.yaml");
+    assert!(printed.contains("because of spec.provider.workers[web].kubernetes.kubelet.kubeReserved"), "{printed}");
+    assert!(!printed.contains("maxPods"), "{printed}");
+}
+
+#[test]
+fn a_misspelt_field_is_named() {
+    let dir = edited(&[("kubeReserved", "kubeReserverd"), ("maxSurge", "maxsurge")]);
+    assert_snapshot!(dir.transcript(&["diff shoot.yaml new/shoot.yaml"]));
+}

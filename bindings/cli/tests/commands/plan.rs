@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use insta::assert_snapshot;
 use reckon_core::api::{self, PlanRequest};
 use reckon_core::kube::Json;
@@ -157,4 +159,23 @@ fn a_seed_gives_the_bytes_that_one_thread_gives() {
         let printed = dir.output(&format!("{PLAN} -f seed.json -o json"));
         assert!(printed == serde_json::to_string_pretty(&alone).unwrap() + "\n", "{printed:.2000}");
     }
+}
+
+#[test]
+fn a_repeated_key_in_json_is_read_as_in_yaml() {
+    let dir = TestDir::with("hpa");
+    let clean = dir.output(&format!("{PLAN} -f . -o json"));
+    let objects = reckon_cli::read_manifests(&[Path::new(EXAMPLES).join("hpa")]).unwrap();
+    let doubled = |object: &Json| object.to_string().replacen('{', "{\n\"spec\": {\n},\n\"metadata\": null, ", 1);
+    let texts: Vec<_> = objects.iter().filter(|it| it.to_string().contains("\"spec\"")).map(doubled).collect();
+    assert_eq!(texts.len(), objects.len());
+    let dir = TestDir::empty();
+    dir.write("doubled.json", texts.join("\n"));
+    let printed = dir.run(&format!("{PLAN} -f doubled.json -o json"));
+    assert_eq!(String::from_utf8_lossy(&printed.stdout), clean);
+    dir.write("settings.json", r#"{"worker": {"providerType": "aws", "providerType": "gcp"}}"#);
+    let refusal = dir.transcript(&["plan -f doubled.json --settings settings.json"]);
+    assert!(refusal.contains(r#"error: settings.json: "providerType" is given twice"#), "{refusal}");
+    let warning = "warning: doubled.json:2: \"spec\" is given twice, so its earlier value is lost\n";
+    assert!(printed.stderr.starts_with(warning.as_bytes()), "{}", String::from_utf8_lossy(&printed.stderr));
 }

@@ -8,30 +8,43 @@ const ITEMS: &str = "\nitems:\n";
 const ITEM: &str = "\n- ";
 const KIND: &str = "\nkind: ";
 
-/// `None` for any other shape, and if there is anything to remark on. A line that only looks like the start of an item
-/// is inside quotes or brackets, so the piece before it has a fault.
-pub(super) fn in_pieces(text: &str, read: impl Fn(&str) -> Option<Vec<Converted>> + Sync) -> Option<Converted> {
-    let (head, rest) = text.split_at(text.find('\n')?);
-    let version = head.strip_prefix("apiVersion: ")?;
-    let rest =
-        rest.strip_prefix(ITEMS).filter(|_| version.chars().all(|c| c.is_ascii_alphanumeric() || "./-".contains(c)))?;
-    let (items, tail) = rest.split_at(rest.rfind(KIND).filter(|_| rest.starts_with("- "))? + 1);
+pub(super) struct Pieces<'t> {
+    /// The List without its items.
+    envelope: String,
+    items: &'t str,
+}
 
-    let sole = |text: &str| read(text).filter(|all| all.len() == 1)?.pop().filter(|one| one.overridden.is_empty());
-    let envelope = sole(&format!("{head}\n{tail}")).filter(|it| !it.json.contains("\"items\""))?;
-    let starts = memchr::memmem::find_iter(items.as_bytes(), ITEM).map(|line_break| line_break + 1);
-    let bounds: Vec<_> = [0].into_iter().chain(starts).chain([items.len()]).collect();
-    // An end of the document would hide what follows it.
-    let piece = |bounds: &[usize]| sole(Some(&items[bounds[0]..bounds[1]]).filter(|piece| !piece.contains("\n..."))?);
-    let pieces: Vec<_> = bounds.par_windows(2).map(piece).collect::<Option<_>>()?;
-
-    let mut json = String::with_capacity(text.len());
-    for piece in pieces {
-        let elements = piece.json.strip_prefix('[')?.strip_suffix(']')?;
-        json.extend([if json.is_empty() { "{\"items\":[" } else { "," }, elements]);
+impl<'t> Pieces<'t> {
+    /// `None` for any other shape.
+    pub(super) fn of(text: &'t str) -> Option<Self> {
+        let (head, rest) = text.split_at(text.find('\n')?);
+        let is_plain = |version: &str| version.chars().all(|c| c.is_ascii_alphanumeric() || "./-".contains(c));
+        let rest = rest.strip_prefix(ITEMS).filter(|_| head.strip_prefix("apiVersion: ").is_some_and(is_plain))?;
+        let (items, tail) = rest.split_at(rest.rfind(KIND).filter(|_| rest.starts_with("- "))? + 1);
+        Some(Self { envelope: format!("{head}\n{tail}"), items })
     }
-    json.extend(["],", envelope.json.strip_prefix('{')?]);
-    Some(Converted { json, overridden: Vec::new() })
+
+    /// `None` if there is anything to remark on. A line that only looks like the start of an item is inside quotes or
+    /// brackets, so the piece before it has a fault.
+    pub(super) fn read(&self, read: impl Fn(&str) -> Option<Vec<Converted>> + Sync) -> Option<Converted> {
+        let Self { envelope, items } = self;
+        let sole = |text: &str| read(text).filter(|all| all.len() == 1)?.pop().filter(|one| one.overridden.is_empty());
+        let envelope = sole(envelope).filter(|it| !it.json.contains("\"items\""))?;
+        let starts = memchr::memmem::find_iter(items.as_bytes(), ITEM).map(|line_break| line_break + 1);
+        let bounds: Vec<_> = [0].into_iter().chain(starts).chain([items.len()]).collect();
+        // An end of the document would hide what follows it, and so might a line that ends otherwise.
+        let is_plain = |piece: &&str| !piece.contains("\n...") && !piece.contains('\r');
+        let piece = |bounds: &[usize]| sole(Some(&items[bounds[0]..bounds[1]]).filter(is_plain)?);
+        let pieces: Vec<_> = bounds.par_windows(2).map(piece).collect::<Option<_>>()?;
+
+        let mut json = String::with_capacity(items.len());
+        for piece in pieces {
+            let elements = piece.json.strip_prefix('[')?.strip_suffix(']')?;
+            json.extend([if json.is_empty() { "{\"items\":[" } else { "," }, elements]);
+        }
+        json.extend(["],", envelope.json.strip_prefix('{')?]);
+        Some(Converted { json, overridden: Vec::new() })
+    }
 }
 
 #[cfg(test)]
@@ -45,7 +58,7 @@ mod tests {
 
     fn pieces(text: &str) -> Option<Value> {
         let read = |text: &str| YamlReader { aliased_bytes_left: 0, keeps_words: false }.read(text).ok();
-        in_pieces(text, read).map(|list| serde_json::from_str(&list.json).unwrap())
+        Pieces::of(text)?.read(read).map(|list| serde_json::from_str(&list.json).unwrap())
     }
 
     #[test]
@@ -56,7 +69,7 @@ mod tests {
         assert_eq!(pieces(text).unwrap()["items"], items);
     }
 
-    const LINES: [&str; 26] = [
+    const LINES: [&str; 27] = [
         "- a",
         "- b: 1",
         "  c: 2",
@@ -83,6 +96,7 @@ mod tests {
         "y'",
         "\t",
         "- a\r",
+        "- a\r---\r- b",
     ];
 
     proptest! {

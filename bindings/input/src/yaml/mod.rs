@@ -55,7 +55,10 @@ impl YamlReader {
     /// As [`Self::read`], if the text has no fault and no anchor.
     pub(crate) fn read_alone(&self, text: &str) -> Option<Vec<Converted>> {
         let read = |text: &str| Self { aliased_bytes_left: 0, ..*self }.read(text).ok();
-        list::in_pieces(text, read).map(|list| vec![list]).or_else(|| read(text))
+        match list::Pieces::of(text) {
+            Some(pieces) => pieces.read(read).map(|list| vec![list]),
+            None => read(text),
+        }
     }
 
     /// The documents that are not empty.

@@ -2,20 +2,40 @@
 
 use std::fmt;
 
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::{Raw, skim};
+use super::{Raw, repeats, skim};
 use crate::{Error, ErrorCode, Result, limits};
 
+/// Text that has passed [`check`].
+pub(crate) struct Checked<'a> {
+    written: Raw<'a>,
+    without_repeats: Option<String>,
+}
+
+impl Checked<'_> {
+    pub(crate) fn raw(&self) -> Raw<'_> {
+        self.without_repeats.as_deref().map_or(self.written, Raw::checked)
+    }
+
+    /// The objects in a request may repeat a key, but its own fields may not.
+    pub(crate) fn decode_request<T: DeserializeOwned>(&self) -> Result<T> {
+        let as_written = self.written.decode_strictly();
+        if self.without_repeats.is_some() { as_written.and_then(|_| self.raw().decode_strictly()) } else { as_written }
+    }
+}
+
 /// Checks encoding, syntax, the range of numbers and the depth.
-pub(crate) fn check(bytes: &[u8]) -> Result<Raw<'_>> {
+pub(crate) fn check(bytes: &[u8]) -> Result<Checked<'_>> {
     let text = std::str::from_utf8(bytes)
         .map_err(|error| Error::new(ErrorCode::InvalidJson, format!("not UTF-8 at byte {}", error.valid_up_to())))?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    if !skim::passes(text.as_bytes()) {
-        check_in_full(text)?;
+    let written = Raw::checked(text.trim_ascii());
+    if skim::passes(text.as_bytes()) {
+        return Ok(Checked { written, without_repeats: None });
     }
-    Ok(Raw::checked(text.trim_ascii()))
+    check_in_full(text)?;
+    Ok(Checked { written, without_repeats: repeats::blanked(written) })
 }
 
 pub(super) fn check_in_full(text: &str) -> Result<()> {

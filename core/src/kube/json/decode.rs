@@ -18,12 +18,21 @@ use crate::{Error, Result, limits};
 /// The name of the newtype by which `Json` asks for a value's text.
 pub(super) const VERBATIM: &str = "$reckon::Json";
 
-type Fields = &'static [&'static str];
+pub(super) type Fields = &'static [&'static str];
 
 pub(super) struct Decoder<'de> {
     pub(super) cursor: Cursor<'de>,
-    /// Every struct refuses unknown fields, also one that accepts them in a Kubernetes object.
-    pub(super) is_strict: bool,
+    pub(super) on_unknown: OnUnknown<'de>,
+}
+
+/// What becomes of a field that its struct does not have.
+#[derive(Clone, Copy)]
+pub(super) enum OnUnknown<'a> {
+    Ignore,
+    /// Also in a struct that accepts it in a Kubernetes object.
+    Refuse,
+    /// Hears its key, the position of its value, and the fields that the struct has.
+    Tell(&'a dyn Fn(&str, usize, Fields)),
 }
 
 impl<'de> Decoder<'de> {
@@ -159,7 +168,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
     }
 
     fn deserialize_struct<V: Visitor<'de>>(self, _: &'static str, fields: Fields, visitor: V) -> Result<V::Value> {
-        self.members(visitor, false, self.is_strict.then_some(fields))
+        self.members(visitor, false, Some(fields).filter(|_| !matches!(self.on_unknown, OnUnknown::Ignore)))
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -234,8 +243,12 @@ impl Members<'_, '_> {
         while cursor.advance() {
             self.key = cursor.key();
             if self.keep_nulls || cursor.shape() != Shape::Null {
-                let refusing = self.known.filter(|known| !known.contains(&self.key.as_ref()));
-                return refusing.map_or(Ok(true), |known| Err(de::Error::unknown_field(&self.key, known)));
+                match (self.known.filter(|known| !known.contains(&self.key.as_ref())), self.decoder.on_unknown) {
+                    (Some(known), OnUnknown::Refuse) => return Err(de::Error::unknown_field(&self.key, known)),
+                    (Some(known), OnUnknown::Tell(hear)) => hear(&self.key, cursor.position(), known),
+                    _ => {}
+                }
+                return Ok(true);
             }
             cursor.value();
         }

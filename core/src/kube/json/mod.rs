@@ -10,7 +10,9 @@ mod encode;
 mod mask;
 pub(crate) mod patch;
 mod raw;
+mod repeats;
 mod skim;
+mod slips;
 mod stored;
 mod word;
 
@@ -24,11 +26,12 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
-pub(crate) use check::check;
+pub(crate) use check::{Checked, check};
 pub(crate) use deferred::Deferred;
 pub(crate) use encode::encode;
 pub(crate) use mask::FieldMask;
 pub(crate) use raw::{Raw, Shape};
+pub(crate) use slips::slips;
 pub(crate) use stored::{same, same_but};
 
 use crate::{Error, Result};
@@ -64,7 +67,8 @@ impl Json {
         self.raw().decode()
     }
 
-    /// The text that it was read from, with that white space and order of keys.
+    /// The text that it was read from, with that white space and order of keys. If an object repeats a key, the last
+    /// member counts, and the others have become spaces.
     pub fn as_written(&self) -> &str {
         &self.0
     }
@@ -95,7 +99,7 @@ impl FromStr for Json {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        check(text.as_bytes()).map(Self::from)
+        check(text.as_bytes()).map(|checked| checked.raw().into())
     }
 }
 

@@ -72,7 +72,9 @@ fn merge(merged: &mut String, base: &mut Cursor<'_>, patch: Raw<'_>) {
     while base.advance() {
         let key = base.key();
         let position = changes.binary_search_by(|(changed, _)| changed.cmp(&key)).ok();
-        position.and_then(|at| is_new.get_mut(at)).into_iter().for_each(|is_new| *is_new = false);
+        if let Some(is_new) = position.and_then(|at| is_new.get_mut(at)) {
+            *is_new = false;
+        }
         match position.and_then(|at| changes.get(at)) {
             Some((_, change)) if change.is_null() => _ = base.value(),
             Some((_, change)) => {
@@ -133,7 +135,7 @@ fn changed_members(before: Raw<'_>, after: Raw<'_>, stored: Stored<'_, '_>) -> O
     let mut patch = ObjectText::default();
     for (key, sides) in side_by_side([before, after]) {
         let [before, after] = sides.map(|side| side.unwrap_or(Raw::NULL));
-        let member = || stored().entries().filter(|(name, _)| *name == key).last().map_or(Raw::NULL, |(_, it)| it);
+        let member = || stored().get(&key).unwrap_or(Raw::NULL);
         if let Some(text) = change(&key, before, after, &member) {
             patch.push(&key, &text);
         }

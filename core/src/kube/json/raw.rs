@@ -6,7 +6,7 @@ use std::iter;
 
 use serde::Deserialize;
 
-use super::decode::Decoder;
+use super::decode::{Decoder, OnUnknown};
 use super::word::{ALL_MARKED, Word};
 use crate::Result;
 
@@ -58,12 +58,12 @@ impl<'a> Raw<'a> {
     }
 
     pub(crate) fn decode<T: Deserialize<'a>>(self) -> Result<T> {
-        T::deserialize(&mut Decoder { cursor: Cursor::new(self), is_strict: false })
+        T::deserialize(&mut Decoder { cursor: Cursor::new(self), on_unknown: OnUnknown::Ignore })
     }
 
     /// For a request's own part, in which an unknown field is a misspelt one.
     pub(crate) fn decode_strictly<T: Deserialize<'a>>(self) -> Result<T> {
-        T::deserialize(&mut Decoder { cursor: Cursor::new(self), is_strict: true })
+        T::deserialize(&mut Decoder { cursor: Cursor::new(self), on_unknown: OnUnknown::Refuse })
     }
 
     pub(crate) fn as_str(self) -> Option<Cow<'a, str>> {
@@ -85,7 +85,7 @@ impl<'a> Raw<'a> {
         iter::from_fn(move || cursor.advance().then(|| (cursor.key(), cursor.value()))).fuse()
     }
 
-    /// An object's members by key. Of repeated keys the last counts.
+    /// An object's members by key.
     pub(crate) fn members(self) -> BTreeMap<Cow<'a, str>, Self> {
         self.sorted_entries().into_iter().collect()
     }
@@ -102,7 +102,7 @@ impl<'a> Raw<'a> {
         entries
     }
 
-    /// The first member with this key, unless it is null.
+    /// The member with this key, unless it is null.
     pub(crate) fn get(self, key: &str) -> Option<Self> {
         self.path(&[key])
     }
@@ -152,6 +152,10 @@ impl<'a> Cursor<'a> {
         let mut cursor = Self::new(if raw.shape() == shape { raw } else { Raw("[]") });
         cursor.step();
         cursor
+    }
+
+    pub(super) fn position(&self) -> usize {
+        self.at
     }
 
     #[inline]

@@ -7,50 +7,69 @@ use crate::limits;
 /// With so many digits before the point, and no exponent, a number is within the range of a float.
 const SAFE_DIGITS: usize = 308;
 
-/// Whether this UTF-8 text is sure to be one JSON value within the limits.
+/// The keys so far of the objects that are open.
+type Keys<'t> = Vec<&'t [u8]>;
+
+/// Whether this UTF-8 text is sure to be one JSON value within the limits, in which no object repeats a key.
 pub(super) fn passes(text: &[u8]) -> bool {
-    value(space(text), limits::NESTING).is_some_and(|rest| space(rest).is_empty())
+    value(space(text), limits::NESTING, &mut Keys::with_capacity(48)).is_some_and(|rest| space(rest).is_empty())
 }
 
 /// This function and the ones below give the text that follows what they have passed.
 #[inline(always)]
-fn value(text: &[u8], levels: usize) -> Option<&[u8]> {
+fn value<'t>(text: &'t [u8], levels: usize, keys: &mut Keys<'t>) -> Option<&'t [u8]> {
     match text {
-        [b'"', rest @ ..] => string(rest),
+        [b'"', rest @ ..] => string(rest, false),
         [b'0'..=b'9', ..] => number(text),
-        [b'{', rest @ ..] => object(space(rest), levels.checked_sub(1)?),
-        [b'[', rest @ ..] => list(space(rest), levels.checked_sub(1)?),
+        [b'{', rest @ ..] => object(space(rest), levels.checked_sub(1)?, keys),
+        [b'[', rest @ ..] => list(space(rest), levels.checked_sub(1)?, keys),
         [b'-', rest @ ..] => number(rest),
         _ => [&b"null"[..], b"true", b"false"].iter().find_map(|word| text.strip_prefix(*word)),
     }
 }
 
-fn list(mut text: &[u8], levels: usize) -> Option<&[u8]> {
+fn list<'t>(mut text: &'t [u8], levels: usize, keys: &mut Keys<'t>) -> Option<&'t [u8]> {
     if let [b']', rest @ ..] = text {
         return Some(rest);
     }
     loop {
-        match space(value(text, levels)?) {
+        match space(value(text, levels, keys)?) {
             [b',', rest @ ..] => text = space(rest),
             other => return other.strip_prefix(b"]"),
         }
     }
 }
 
-fn object(mut text: &[u8], levels: usize) -> Option<&[u8]> {
+fn object<'t>(mut text: &'t [u8], levels: usize, keys: &mut Keys<'t>) -> Option<&'t [u8]> {
     if let [b'}', rest @ ..] = text {
         return Some(rest);
     }
-    loop {
-        let member = space(string(text.strip_prefix(b"\"")?)?).strip_prefix(b":")?;
-        match space(value(space(member), levels)?) {
+    // Each key sets a bit for its length and first letter. Keys are compared only if two set the same.
+    let (outer, mut marks) = (keys.len(), 0u64);
+    let end = loop {
+        let key = text.strip_prefix(b"\"")?;
+        let after_key = string(key, true)?;
+        let key = key.get(..key.len() - after_key.len())?;
+        marks |= 1 << (key.len().wrapping_mul(7).wrapping_add((*key.first()?).into()) % 64);
+        keys.push(key);
+        match space(value(space(space(after_key).strip_prefix(b":")?), levels, keys)?) {
             [b',', rest @ ..] => text = space(rest),
-            other => return other.strip_prefix(b"}"),
+            other => break other.strip_prefix(b"}")?,
         }
-    }
+    };
+    let own = keys.get_mut(outer..)?;
+    let are_distinct = marks.count_ones() as usize == own.len() || are_distinct(own);
+    keys.truncate(outer);
+    are_distinct.then_some(end)
 }
 
-fn string(mut text: &[u8]) -> Option<&[u8]> {
+fn are_distinct(keys: &mut [&[u8]]) -> bool {
+    keys.sort_unstable_by_key(|key| (key.len(), *key));
+    keys.is_sorted_by(|a, b| a != b)
+}
+
+#[inline]
+fn string(mut text: &[u8], is_key: bool) -> Option<&[u8]> {
     loop {
         while let Some((word, rest)) = text.split_first_chunk() {
             let marks = Word::of(word).marks([b'"', b'\\']) | Word::of(word).marks_below(b' ');
@@ -62,6 +81,8 @@ fn string(mut text: &[u8]) -> Option<&[u8]> {
         }
         text = match skip(text, |byte| !matches!(byte, b'"' | b'\\' | ..b' ')) {
             [b'"', rest @ ..] => return Some(rest),
+            // This may be another spelling of some other key.
+            [b'\\', b'u' | b'/', ..] if is_key => return None,
             [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', rest @ ..] => rest,
             // This may be half of a surrogate pair.
             [b'\\', b'u', b'd' | b'D', ..] => return None,

@@ -37,7 +37,37 @@ fn errors_name_the_field_and_the_cause() {
     );
     assert_eq!(refusal(r#"{"count": 1.5}"#), "count: must be a whole number from -2147483648 to 2147483647, got 1.5");
     assert_eq!(refusal(r#"{"cuont": 1}"#), "cuont: is not a known field (known here: count, children, opaque)");
-    assert_eq!(refusal(r#"{"count": 1, "count": 2}"#), "count: is given twice");
+}
+
+#[test]
+fn a_request_may_repeat_a_key_only_within_its_objects() {
+    let read = |text: &str| check(text.as_bytes()).unwrap().decode_request::<Sample>();
+    assert_eq!(read(r#"{"count": 1, "count": 2}"#).unwrap_err().to_string(), "count: is given twice");
+    let opaque = read(r#"{"opaque": {"a": 1, "a": 2}}"#).unwrap().opaque.unwrap();
+    assert_eq!(opaque.raw().get("a").map(Raw::text), Some("2"));
+}
+
+#[test]
+fn a_slip_is_a_field_that_is_nearly_a_known_one() {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    #[expect(dead_code, reason = "only the names matter")]
+    struct Open {
+        count: i32,
+        children: Vec<Open>,
+        opaque: Option<Json>,
+    }
+    let text = r#"{"cuont": 1, "other": {"cont": 1}, "children": [{}, {"counter": 2, "Opa_que": [], "count": 3}], "childen": 4}"#;
+    let found: Vec<_> = slips::<Open>(json(text).raw()).iter().filter_map(Error::path).collect();
+    assert_eq!(found, ["cuont", "children[1].Opa_que", "childen"]);
+}
+
+#[test]
+fn of_repeated_keys_the_last_counts_and_keeps_its_line() {
+    let read = json("{\"a\": {\"é\": 1,\n\"é\": 2} ,\n\"b\": [{\"c/\": 1, \"\\u0063\\/\": null}], \"a\": 3}");
+    assert_eq!(read.to_string(), r#"{"a":3,"b":[{"c/":null}]}"#);
+    assert_eq!(read.raw().get("a").map(Raw::text), Some("3"));
+    assert!(read.as_written().lines().nth(2).is_some_and(|line| line.starts_with("\"b\"")), "{}", read.as_written());
 }
 
 #[test]
@@ -118,6 +148,16 @@ proptest! {
                 prop_assert!(!skim::passes(damaged.as_bytes()) || check::check_in_full(&damaged).is_ok(), "{}", damaged);
             }
         }
+    }
+
+    #[test]
+    fn no_repeated_key_is_missed(keys in prop::collection::vec("[ab]{0,3}|c[a-z]{9}", 0..40), inner in values()) {
+        let members: Vec<_> = keys.iter().enumerate().map(|(at, key)| format!(r#""{key}": [{at}, {inner}]"#)).collect();
+        let text = format!("[{{{}}}]", members.join(", "));
+        let (read, expected) = (json(&text), serde_json::from_str::<Value>(&text).unwrap());
+        let object = read.raw().items().next().unwrap();
+        prop_assert_eq!(object.entries().count(), expected[0].as_object().unwrap().len());
+        prop_assert_eq!(serde_json::from_str::<Value>(read.as_written()).unwrap(), expected);
     }
 
     #[test]

@@ -38,7 +38,7 @@ pub(crate) fn unpack(stored: &Json) -> Result<States> {
     if text.is_empty() {
         return Ok(States::new());
     }
-    let plain = json::check(&text).and_then(|json| json.decode::<Option<PlainState>>()).at("state")?;
+    let plain = json::check(&text).and_then(|json| json.raw().decode::<Option<PlainState>>()).at("state")?;
     Ok(plain.unwrap_or_default().machine_deployments)
 }
 

@@ -6,7 +6,7 @@ mod verdict;
 mod wording;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::slice;
 
 use reckon_core::api::{InventoryPurpose, InventoryRequest};

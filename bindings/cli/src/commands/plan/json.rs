@@ -18,6 +18,7 @@ const CLOSING: &str = "\n  ]\n]";
 pub(super) fn write(out: &mut dyn Write, mut plan: WholePlan) -> io::Result<()> {
     let steps = mem::take(&mut plan.steps);
     let frame = serde_json::to_string_pretty(&plan)?;
+    // The steps are the first field.
     let (before, after) = frame.split_at(frame.find(']').unwrap_or_default());
     let mut separator = "";
     out.write_all(before.as_bytes())?;
