@@ -87,23 +87,14 @@ pub(crate) fn limits() -> Result<String> {
 const MEMORY: &str = "
 ## Memory
 
-A request within all limits may still need more memory than there is: one of many small values takes many times its size.
+The largest request that is allowed is answered on every surface, within 4 GiB; [performance](performance.md#the-largest-request) has
+the figures. A larger one is refused at once. Allow about ten times a request's size in memory.
 
-| surface | memory ends | a call that needs more |
-| --- | --- | --- |
-| the command, Rust, C, Go with cgo | where the system's does | aborts the process |
-| Go without cgo, JavaScript | at 4 GiB | fails as `Internal`, and the next call gets a new instance |
-| the plain WebAssembly module | at 4 GiB | traps; drop the instance |
+| surface | a call that needs more memory than there is |
+| --- | --- |
+| the command, Rust, C, Go with cgo | aborts the process |
+| Go without cgo, JavaScript | fails as `Internal`, and the next call gets a new instance. An instance has at most 4 GiB |
+| the plain WebAssembly module | traps; drop the instance |
 
-If the system's memory ends first, the process dies on any surface, so bound the size of requests from strangers.
-Node has no string of more than 512 Mi characters.
+A container that goes over its memory limit is killed, on any surface. So bound the size of requests from strangers, as the webhook does.
 ";
-
-fn amount(written: &str) -> Result<String> {
-    match written.split_once(" << ") {
-        None => Ok(written.replace('_', ",")),
-        Some((count, "20")) => Ok(format!("{count} MiB")),
-        Some((count, "30")) => Ok(format!("{count} GiB")),
-        Some(_) => Err(format!("cannot spell the limit {written}").into()),
-    }
-}

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 /// Work on fewer objects than this is not worth a copy of the store's index.
 const LEAST_PER_JOB: usize = 64;
 /// Each job has such a copy, so more would cost memory and gain little.
-const MOST_JOBS: usize = 16;
+const MOST_JOBS: usize = 8;
 
 /// A host's threads. The answer is the same with any number of them.
 ///

@@ -51,7 +51,6 @@ fn a_request_may_repeat_a_key_only_within_its_objects() {
 fn a_slip_is_a_field_that_is_nearly_a_known_one() {
     #[derive(Default, Deserialize)]
     #[serde(default)]
-    #[expect(dead_code, reason = "only the names matter")]
     struct Open {
         count: i32,
         children: Vec<Open>,
