@@ -87,8 +87,8 @@ pub(crate) fn limits() -> Result<String> {
 const MEMORY: &str = "
 ## Memory
 
-The largest request that is allowed is answered on every surface, within 4 GiB; [performance](performance.md#the-largest-request) has
-the figures. A larger one is refused at once. Allow about ten times a request's size in memory.
+Every surface plans a seed that fills the largest request, in [about ten times its size](performance.md#the-largest-request), and
+refuses a larger request at once. A request of many tiny values may need more.
 
 | surface | a call that needs more memory than there is |
 | --- | --- |
@@ -98,3 +98,12 @@ the figures. A larger one is refused at once. Allow about ten times a request's 
 
 A container that goes over its memory limit is killed, on any surface. So bound the size of requests from strangers, as the webhook does.
 ";
+
+fn amount(written: &str) -> Result<String> {
+    match written.split_once(" << ") {
+        None => Ok(written.replace('_', ",")),
+        Some((count, "20")) => Ok(format!("{count} MiB")),
+        Some((count, "30")) => Ok(format!("{count} GiB")),
+        Some(_) => Err(format!("cannot spell the limit {written}").into()),
+    }
+}
