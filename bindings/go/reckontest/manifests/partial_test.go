@@ -13,7 +13,7 @@ func TestWhatIsNotWholeIsAnErrorInAFolderToo(t *testing.T) {
 	const kustomization = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n"
 	for text, want := range map[string]string{
 		"": "is empty",
-		"error: You must be logged in to the server\n":                    "a message of the command",
+		"error: You must be logged in to the server\n":                    "a command's error message",
 		"apiVersion: v1\nitems:\n- kind: Pod\n":                           "cut short",
 		`{"kind": "PodList", "metadata": {"continue": "x"}, "items": []}`: "one page",
 		"kind: Pod\nkind: Node\n":                                         "two objects",

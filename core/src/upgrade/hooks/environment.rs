@@ -59,7 +59,9 @@ pub struct HookVariable {
 
 /// The environment that a hook's Job gets, for trying a hook's script without a cluster.
 pub fn hook_environment(request: &HookEnvironmentRequest) -> Result<HookEnvironment> {
-    let pool = request.pool.as_deref().filter(|pool| !pool.is_empty());
+    // Borrowed, the optimiser also tests the length of an absent pool, which valgrind reports to C callers.
+    let pool = request.pool.clone().unwrap_or_default();
+    let pool = Some(pool.as_str()).filter(|pool| !pool.is_empty());
     let announcement = Announcement { name: &request.event, reason: &request.reason, pool };
     Ok(HookEnvironment { env: variables(&request.job, &announcement, request.matches_disruptive_hooks).at("job")? })
 }
